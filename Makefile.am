@@ -1,0 +1,62 @@
+# The one Makefile. Each directory adds its targets in a local.am.
+
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -include config.h -I$(srcdir)/lib
+AM_CFLAGS = -std=gnu11 -pthread $(WARNING_CFLAGS)
+
+# For a library's CPPFLAGS: libtool then compiles each source once, and puts the same
+# position-independent object in the shared library and in the archive.
+if SHARED
+compile_once = -shared
+endif
+
+library_ldflags = -version-info $(LIBRARY_VERSION) -no-undefined
+
+pkgconfigdir = $(libdir)/pkgconfig
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+include_HEADERS =
+pkgconfig_DATA =
+dist_doc_DATA =
+dist_man_MANS =
+CLEANFILES = $(pkgconfig_DATA)
+EXTRA_DIST = bootstrap $(pkgconfig_DATA:.pc=.pc.in)
+
+include lib/local.am
+include testsuite/local.am
+include testsuite/programs/local.am
+
+# Fills in a template at make time, when the installation directories are final. Programs get a
+# run path unless the loader searches libdir anyway.
+substitute = case '$(libdir)' in \
+	  /lib* | /usr/lib*) rpath= ;; \
+	  *) rpath='-Wl,-rpath,$${libdir}' ;; \
+	esac; \
+	$(MKDIR_P) $(@D) && $(SED) \
+	-e 's|@prefix[@]|$(prefix)|g' \
+	-e 's|@libdir[@]|$(libdir)|g' \
+	-e 's|@includedir[@]|$(includedir)|g' \
+	-e 's|@VERSION[@]|$(VERSION)|g' \
+	-e 's|@OCTAVO_LIBS[@]|$(OCTAVO_LIBS)|g' \
+	-e "s|@RPATH[@]|$$rpath|g"
+
+$(pkgconfig_DATA): Makefile $(pkgconfig_DATA:.pc=.pc.in)
+	$(AM_V_GEN)$(substitute) $(srcdir)/$@.in >$@
+
+# Automake removes the files but not the directories that hold them.
+uninstall-hook:
+	for dir in '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(pkgincludedir)' '$(DESTDIR)$(docdir)'; do \
+	  test ! -d "$$dir" || find "$$dir" -depth -type d -empty -delete; \
+	done
+
+# FILES are relative to the top of the sources; the default is every file that git knows.
+lint: config.h
+	@cd $(srcdir) && BUILD_DIR='$(abs_builddir)' WARNINGS='$(WARNING_CFLAGS)' .ci/lint $(FILES)
+
+.PHONY: lint

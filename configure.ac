@@ -1,0 +1,79 @@
+AC_PREREQ([2.69])
+AC_INIT([Octavo], [1.0], [], [octavo])
+AC_CONFIG_SRCDIR([lib/local.am])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects no-define -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+# The libraries' interface version, current:revision:age as libtool counts it.
+AC_SUBST([LIBRARY_VERSION], [0:0:0])
+
+OCT_ARG_SWITCH([range-check], [no], [--enable-range-check],
+               [make liboctavo the checking allocator])
+OCT_ARG_SWITCH([override], [yes], [--disable-override],
+               [leave out malloc, free and the other libc names])
+OCT_ARG_SWITCH([werror], [no], [--enable-werror], [treat compiler warnings as errors])
+AC_ARG_ENABLE([cache-aligned],
+              [AS_HELP_STRING([--enable-cache-aligned@<:@=BYTES@:>@],
+                              [raise the smallest block to a cache line (64 bytes if not given)])],
+              [], [enable_cache_aligned=no])
+AS_CASE([$enable_cache_aligned],
+        [no], [smallest_block=16],
+        [yes], [smallest_block=64],
+        [16|32|64|128|256], [smallest_block=$enable_cache_aligned],
+        [AC_MSG_ERROR([--enable-cache-aligned takes 16, 32, 64, 128 or 256, not '$enable_cache_aligned'])])
+
+AC_DEFINE_UNQUOTED([OCT_SMALLEST_BLOCK], [$smallest_block], [The smallest size class, in bytes.])
+AC_DEFINE_UNQUOTED([OCT_OVERRIDE], [`test $enable_override = yes && echo 1 || echo 0`],
+                   [1 if liboctavo defines malloc and its family, else 0.])
+AM_CONDITIONAL([RANGE_CHECK], [test $enable_range_check = yes])
+AM_CONDITIONAL([OVERRIDE], [test $enable_override = yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AM_PROG_AR
+: "${AR_FLAGS=cr}"
+LT_INIT
+AC_SUBST([ARFLAGS], [$AR_FLAGS])
+AM_CONDITIONAL([SHARED], [test $enable_shared = yes])
+
+AC_ARG_VAR([CXX], [C++ compiler, for the tests only])
+AS_IF([test -z "$CXX" && test $cross_compiling = no], [AC_CHECK_PROGS([CXX], [c++ g++ clang++])],
+      [test -z "$CXX"], [AC_CHECK_PROGS([CXX], [$host_alias-g++])])
+AC_ARG_VAR([EMULATOR], [command that runs the host's programs, for the tests of a cross build])
+
+WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
+-Wold-style-definition -Wpointer-arith -Wwrite-strings -Wundef -Wvla -Wformat=2"
+AS_IF([test $enable_werror = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+# With --as-needed the linker would drop liboctavo from a program that never names malloc.
+AS_IF([test $enable_override = yes],
+      [OCTAVO_LIBS=-Wl,-u,malloc,--push-state,--no-as-needed,-loctavo,--pop-state],
+      [OCTAVO_LIBS=-loctavo])
+AC_SUBST([OCTAVO_LIBS])
+
+# The test suite asks what was chosen.
+AC_SUBST([enable_shared])
+AC_SUBST([enable_static])
+AC_SUBST([enable_override])
+AC_SUBST([enable_range_check])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AS_IF([test $enable_range_check = yes], [allocator=checking], [allocator=fast])
+cat <<SUMMARY
+
+$PACKAGE_STRING is configured:
+
+  prefix            $prefix
+  compiler          $CC $CFLAGS
+  libraries         shared: $enable_shared, static: $enable_static
+  allocator         $allocator
+  smallest block    $smallest_block bytes
+  replaces malloc   $enable_override
+
+SUMMARY

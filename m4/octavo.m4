@@ -1,0 +1,7 @@
+# OCT_ARG_SWITCH(FEATURE, DEFAULT, FLAG, HELP)
+# Like AC_ARG_ENABLE, but leaves enable_FEATURE as yes or no and refuses any other value.
+AC_DEFUN([OCT_ARG_SWITCH],
+[AC_ARG_ENABLE([$1], [AS_HELP_STRING([$3], [$4])],
+               [AS_CASE([$enableval], [yes|no], [],
+                        [AC_MSG_ERROR([--enable-$1 takes yes or no, not '$enableval'])])],
+               [AS_TR_SH([enable_$1])=$2])])
