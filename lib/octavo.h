@@ -314,7 +314,8 @@ OCT_API oct_error_handler *oct_set_error_handler(oct_error_handler *handler);
 OCT_API void oct_report_error(enum oct_error error, const void *address, const char *message);
 
 /* ---- Range checking ----
- * These calls do nothing in the fast build. */
+ * In the fast build these calls do nothing and return 0, but for oct_check_access, which returns
+ * 1. They print where reports go: to standard error, or to the file of the `log` option. */
 
 OCT_API int oct_is_checking(void);
 
@@ -326,6 +327,37 @@ OCT_API void oct_blame(const void *caller);
  * then returns 0. `zone` is NULL, or the zone in a buffer that holds the address. */
 OCT_API int oct_check_access(oct_zone *zone, const void *address, size_t size, int writing,
                              const char *call);
+
+/* Every allocation and resize takes a serial number, counted from 1; the options break, fail and
+ * check_from name allocations by it. A program with one thread gets the same numbers on each run.
+ * oct_set_serial gives the next allocation the number `serial`. */
+OCT_API void oct_set_serial(size_t serial);
+
+/* The serial number of the live block that holds `address`, or 0. */
+OCT_API size_t oct_block_serial(const void *address);
+
+/* Names the type of a live block in reports and lists. `tag` is not copied and must last. */
+OCT_API void oct_tag_block(void *block, const char *tag);
+
+/* Prints what is known of any address. Returns 1 if it is in or beside a live or freed block. */
+OCT_API int oct_describe(const void *address);
+
+/* Returns the next serial number. No block that any thread allocates later has a lower one. */
+OCT_API size_t oct_mark(void);
+
+/* These print blocks grouped by call site, largest group first, and return the number of blocks:
+ * the live ones allocated since a mark; the live ones of a zone; and those that nothing points to.
+ * The search for pointers is exact while other threads are blocked or asleep. */
+OCT_API size_t oct_list_since(size_t mark);
+OCT_API size_t oct_list_zone(oct_zone *zone);
+OCT_API size_t oct_list_leaks(void);
+
+/* Touch tracking, for one zone at a time. Its blocks must have been allocated with guard=page on.
+ * oct_touch_begin returns how many blocks it watches. oct_touch_end prints those that were read or
+ * written since, with where each was allocated and first touched, and returns how many they are.
+ * In between, a system call fails with EFAULT on a watched block that nothing has yet touched. */
+OCT_API size_t oct_touch_begin(oct_zone *zone);
+OCT_API size_t oct_touch_end(void);
 
 #ifdef __cplusplus
 }
