@@ -29,6 +29,7 @@ CLEANFILES = $(pkgconfig_DATA)
 EXTRA_DIST = bootstrap $(pkgconfig_DATA:.pc=.pc.in)
 
 include lib/local.am
+include compat/launcher/local.am
 include testsuite/local.am
 include testsuite/programs/local.am
 

@@ -1,0 +1,29 @@
+/* The parts of the octavo command. It ends in exec or exit, so it frees nothing. */
+#ifndef LAUNCHER_H
+#define LAUNCHER_H
+
+/* As for env and timeout: the statuses from 125 up cannot be taken for the program's own. */
+enum {
+    EXIT_USAGE = 2,
+    EXIT_CANNOT_PRELOAD = 125,
+    EXIT_CANNOT_EXECUTE = 126,
+    EXIT_NOT_FOUND = 127
+};
+
+/* A library, by its file name and its directory in the build tree and under libdir. */
+struct library {
+    const char *name;
+    const char *built_in;
+    const char *installed_in;
+};
+
+/* Returns a new string, or exits. */
+__attribute__((format(printf, 1, 2), returns_nonnull)) char *format(const char *pattern, ...);
+
+/* Puts LIBRARY first in LD_PRELOAD, in place of any of the same name; or exits. */
+void preload(const struct library *library);
+
+/* Warns if the loader will ignore LD_PRELOAD for COMMAND, found as execvp finds it. */
+void warn_unless_preloadable(const char *command);
+
+#endif
