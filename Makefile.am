@@ -23,7 +23,7 @@ lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 include_HEADERS =
 pkgconfig_DATA =
-dist_doc_DATA =
+dist_doc_DATA = NEWS README.md
 dist_man_MANS =
 CLEANFILES = $(pkgconfig_DATA)
 EXTRA_DIST = bootstrap $(pkgconfig_DATA:.pc=.pc.in)

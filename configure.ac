@@ -4,7 +4,7 @@ AC_CONFIG_SRCDIR([lib/local.am])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
-AM_INIT_AUTOMAKE([1.14 foreign subdir-objects no-define -Wall -Werror])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects no-define std-options -Wall -Werror])
 AM_SILENT_RULES([yes])
 
 # The libraries' interface version, current:revision:age as libtool counts it.
@@ -77,3 +77,6 @@ $PACKAGE_STRING is configured:
   replaces malloc   $enable_override
 
 SUMMARY
+AS_CASE([$prefix], [/usr|/usr/local], [],
+        [eval "eval \"pkgconfigdir=\\\"$libdir/pkgconfig\\\"\""
+         AS_ECHO(["After installing, add $pkgconfigdir to PKG_CONFIG_PATH."])])

@@ -1,0 +1,3 @@
+project('first', 'c')
+
+executable('first', 'first.c', dependencies: dependency('octavo'))
