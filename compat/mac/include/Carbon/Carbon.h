@@ -1,0 +1,2 @@
+/* The framework spelling of <Carbon.h>. */
+#include "../Carbon.h"

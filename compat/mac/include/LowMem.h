@@ -1,0 +1,22 @@
+/* The LMGet and LMSet calls, and the two low-memory globals that THINK C code names directly.
+ * Each thread has its own. */
+#ifndef __LOWMEM__
+#define __LOWMEM__
+
+#include "MacMemory.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The symbol has another name, so that it cannot clash with a program's own MemErr. */
+extern __thread OSErr MemErr __asm__("oct_mac_error");
+
+THz *oct_mac_current_zone(void);
+#define TheZone (*oct_mac_current_zone())
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,18 @@
+/* Where older code looks for SetCurrentA5, StripAddress, HandToHand and their kin. */
+#ifndef __OSUTILS__
+#define __OSUTILS__
+
+#include "MacMemory.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Calls exit(0). A program's own version wins. */
+void ExitToShell(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

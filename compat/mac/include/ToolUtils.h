@@ -1,0 +1,7 @@
+/* Where older code looks for Munger. */
+#ifndef __TOOLUTILS__
+#define __TOOLUTILS__
+
+#include "TextUtils.h"
+
+#endif

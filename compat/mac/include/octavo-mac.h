@@ -1,0 +1,180 @@
+/* The calls of the classic Mac Memory Manager, in plain C types.
+ *
+ * <MacMemory.h> adds the Mac's types and constants. This header has no typedef and no enum, so a
+ * program that has a MacTypes.h of its own can include it alone. Here a Ptr is char *, a Handle
+ * char **, a Size long, an OSErr short and a THz struct Zone *. porting-mac.md describes each call.
+ */
+#ifndef OCTAVO_MAC_H
+#define OCTAVO_MAC_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct Zone;
+
+short MemError(void);
+
+/* Pointers */
+char *NewPtr(long size);
+char *NewPtrClear(long size);
+char *NewPtrSys(long size);
+char *NewPtrSysClear(long size);
+void DisposePtr(char *pointer);
+long GetPtrSize(char *pointer);
+void SetPtrSize(char *pointer, long size);
+struct Zone *PtrZone(char *pointer);
+
+/* Handles */
+char **NewHandle(long size);
+char **NewHandleClear(long size);
+char **NewHandleSys(long size);
+char **NewHandleSysClear(long size);
+char **NewEmptyHandle(void);
+char **NewEmptyHandleSys(void);
+void DisposeHandle(char **handle);
+long GetHandleSize(char **handle);
+long InlineGetHandleSize(char **handle);
+void SetHandleSize(char **handle, long size);
+void EmptyHandle(char **handle);
+void ReallocateHandle(char **handle, long size);
+void ReallocateHandleSys(char **handle, long size);
+char **RecoverHandle(char *data);
+char **RecoverHandleSys(char *data);
+struct Zone *HandleZone(char **handle);
+void MoreMasters(void);
+void MoreMasterPointers(unsigned int count);
+
+/* A handle's state */
+void HLock(char **handle);
+void HUnlock(char **handle);
+void HPurge(char **handle);
+void HNoPurge(char **handle);
+void HSetRBit(char **handle);
+void HClrRBit(char **handle);
+signed char HGetState(char **handle);
+void HSetState(char **handle, signed char state);
+void MoveHHi(char **handle);
+void HLockHi(char **handle);
+
+/* Copying */
+void BlockMove(const void *source, void *target, long count);
+void BlockMoveData(const void *source, void *target, long count);
+void BlockMoveUncached(const void *source, void *target, long count);
+void BlockMoveDataUncached(const void *source, void *target, long count);
+void BlockZero(void *target, long count);
+void BlockZeroUncached(void *target, long count);
+short HandToHand(char ***handle);
+short PtrToHand(const void *source, char ***result, long count);
+short PtrToXHand(const void *source, char **target, long count);
+short HandAndHand(char **source, char **target);
+short PtrAndHand(const void *source, char **target, long count);
+long Munger(char **handle, long offset, const void *pattern, long pattern_length,
+            const void *replacement, long replacement_length);
+
+/* Zones */
+void InitZone(long (*grow_zone)(long), short more_masters, void *limit, void *start);
+struct Zone *GetZone(void);
+void SetZone(struct Zone *zone);
+struct Zone *ApplicationZone(void);
+struct Zone *SystemZone(void);
+void SetGrowZone(long (*grow_zone)(long));
+long (*GetGrowZone(void))(long);
+char **GZSaveHnd(void);
+void MaxApplZone(void);
+char *GetApplLimit(void);
+void SetApplLimit(void *limit);
+void InitApplZone(void);
+void SetApplBase(void *base);
+char *TopMem(void);
+
+/* Free space */
+long FreeMem(void);
+long FreeMemSys(void);
+long MaxBlock(void);
+long MaxBlockSys(void);
+void PurgeSpace(long *total, long *contiguous);
+long PurgeSpaceTotal(void);
+long PurgeSpaceContiguous(void);
+long PurgeSpaceSysTotal(void);
+long PurgeSpaceSysContiguous(void);
+long CompactMem(long needed);
+long CompactMemSys(long needed);
+void PurgeMem(long needed);
+void PurgeMemSys(long needed);
+long MaxMem(long *grow);
+long MaxMemSys(long *grow);
+void ReserveMem(long needed);
+void ReserveMemSys(long needed);
+long StackSpace(void);
+
+/* Temporary memory */
+char **TempNewHandle(long size, short *result);
+void TempHLock(char **handle, short *result);
+void TempHUnlock(char **handle, short *result);
+void TempDisposeHandle(char **handle, short *result);
+long TempFreeMem(void);
+long TempMaxMem(long *grow);
+char *TempTopMem(void);
+
+/* Paging, addressing modes and the A5 world: none has anything to do */
+short HoldMemory(void *address, unsigned long count);
+short UnholdMemory(void *address, unsigned long count);
+short LockMemory(void *address, unsigned long count);
+short LockMemoryContiguous(void *address, unsigned long count);
+short LockMemoryForOutput(void *address, unsigned long count);
+short UnlockMemory(void *address, unsigned long count);
+short MakeMemoryResident(void *address, unsigned long count);
+short MakeMemoryNonResident(void *address, unsigned long count);
+short ReleaseMemoryData(void *address, unsigned long count);
+short FlushMemory(void *address, unsigned long count);
+char *StripAddress(void *address);
+char *Translate24To32(void *address);
+long SetCurrentA5(void);
+long SetA5(long a5);
+
+/* Low memory */
+short LMGetMemErr(void);
+void LMSetMemErr(short value);
+struct Zone *LMGetTheZone(void);
+void LMSetTheZone(struct Zone *value);
+struct Zone *LMGetApplZone(void);
+void LMSetApplZone(struct Zone *value);
+struct Zone *LMGetSysZone(void);
+void LMSetSysZone(struct Zone *value);
+char *LMGetApplLimit(void);
+void LMSetApplLimit(char *value);
+char *LMGetHeapEnd(void);
+void LMSetHeapEnd(char *value);
+char **LMGetGZRootHnd(void);
+void LMSetGZRootHnd(char **value);
+char *LMGetCurStackBase(void);
+
+/* Checks */
+unsigned char IsHandleValid(char **handle);
+unsigned char IsPointerValid(char *pointer);
+unsigned char IsHeapValid(void);
+unsigned char CheckAllHeaps(void);
+
+/* Lists the blocks of a zone, or of every zone if `zone` is null, on a file descriptor. */
+void oct_mac_dump(struct Zone *zone, int descriptor);
+
+/* Old spellings */
+void DisposPtr(char *pointer);
+void DisposHandle(char **handle);
+void ReallocHandle(char **handle, long size);
+void ResrvMem(long needed);
+struct Zone *ApplicZone(void);
+char **MFTempNewHandle(long size, short *result);
+void MFTempHLock(char **handle, short *result);
+void MFTempHUnlock(char **handle, short *result);
+void MFTempDisposHandle(char **handle, short *result);
+long MFFreeMem(void);
+long MFMaxMem(long *grow);
+char *MFTopMem(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
