@@ -32,6 +32,7 @@ include lib/local.am
 include compat/launcher/local.am
 include testsuite/local.am
 include testsuite/programs/local.am
+include testsuite/bench/local.am
 
 # Fills in a template at make time, when the installation directories are final. Programs get a
 # run path unless the loader searches libdir anyway.

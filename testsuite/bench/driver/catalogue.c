@@ -1,0 +1,113 @@
+/* Every workload, by group. The settings are those of `struct job` in workloads/harness.h. Counts
+   are chosen so that a run takes a fast allocator a tenth or two of a second.
+
+   A name's last part tells the size of the live heap: "s" fits the first or second cache level,
+   "m" about fills the last, and "l" lies far beyond it. */
+#include "bench.h"
+
+#define PEERS "glibc,mimalloc3,gperftools,jemalloc,mimalloc2,tcmalloc"
+
+#define PYTHON "/usr/bin/python3 \"$PROGRAMS\"/catalogue.py "
+#define PERL   "perl \"$PROGRAMS\"/concordance.pl "
+#define GAWK   "gawk -f \"$PROGRAMS\"/weblog.awk "
+#define LUA    "lua \"$PROGRAMS\"/algebra.lua "
+#define SQLITE(size)                                                                               \
+    "sqlite3 :memory: '.parameter set :size " size "' \".read '$PROGRAMS/orders.sql'\""
+
+/* clang-format off */
+static const struct workload allocation[MAX_WORKLOADS] = {
+    {"churn-tiny-s",      MALLOC, "churn live=1K min=8 max=128 ops=24M", NULL},
+    {"churn-tiny-m",      MALLOC, "churn live=200K min=8 max=128 ops=6M read=1", NULL},
+    {"churn-tiny-l",      MALLOC, "churn live=2M min=8 max=128 ops=2M", NULL},
+    {"churn-kilo-s",      MALLOC, "churn live=200 min=256 max=8K ops=12M", NULL},
+    {"churn-kilo-m",      MALLOC, "churn live=8K min=256 max=8K ops=6M read=1", NULL},
+    {"churn-kilo-l",      MALLOC, "churn live=100K min=256 max=8K ops=2M", NULL},
+    {"churn-large-m",     MALLOC, "churn live=100 min=8K max=512K ops=3M", NULL},
+    {"churn-large-l",     MALLOC, "churn live=2K min=8K max=512K ops=200K stride=4K read=1", NULL},
+    {"churn-huge-l",      MALLOC, "churn live=32 min=512K max=32M ops=8K stride=64K", NULL},
+    {"batch-same-s",      MALLOC, "batch live=1K min=8 max=512 ops=24M", NULL},
+    {"batch-same-l",      MALLOC, "batch live=1M min=8 max=512 ops=4M read=1", NULL},
+    {"batch-reverse-s",   MALLOC, "batch-reverse live=100 min=8 max=4K ops=16M read=1", NULL},
+    {"batch-reverse-l",   MALLOC, "batch-reverse live=256K min=8 max=4K ops=2M", NULL},
+    {"batch-random-m",    MALLOC, "batch-random live=50K min=8 max=512 ops=12M read=1", NULL},
+    {"batch-random-l",    MALLOC, "batch-random live=1M min=8 max=512 ops=2M", NULL},
+    {"trees-s",           MALLOC, "trees live=2K min=8 max=8 ops=16M", NULL},
+    {"trees-m",           MALLOC, "trees live=200K min=8 max=100 ops=10M", NULL},
+    {"trees-l",           MALLOC, "trees live=2M min=8 max=32 ops=6M", NULL},
+    {"interpreter-s",     MALLOC, "interpret live=1K min=4 max=200 ops=5M", NULL},
+    {"interpreter-l",     MALLOC, "interpret live=400K min=4 max=200 ops=2M", NULL},
+    {"calloc-s",          MALLOC, "calloc live=1K min=16 max=1K ops=10M", NULL},
+    {"calloc-l",          MALLOC, "calloc live=500 min=4K max=4M ops=4K", NULL},
+    {"aligned-s",         MALLOC, "aligned live=500 min=32 max=1K ops=12M", NULL},
+    {"aligned-l",         MALLOC, "aligned live=40K min=32 max=16K ops=2M read=1", NULL},
+    {"aged-l",            MALLOC, "aged live=250K min=16 max=256 ops=2M", NULL},
+    {"cxx-maps-m",        CONTAINERS, "maps live=50K min=8 max=100 ops=3M", NULL},
+    {"cxx-hash-s",        CONTAINERS, "hash live=4K ops=2M", NULL},
+    {"cxx-queue-s",       CONTAINERS, "queue live=1K min=16 max=500 ops=4M", NULL},
+};
+
+static const struct workload growth[MAX_WORKLOADS] = {
+    {"grow-strings",      MALLOC, "grow live=1K min=1 max=16 limit=500 ops=16M", NULL},
+    {"grow-many-strings", MALLOC, "grow live=25K min=4 max=64 limit=2K ops=3M", NULL},
+    {"grow-one-buffer",   MALLOC, "grow live=1 min=16 max=256 limit=1M ops=12M", NULL},
+    {"grow-buffers",      MALLOC, "grow live=256 min=32 max=512 limit=64K ops=4M", NULL},
+    {"grow-large",        MALLOC, "grow live=16 min=1K max=4K limit=4M ops=80K", NULL},
+    {"grow-huge",         MALLOC, "grow live=2 min=2M max=8M limit=200M stride=4K ops=96", NULL},
+};
+
+static const struct workload threads[MAX_WORKLOADS] = {
+    {"pipeline-tiny",     MALLOC, "pipeline live=256 min=8 max=128 ops=3M read=1", NULL},
+    {"pipeline-kilo",     MALLOC, "pipeline live=256 min=256 max=8K ops=2M", NULL},
+    {"pipeline-large",    MALLOC, "pipeline live=16 min=8K max=256K ops=200K read=1", NULL},
+    {"inherit-s",         MALLOC, "inherit live=1K min=8 max=1K ops=8M", NULL},
+    {"inherit-m",         MALLOC, "inherit live=50K min=8 max=1K ops=6M read=1", NULL},
+    {"false-sharing",     MALLOC, "share-lines live=64 min=8 max=8 ops=8M", NULL},
+};
+
+static const struct workload scaling[MAX_WORKLOADS] = {
+    {"scale-small",       MALLOC, "churn live=1K min=8 max=1K ops=20M threads=2", "threads=1"},
+    {"scale-batches",     MALLOC, "batch live=20K min=8 max=512 ops=12M threads=2", "threads=1"},
+    {"scale-large",       MALLOC, "churn live=100 min=8K max=512K ops=3M threads=2", "threads=1"},
+    {"scale-growth",      MALLOC, "grow live=64 min=32 max=512 limit=64K ops=10M threads=2", "threads=1"},
+};
+
+static const struct workload flatness[MAX_WORKLOADS] = {
+    {"flat-batches",      MALLOC, "batch live=5M min=8 max=128 ops=10M", "live=512K ops=1M"},
+    {"flat-large",        MALLOC, "churn live=10K min=8K max=64K ops=2M", "live=1K"},
+    {"flat-threads",      MALLOC, "batch live=1K min=8 max=512 ops=2M threads=20", "ops=20M threads=2"},
+};
+
+static const struct workload placement[MAX_WORKLOADS] = {
+    {"walk-tiny",         MALLOC, "walk live=100K min=40 max=40 ops=40M", NULL},
+    {"walk-kilo",         MALLOC, "walk live=256 min=2100 max=2100 ops=20M", NULL},
+    {"walk-large",        MALLOC, "walk live=256 min=20000 max=20000 ops=20M", NULL},
+};
+
+static const struct workload programs[MAX_WORKLOADS] = {
+    {"python",            WHOLE_PROGRAM, PYTHON "80", NULL},
+    {"perl",              WHOLE_PROGRAM, PERL "80", NULL},
+    {"gawk",              WHOLE_PROGRAM, GAWK "80", NULL},
+    {"lua",               WHOLE_PROGRAM, LUA "80", NULL},
+    {"sqlite",            WHOLE_PROGRAM, SQLITE("80"), NULL},
+};
+
+static const struct workload startup[MAX_WORKLOADS] = {
+    {"start-true",        WHOLE_PROGRAM, "true", NULL},
+    {"start-ls",          WHOLE_PROGRAM, "ls \"$PROGRAMS\"", NULL},
+    {"start-lua",         WHOLE_PROGRAM, "lua -e 'print(1)'", NULL},
+    {"start-perl",        WHOLE_PROGRAM, "perl -e 'print 1'", NULL},
+};
+
+const struct group groups[MAX_GROUPS] = {
+    {"alloc",      "Allocation-bound work",      "octavo", PEERS, allocation, RATIOS, 1},
+    {"realloc",    "Growth by realloc",          "octavo", PEERS, growth, RATIOS, 1},
+    {"threads",    "Blocks that change threads", "octavo", PEERS, threads, RATIOS, 1},
+    {"programs",   "Real programs",              "octavo", PEERS, programs, RATIOS, 1},
+    {"placement",  "Walking over blocks",        "octavo", PEERS, placement, RATIOS, 1},
+    {"startup",    "Small programs",             "octavo", PEERS, startup, FIGURES, 40},
+    {"scaling",    "Two threads against one",    "octavo", PEERS, scaling, RELATIVE, 1},
+    {"flat",       "Ten times the load",         "octavo", "glibc,mimalloc3", flatness, RELATIVE, 1},
+    {"interfaces", "Preloaded, linked and oct_", "octavo", "linked,oct", allocation, RATIOS, 1},
+    {"checking",   "Real programs, checked",     "check", "octavo,glibc", programs, RATIOS, 1},
+};
+/* clang-format on */

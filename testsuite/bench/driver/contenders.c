@@ -1,0 +1,105 @@
+/* The allocators that can be timed, and the program through which each offers each interface. */
+#include "bench.h"
+
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define OCTAVO_LIBRARY BUILD_DIRECTORY "/lib/.libs/liboctavo.so"
+#define CHECK_LIBRARY  BUILD_DIRECTORY "/lib/check/.libs/liboctavo.so"
+#define SHIM           BENCH_DIRECTORY "/.libs/mimalloc-shim.so"
+#define PEERS          BENCH_DIRECTORY "/peers/lib/"
+
+typedef const char *const program_list[INTERFACES];
+
+static program_list octavo = {
+    [MALLOC] = "heap",
+    [CONTAINERS] = "containers",
+    [ZONE] = "zone-native",
+    [NO_FREE_ZONE] = "zone-native",
+    [MAC_POINTER] = "mac-pointer",
+    [MAC_HANDLE] = "mac-handle",
+    [WHOLE_PROGRAM] = "",
+};
+static program_list plain = {
+    [MALLOC] = "heap",     [CONTAINERS] = "containers", [MAC_POINTER] = "heap",
+    [MAC_HANDLE] = "heap", [WHOLE_PROGRAM] = "",
+};
+static program_list mimalloc3 = {
+    [MALLOC] = "heap-mi",       [CONTAINERS] = "containers", [ZONE] = "zone-mi",
+    [NO_FREE_ZONE] = "zone-mi", [MAC_POINTER] = "heap-mi",   [MAC_HANDLE] = "heap-mi",
+    [WHOLE_PROGRAM] = "",
+};
+static program_list linked = {[MALLOC] = "heap-linked"};
+static program_list oct_names = {[MALLOC] = "heap-oct"};
+static program_list nextstep = {[ZONE] = "zone-nx", [NO_FREE_ZONE] = "zone-nx"};
+static program_list openstep = {[ZONE] = "zone-ns", [NO_FREE_ZONE] = "zone-ns"};
+static program_list darwin = {[ZONE] = "zone-darwin"};
+static program_list obstack = {[NO_FREE_ZONE] = "zone-obstack"};
+
+static struct contender contenders[2 * MAX_CONTENDERS] = {
+    {"octavo", octavo, OCTAVO_LIBRARY, NULL, false},
+    {"check", octavo, CHECK_LIBRARY, NULL, false},
+    {"linked", linked, "", "liboctavo", false},
+    {"oct", oct_names, OCTAVO_LIBRARY, NULL, false},
+    {"nx", nextstep, OCTAVO_LIBRARY, NULL, false},
+    {"ns", openstep, OCTAVO_LIBRARY, NULL, false},
+    {"darwin", darwin, OCTAVO_LIBRARY, NULL, false},
+    {"glibc", plain, "", "/libc.so.6", true},
+    {"obstack", obstack, "", "/libc.so.6", true},
+    {"mimalloc3", mimalloc3, SHIM ":" PEERS "libmimalloc.so.3", NULL, true},
+    {"gperftools", plain, PEERS "libtcmalloc_minimal.so.4", NULL, true},
+    {"jemalloc", plain, "libjemalloc.so.2", NULL, true},
+    {"mimalloc2", plain, "libmimalloc.so.2", NULL, true},
+    {"tcmalloc", plain, "libtcmalloc_minimal.so.4", NULL, true},
+};
+
+static const char *absolute(const char *path)
+{
+    const char *resolved = realpath(path, NULL);
+    if (resolved == NULL)
+        err(EXIT_FAILURE, "%s", path);
+    return resolved;
+}
+
+void use_octavo_library(const char *path)
+{
+    for (struct contender *contender = contenders; contender->name != NULL; contender++)
+        if (strcmp(contender->preload, OCTAVO_LIBRARY) == 0)
+            contender->preload = absolute(path);
+}
+
+/* NAME=PATH defines a contender: another build of Octavo, or any library that exports malloc. */
+const struct contender *find_contender(const char *name_or_definition)
+{
+    size_t length = strcspn(name_or_definition, "=");
+    const char *path = name_or_definition[length] == '=' ? name_or_definition + length + 1 : NULL;
+
+    struct contender *contender = contenders;
+    for (; contender->name != NULL; contender++) {
+        if (strncmp(contender->name, name_or_definition, length) != 0 ||
+            contender->name[length] != '\0')
+            continue;
+        if (path != NULL && strcmp(contender->preload, absolute(path)) != 0)
+            errx(EXIT_FAILURE, "there is already a contender named %s", contender->name);
+        return contender;
+    }
+
+    if (path == NULL)
+        errx(EXIT_FAILURE, "no contender is named '%s'; try --list", name_or_definition);
+    if (contender + 1 == contenders + sizeof contenders / sizeof *contenders)
+        errx(EXIT_FAILURE, "too many contenders");
+    bool is_octavo = strstr(path, "octavo") != NULL;
+    *contender = (struct contender){.name = strndup(name_or_definition, length),
+                                    .programs = is_octavo ? octavo : plain,
+                                    .preload = absolute(path),
+                                    .is_peer = !is_octavo};
+    return contender;
+}
+
+void list_contenders(void)
+{
+    puts("contenders:");
+    for (const struct contender *contender = contenders; contender->name != NULL; contender++)
+        printf("  %-22s %s\n", contender->name, contender->preload);
+}

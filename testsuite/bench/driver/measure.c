@@ -1,0 +1,92 @@
+/* Fills one row of a table. The contenders take turns, so that a slow spell of the machine falls
+   on all alike, and each keeps the median of its repeats. */
+#include "bench.h"
+
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct samples {
+    double times[MAX_REPEATS];
+    double memories[MAX_REPEATS];
+    bool failed;
+};
+
+static int compare(const void *left, const void *right)
+{
+    double difference = *(const double *)left - *(const double *)right;
+    return (difference > 0) - (difference < 0);
+}
+
+/* Leaves the values sorted. */
+static double median(double *values, unsigned count)
+{
+    qsort(values, count, sizeof *values, compare);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+static struct result summarize(struct samples *samples, unsigned repeats)
+{
+    double time = median(samples->times, repeats);
+    double range = samples->times[repeats - 1 - repeats / 4] - samples->times[repeats / 4];
+    return (struct result){time, median(samples->memories, repeats), range / time};
+}
+
+/* With a baseline, the time and memory that this yields are multiples of the baseline's. */
+static bool take_sample(struct run run, struct outcome *outcome)
+{
+    if (!run_once(run, outcome))
+        return false;
+    if (run.workload->baseline == NULL)
+        return true;
+
+    struct outcome baseline;
+    run.is_baseline = true;
+    if (!run_once(run, &baseline))
+        return false;
+    outcome->result.time /= baseline.result.time;
+    outcome->result.memory /= baseline.result.memory;
+    return true;
+}
+
+/* A whole program must print the same on every allocator. The first output sets the standard. */
+static bool agrees(struct run run, const struct outcome *outcome, struct outcome *first)
+{
+    if (first->result.time == 0)
+        *first = *outcome;
+    if (run.workload->interface != WHOLE_PROGRAM || strcmp(outcome->output, first->output) == 0)
+        return true;
+    warnx("%s on %s: the output differs", run.workload->name, run.contender->name);
+    return false;
+}
+
+bool measure_row(struct table *table, size_t row, const char *settings, unsigned repeats)
+{
+    struct samples samples[MAX_CONTENDERS] = {0};
+    struct outcome first = {0};
+    unsigned launches = table->group->launches;
+    bool succeeded = true;
+
+    for (unsigned round = 0; round < repeats * launches; round++) {
+        for (size_t turn = 0; turn < table->columns; turn++) {
+            size_t column = (turn + round) % table->columns;
+            struct samples *own = &samples[column];
+            struct run run = {table->workloads[row], table->contenders[column], settings, false};
+            struct outcome outcome;
+            if (own->failed || run.contender->programs[run.workload->interface] == NULL)
+                continue;
+            if (take_sample(run, &outcome) && agrees(run, &outcome, &first)) {
+                own->times[round / launches] += outcome.result.time / launches;
+                own->memories[round / launches] += outcome.result.memory / launches;
+            } else {
+                own->failed = true;
+                succeeded = false;
+            }
+        }
+    }
+
+    for (size_t column = 0; column < table->columns; column++)
+        if (!samples[column].failed && samples[column].times[0] > 0)
+            table->results[row][column] = summarize(&samples[column], repeats);
+    return succeeded;
+}

@@ -1,0 +1,68 @@
+/* The workloads of the malloc family. */
+#include "kernels.h"
+
+static void *make_zeroed(size_t size)
+{
+    return heap_calloc(1, size);
+}
+
+/* Small blocks get a cache line's alignment, and others a page's. */
+static void *make_aligned(size_t size)
+{
+    size_t alignment = size < 2048 ? 64 : 4096;
+    return heap_aligned_alloc(alignment, (size + alignment - 1) & ~(alignment - 1));
+}
+
+static size_t churn_plain(struct job job)
+{
+    return churn(job, MALLOC_CALLS);
+}
+
+static size_t churn_zeroed(struct job job)
+{
+    return churn(job, (struct calls){.make = make_zeroed, .drop = heap_free});
+}
+
+static size_t churn_aligned(struct job job)
+{
+    return churn(job, (struct calls){.make = make_aligned, .drop = heap_free});
+}
+
+static size_t batch_same(struct job job)
+{
+    return batch(job, MALLOC_CALLS, SAME_ORDER);
+}
+
+static size_t batch_reverse(struct job job)
+{
+    return batch(job, MALLOC_CALLS, REVERSE_ORDER);
+}
+
+static size_t batch_random(struct job job)
+{
+    return batch(job, MALLOC_CALLS, RANDOM_ORDER);
+}
+
+static size_t grow_plain(struct job job)
+{
+    return grow(job, MALLOC_CALLS);
+}
+
+const struct kernel kernels[] = {
+    {"churn", churn_plain},
+    {"calloc", churn_zeroed},
+    {"aligned", churn_aligned},
+    {"batch", batch_same},
+    {"batch-reverse", batch_reverse},
+    {"batch-random", batch_random},
+    {"grow", grow_plain},
+    {"append", grow_plain}, /* the malloc family has no call for it, as the Mac has */
+    {"trees", build_trees},
+    {"interpret", interpret},
+    {"aged", use_aged_heap},
+    {"walk", walk_blocks},
+    {"pipeline", produce_and_consume},
+    {"inherit", inherit_blocks},
+    {"share-lines", share_cache_lines},
+    {NULL, NULL},
+};
