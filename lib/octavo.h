@@ -72,9 +72,9 @@ OCT_API size_t oct_page_size(void);
  * on freeing the zone's blocks with oct_free during a merge. */
 
 /* Allocation bumps a pointer; frees are ignored, and the contents last as long as the zone. */
-#define OCT_ZONE_NO_FREE 1u
+#define OCT_ZONE_NO_FREE 1U
 /* The zone records each block's requested size, family and tag; see "Exact zones". */
-#define OCT_ZONE_EXACT 2u
+#define OCT_ZONE_EXACT 2U
 
 /* Zero is the default for every field. At most one of `parent` and `capacity` may be set. */
 struct oct_zone_config {
@@ -90,7 +90,8 @@ struct oct_zone_config {
     /* With `capacity`, puts the zone and all its records in the caller's memory. Its blocks are
      * known only to calls that name the zone. It need not be destroyed. */
     void *buffer;
-    /* Sets aside zeroed bytes for oct_zone_extra. In a contiguous zone they lie below all blocks. */
+    /* Sets aside zeroed bytes for oct_zone_extra. In a contiguous zone they lie below all blocks.
+     */
     size_t extra;
 };
 

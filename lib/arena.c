@@ -1,0 +1,245 @@
+/* What lies behind the thread caches. */
+#include "arena.h"
+
+#include "large.h"
+#include "record.h"
+#include "report.h"
+
+#include <string.h>
+
+#define DEPOT_BLOCKS 4096
+#define DEPOT_BYTES  (4 * MIB)
+#define DRAIN_BATCH  256
+
+struct arena oct_arenas[MAX_ARENAS];
+atomic_uint oct_arena_count = 1;
+
+/* Unlocks an arena that has just handed out memory. Each time it has grown by an eighth, it empties
+ * its depots, so that what sits idle there can serve other sizes. */
+static void unlock_after_taking(struct arena *arena)
+{
+    size_t size = arena->pool.mapped - arena->pool.shelves[SHELF_CLEAN].bytes;
+    bool grown = size > arena->drain_at;
+
+    if (grown || size < arena->drain_at / 2)
+        arena->drain_at = size + max_size(size / 8, 256 * KIB);
+    POKE(arena->used, pool_used(&arena->pool));
+    lock_release(&arena->pool.lock);
+    if (grown)
+        oct_arena_drain(arena);
+}
+
+/* Unlocks an arena that has just had memory back. If it is shrinking, it empties its depots. */
+static void unlock_after_giving(struct arena *arena)
+{
+    bool shrinking = resident_relax(&arena->pool);
+
+    for (unsigned shift = MIN_SHIFT; shrinking && shift < SHIFT_LIMIT; shift++)
+        arena->depots[shift].closed = true;
+    POKE(arena->used, pool_used(&arena->pool));
+    lock_release(&arena->pool.lock);
+    if (shrinking)
+        oct_arena_drain(arena);
+}
+
+static size_t depot_pop(struct depot *depot, void **blocks, size_t count)
+{
+    size_t held = PEEK(depot->count);
+
+    count = min_size(count, held);
+    if (count > 0)
+        memcpy(blocks, depot->blocks + held - count, count * sizeof *blocks);
+    POKE(depot->count, held - count);
+    return count;
+}
+
+static bool depot_push(struct depot *depot, unsigned shift, void *const *blocks, size_t count)
+{
+    size_t capacity = min_size(DEPOT_BLOCKS, DEPOT_BYTES >> shift), held = PEEK(depot->count);
+
+    if (depot->closed || held + count > capacity)
+        return false;
+    if (!depot->blocks && !(depot->blocks = oct_record_alloc(capacity * sizeof *blocks)))
+        return false;
+    memcpy(depot->blocks + held, blocks, count * sizeof *blocks);
+    POKE(depot->count, held + count);
+    return true;
+}
+
+static size_t take_from_bitmaps(struct arena *arena, unsigned shift, void **blocks, size_t count)
+{
+    struct rack *rack = &arena->racks.of[shift];
+    size_t missing = count;
+
+    while (missing > 0) {
+        struct span *segment = oct_segment_with_room(rack, &arena->pool, shift, shift);
+
+        if (!segment) {
+            memmove(blocks, blocks + missing, (count - missing) * sizeof *blocks);
+            break;
+        }
+        missing -= oct_segment_take_many(rack, segment, blocks + missing, missing);
+    }
+    return count - missing;
+}
+
+size_t oct_arena_refill(unsigned shift, void **blocks, size_t count)
+{
+    struct arena *arena = this_arena();
+
+    lock_acquire(&arena->pool.lock);
+    arena->depots[shift].closed = false;
+    size_t filled = depot_pop(&arena->depots[shift], blocks, count);
+    if (filled == 0)
+        filled = take_from_bitmaps(arena, shift, blocks, count);
+    unlock_after_taking(arena);
+    return filled;
+}
+
+void *oct_arena_take(unsigned shift, bool *zeros)
+{
+    struct arena *arena = this_arena();
+    struct rack *rack = &arena->racks.of[shift];
+    void *block = NULL;
+
+    lock_acquire(&arena->pool.lock);
+    struct span *segment = oct_segment_with_room(rack, &arena->pool, shift, shift);
+    if (segment) {
+        *zeros = segment->pristine;
+        block = segment_block(segment, segment_take(rack, segment));
+    }
+    unlock_after_taking(arena);
+    return block;
+}
+
+/* Gives back those blocks that are the locked arena's, moves the others to the front of the array,
+ * and returns their number. A block that is free already is stored in `twice`. */
+static size_t give_own(struct arena *arena, unsigned shift, void **blocks, size_t count,
+                       void **twice)
+{
+    struct rack *rack = &arena->racks.of[shift];
+    size_t others = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        void *block = blocks[i];
+        struct span *segment = span_at(block);
+        size_t index = block_index(block, shift);
+
+        if (UNLIKELY(kind_at(block) != shift || !PEEK(segment->guard))) {
+            *twice = block;
+        } else if (PEEK(segment->guard) != &arena->pool.lock) {
+            blocks[others++] = block;
+        } else if (UNLIKELY(segment_is_free(segment, index))) {
+            *twice = block;
+        } else {
+            segment_give(rack, segment, index);
+            segment->pristine = false;
+            if (segment->used == 0) {
+                segment_close(rack, segment);
+                oct_pool_give(segment);
+            }
+        }
+    }
+    return others;
+}
+
+/* A block that was freed twice may have lost its segment by now; any arena will do to find that. */
+static struct arena *owner_of(const void *block, unsigned shift)
+{
+    struct lock *guard = PEEK(span_at(block)->guard);
+    bool is_arena = kind_at(block) == shift && distance(oct_arenas, guard) < sizeof oct_arenas;
+
+    return is_arena ? CONTAINER_OF(guard, struct arena, pool.lock) : this_arena();
+}
+
+void oct_arena_give(unsigned shift, void **blocks, size_t count)
+{
+    void *twice = NULL;
+
+    while (count > 0) {
+        struct arena *arena = owner_of(blocks[0], shift);
+
+        lock_acquire(&arena->pool.lock);
+        count = give_own(arena, shift, blocks, count, &twice);
+        unlock_after_giving(arena);
+    }
+    if (UNLIKELY(twice))
+        oct_fault(OCT_ERROR_DOUBLE_FREE, twice, "this block was freed twice, some time ago");
+}
+
+/* The batch goes to the arena of its first block: from a consumer, back to the producer. */
+void oct_arena_flush(unsigned shift, void **blocks, size_t count)
+{
+    struct arena *arena = owner_of(blocks[0], shift);
+
+    lock_acquire(&arena->pool.lock);
+    bool kept = depot_push(&arena->depots[shift], shift, blocks, count);
+    lock_release(&arena->pool.lock);
+    if (!kept)
+        oct_arena_give(shift, blocks, count);
+}
+
+/* Giving may set off another drain; `draining` keeps that from nesting. */
+void oct_arena_drain_depot(struct arena *arena, unsigned shift)
+{
+    struct depot *depot = &arena->depots[shift];
+    void *blocks[DRAIN_BATCH];
+
+    if (oct_thread.draining)
+        return;
+    oct_thread.draining = true;
+    for (size_t left = PEEK(depot->count); left > 0; left = excess(left, DRAIN_BATCH)) {
+        lock_acquire(&arena->pool.lock);
+        size_t count = depot_pop(depot, blocks, DRAIN_BATCH);
+        lock_release(&arena->pool.lock);
+        oct_arena_give(shift, blocks, count);
+    }
+    oct_thread.draining = false;
+}
+
+void oct_arena_drain(struct arena *arena)
+{
+    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
+        oct_arena_drain_depot(arena, shift);
+}
+
+static void publish_large(struct arena *arena, struct span *span, size_t capacity)
+{
+    POKE(span->capacity, capacity);
+    span_publish(span, KIND_LARGE, &arena->pool.lock);
+}
+
+struct span *oct_arena_take_large(struct want *want, size_t capacity)
+{
+    struct arena *arena = this_arena();
+
+    lock_acquire(&arena->pool.lock);
+    struct span *span = oct_pool_take(&arena->pool, want);
+    if (span)
+        publish_large(arena, span, capacity);
+    unlock_after_taking(arena);
+    return span;
+}
+
+void oct_arena_give_large(struct span *span)
+{
+    struct arena *arena = arena_of(span);
+
+    lock_acquire(&arena->pool.lock);
+    oct_pool_give(span);
+    unlock_after_giving(arena);
+}
+
+struct span *oct_arena_remap_large(struct span *span, size_t capacity)
+{
+    struct arena *arena = arena_of(span);
+
+    lock_acquire(&arena->pool.lock);
+    struct span *moved = oct_pool_remap(span, with_spare(capacity));
+    if (!moved)
+        moved = oct_pool_remap(span, capacity);
+    if (moved)
+        publish_large(arena, moved, capacity);
+    lock_release(&arena->pool.lock);
+    return moved;
+}

@@ -1,0 +1,61 @@
+/* Arenas hold the default zone's blocks. Each thread takes memory from one, so threads seldom share
+ * a lock; a block goes back to the arena that it came from. These calls lock for themselves. */
+#ifndef OCT_ARENA_H
+#define OCT_ARENA_H
+
+#include "segment.h"
+#include "thread.h"
+
+/* Free blocks on their way between thread caches, which their bitmap still counts as used. They
+ * may be any arena's. */
+struct depot {
+    void **blocks;
+    atomic_size_t count;
+    bool closed; /* the heap is shrinking: blocks kept here would pin their segments */
+};
+
+struct arena {
+    struct pool pool; /* its lock covers the whole arena */
+    struct racks racks;
+    struct depot depots[SHIFT_LIMIT];
+    atomic_size_t used; /* pool_used, for those who do not hold the lock */
+    size_t drain_at;    /* the size at which idle depots are next put to use */
+};
+
+extern INTERNAL struct arena oct_arenas[MAX_ARENAS];
+/* Arenas from this one up have never been used. */
+extern INTERNAL atomic_uint oct_arena_count;
+
+static inline struct arena *this_arena(void)
+{
+    return &oct_arenas[oct_thread.arena];
+}
+
+static inline struct arena *arena_of(const struct span *span)
+{
+    return CONTAINER_OF(span->pool, struct arena, pool);
+}
+
+/* Fills blocks[0] up to blocks[count - 1], or fewer, and returns how many. */
+size_t oct_arena_refill(unsigned shift, void **blocks, size_t count);
+
+/* One block straight from a bitmap, or NULL. `zeros` says whether it is known to be zeros. */
+void *oct_arena_take(unsigned shift, bool *zeros);
+
+/* Takes blocks back, by way of a depot if there is room. The array is overwritten. */
+void oct_arena_flush(unsigned shift, void **blocks, size_t count);
+
+/* The same, straight to the bitmaps. Reports a block that is already there. */
+void oct_arena_give(unsigned shift, void **blocks, size_t count);
+
+/* Empties one depot, or all of an arena's, into the bitmaps. */
+void oct_arena_drain_depot(struct arena *arena, unsigned shift);
+void oct_arena_drain(struct arena *arena);
+
+/* A span of KIND_LARGE, or NULL. */
+struct span *oct_arena_take_large(struct want *want, size_t capacity);
+void oct_arena_give_large(struct span *span);
+/* Moves a large block's pages to a bigger span; NULL if they cannot be moved. */
+struct span *oct_arena_remap_large(struct span *span, size_t capacity);
+
+#endif

@@ -1,0 +1,320 @@
+/* The slow side of the thread cache: its life, refills and flushes. */
+#include "cache.h"
+
+#include "lineage.h"
+#include "os.h"
+#include "record.h"
+
+#include <pthread.h>
+#include <string.h>
+
+/* A thread that hardly allocates never pays for a cache. Nor does one whose first call is a free
+ * that libc makes after the destructors, which would leave the cache behind. */
+#define WARM_UP_CALLS 8
+#define NEVER_AGAIN   UINT8_MAX
+
+#define FIRST_LIMIT 16
+#define STACK_BYTES (512 * KIB)
+
+/* A thread keeps a quarter as many bytes of large blocks as its arena has in use, within these. */
+#define LEAST_RUN_LIMIT (4 * MIB)
+#define MOST_RUN_LIMIT  (32 * MIB)
+
+struct cache oct_no_cache;
+_Thread_local struct thread oct_thread = {.cache = &oct_no_cache};
+
+static struct {
+    struct lock lock;
+    struct link *caches;
+    unsigned threads[MAX_ARENAS];
+    unsigned most_arenas; /* 0 until it matters */
+    bool has_key;
+    pthread_key_t exit_key;
+} registry;
+
+/* The least busy arena; a new one if all are in use and there are processors enough. */
+static unsigned choose_arena(void)
+{
+    unsigned count = PEEK(oct_arena_count), best = 0;
+
+    for (unsigned arena = 1; arena < count; arena++)
+        if (registry.threads[arena] < registry.threads[best])
+            best = arena;
+    if (registry.threads[best] == 0)
+        return best;
+    if (registry.most_arenas == 0)
+        registry.most_arenas = (unsigned)min_size(2 * oct_os_processors() + 2, MAX_ARENAS);
+    if (count == registry.most_arenas)
+        return best;
+    oct_lineage_open_home(count);
+    atomic_store(&oct_arena_count, count + 1);
+    return count;
+}
+
+static void empty_stack(struct cache *cache, unsigned shift, bool to_depot)
+{
+    void *blocks[STACK_SLOTS];
+    size_t count = 0;
+
+    while (cache_pop(shift, &blocks[count]))
+        count++;
+    cache->limits[shift] = (uint32_t)min_size(cache->limits[shift], FIRST_LIMIT);
+    if (count > 0)
+        (to_depot ? oct_arena_flush : oct_arena_give)(shift, blocks, count);
+}
+
+static struct span *pop_run(struct run_cache *runs, unsigned bin)
+{
+    struct span *span = span_of_link(runs->bins[bin]);
+
+    runs->bins[bin] = span->link.next;
+    runs->occupied &= ~((uint64_t)(span->link.next == NULL) << bin);
+    runs->bytes -= span->size;
+    return span;
+}
+
+/* Evicts from each bin in turn, so that no size stays for ever. */
+static void shrink_runs(struct run_cache *runs)
+{
+    while (runs->bytes > runs->limit) {
+        uint64_t ahead = runs->occupied >> runs->next_victim << runs->next_victim;
+        unsigned bin = lowest_bit(ahead ? ahead : runs->occupied);
+
+        runs->next_victim = (bin + 1) % RUN_BINS;
+        oct_arena_give_large(pop_run(runs, bin));
+    }
+}
+
+static void empty(struct cache *cache, bool to_depot)
+{
+    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
+        empty_stack(cache, shift, to_depot);
+    cache->runs.limit = 0;
+    shrink_runs(&cache->runs);
+}
+
+void oct_cache_empty(void)
+{
+    if (oct_thread.cache != &oct_no_cache)
+        empty(oct_thread.cache, false);
+}
+
+/* Later destructors, and libc itself, may still call: they go to the arenas directly. */
+static void thread_exits(void *value)
+{
+    struct cache *cache = value;
+
+    empty(cache, true);
+    oct_thread.cache = &oct_no_cache;
+    oct_thread.slow_calls = NEVER_AGAIN;
+    lock_acquire(&registry.lock);
+    list_remove(&cache->link);
+    registry.threads[oct_thread.arena]--;
+    lock_release(&registry.lock);
+    oct_record_free(cache);
+}
+
+static struct cache *new_cache(void)
+{
+    struct cache *cache = NULL;
+
+    lock_acquire(&registry.lock);
+    if (!registry.has_key)
+        registry.has_key = pthread_key_create(&registry.exit_key, thread_exits) == 0;
+    if (registry.has_key) {
+        oct_thread.arena = (uint8_t)choose_arena();
+        cache = oct_record_alloc(sizeof *cache);
+    }
+    if (cache) {
+        memset(cache, 0, offsetof(struct cache, stacks));
+        list_push(&registry.caches, &cache->link);
+        registry.threads[oct_thread.arena]++;
+    }
+    lock_release(&registry.lock);
+    return cache;
+}
+
+struct cache *oct_cache_warm_up(void)
+{
+    if (LIKELY(oct_thread.cache != &oct_no_cache))
+        return oct_thread.cache;
+    if (oct_thread.slow_calls == NEVER_AGAIN || oct_thread.holds_all_locks ||
+        ++oct_thread.slow_calls < WARM_UP_CALLS)
+        return NULL;
+    oct_thread.slow_calls = 0;
+
+    struct cache *cache = new_cache();
+    if (!cache)
+        return NULL;
+    oct_thread.cache = cache; /* first, for pthread_setspecific may allocate */
+    if (pthread_setspecific(registry.exit_key, cache) == 0)
+        return cache;
+    thread_exits(cache);
+    return NULL;
+}
+
+/* Readies a stack on first use, and doubles its limit each time that it runs empty or full. */
+static void widen(struct cache *cache, unsigned shift)
+{
+    if (cache->limits[shift] == 0) {
+        memset(stack_of(cache, shift), 0, sizeof(struct stack));
+        cache->bounds[shift] = (uintptr_t)1 << (ADDRESS_BITS - shift);
+    }
+    cache->limits[shift] = (uint32_t)clamp_size(2 * (size_t)cache->limits[shift], FIRST_LIMIT,
+                                                min_size(STACK_SLOTS, STACK_BYTES >> shift));
+}
+
+void *oct_cache_refill(unsigned shift)
+{
+    struct cache *cache = oct_cache_warm_up();
+    void *block = NULL;
+    bool zeros;
+
+    if (!cache)
+        return oct_arena_take(shift, &zeros);
+    if (cache->counts[shift] == 0) {
+        widen(cache, shift);
+        cache->counts[shift] = (uint32_t)oct_arena_refill(
+            shift, stack_slots(stack_of(cache, shift)), cache->limits[shift] / 2);
+    }
+    cache_pop(shift, &block);
+    return block;
+}
+
+/* Passes on the older half of a full stack. */
+static void flush(struct cache *cache, unsigned shift)
+{
+    struct stack *stack = stack_of(cache, shift);
+    void **slots = stack_slots(stack);
+    void *older[STACK_SLOTS / 2];
+    size_t half = cache->counts[shift] / 2;
+
+    memcpy(older, slots, half * sizeof *slots);
+    memcpy(slots, slots + half, half * sizeof *slots);
+    memset(slots + half, 0, half * sizeof *slots);
+    for (size_t i = 0; i < STACK_SLOTS; i++)
+        stack->recent[i] = (uint8_t)(stack->recent[i] - half);
+    cache->counts[shift] = (uint32_t)half;
+    oct_arena_flush(shift, older, half);
+}
+
+bool oct_cache_free(void *block, unsigned shift)
+{
+    struct cache *cache = oct_cache_warm_up();
+
+    if (!cache) {
+        oct_arena_give(shift, &block, 1);
+        return true;
+    }
+    if (cache->counts[shift] == cache->limits[shift])
+        widen(cache, shift);
+    if (!cache_vouches_for(block, shift))
+        return false;
+    while (cache->counts[shift] == cache->limits[shift])
+        flush(cache, shift);
+    return cache_push(block, shift);
+}
+
+/* The slot nearest the top whose block lies in a range, or NULL. */
+static void **slot_between(unsigned shift, const char *start, size_t size)
+{
+    struct cache *cache = oct_thread.cache;
+    void **slots = stack_slots(stack_of(cache, shift));
+
+    for (size_t i = cache->counts[shift]; i > 0; i--)
+        if (distance(start, slots[i - 1]) < size)
+            return &slots[i - 1];
+    return NULL;
+}
+
+bool oct_cache_holds(const void *block, unsigned shift)
+{
+    return slot_between(shift, block, 1) != NULL;
+}
+
+void *oct_cache_take_between(unsigned shift, const char *start, const char *end)
+{
+    void **slot = slot_between(shift, start, distance(start, end));
+    void *top = NULL;
+
+    if (!slot)
+        return NULL;
+
+    void *block = *slot;
+    cache_pop(shift, &top);
+    if (top != block)
+        *slot = top;
+    return block;
+}
+
+static size_t run_ceiling(void)
+{
+    return clamp_size(PEEK(this_arena()->used) / 4, LEAST_RUN_LIMIT, MOST_RUN_LIMIT);
+}
+
+struct span *oct_cache_take_large(size_t size, size_t capacity)
+{
+    struct cache *cache = oct_cache_warm_up();
+    unsigned bin = run_bin(size);
+
+    if (!cache || bin >= RUN_BINS - 1)
+        return NULL;
+
+    struct run_cache *runs = &cache->runs;
+    bin += runs->bins[bin] && span_of_link(runs->bins[bin])->size < size;
+
+    uint64_t candidates = runs->occupied >> bin;
+    if (candidates) {
+        bin += lowest_bit(candidates);
+        if (span_of_link(runs->bins[bin])->size <= size + size / 2) {
+            struct span *span = pop_run(runs, bin);
+
+            POKE(span->capacity, capacity);
+            return span;
+        }
+    }
+    runs->limit = min_size(runs->limit + size, run_ceiling());
+    return NULL;
+}
+
+void oct_cache_free_large(struct span *span)
+{
+    struct run_cache *runs = &oct_thread.cache->runs;
+
+    if (span->size > runs->limit) {
+        oct_arena_give_large(span);
+        return;
+    }
+
+    unsigned bin = run_bin(span->size);
+    POKE(span->capacity, 0);
+    span->link.next = runs->bins[bin];
+    runs->bins[bin] = &span->link;
+    runs->occupied |= bit_mask(bin);
+    runs->bytes += span->size;
+    if (runs->bytes > runs->limit) {
+        runs->limit = min_size(runs->limit, run_ceiling());
+        shrink_runs(runs);
+    }
+}
+
+void oct_cache_each(cache_visitor *visit, void *context)
+{
+    for (struct link *link = registry.caches; link; link = link->next)
+        visit(CONTAINER_OF(link, struct cache, link), context);
+}
+
+struct lock *oct_cache_list_lock(void)
+{
+    return &registry.lock;
+}
+
+void oct_cache_forget_others(void)
+{
+    registry.caches = NULL;
+    memset(registry.threads, 0, sizeof registry.threads);
+    if (oct_thread.cache != &oct_no_cache) {
+        list_push(&registry.caches, &oct_thread.cache->link);
+        registry.threads[oct_thread.arena] = 1;
+    }
+}

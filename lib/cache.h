@@ -1,0 +1,161 @@
+/* The thread cache: for each class a stack of free blocks, and a few large ones. malloc pops and
+ * free pushes, whichever thread made the block, with no lock, no atomic and no touch of the block.
+ */
+#ifndef OCT_CACHE_H
+#define OCT_CACHE_H
+
+#include "arena.h"
+
+#define STACK_SLOTS 256
+#define RUN_BINS    64
+
+struct stack {
+    /* By the low bits of a block's number: the slot that free last put such a block in. If the
+     * block is still there, it is being freed twice. */
+    uint8_t recent[STACK_SLOTS];
+    /* Two empty ones below the first, so that free may look back. Those above the top are NULL. */
+    void *slots[2 + STACK_SLOTS];
+};
+
+/* Large blocks, by the bins of free runs. They are linked through link.next alone. */
+struct run_cache {
+    struct link *bins[RUN_BINS];
+    uint64_t occupied;
+    size_t bytes, limit;
+    unsigned next_victim;
+};
+
+/* The arrays go by kind, so that free needs no test for what is not a small block of ours: its
+ * bound is 0, as are all bounds and counts of a thread that has no cache. */
+struct cache {
+    uintptr_t bounds[KIND_LIMIT]; /* above the number of any block of the class */
+    uint32_t counts[KIND_LIMIT];
+    uint32_t limits[KIND_LIMIT]; /* grow with use, so that a quiet thread holds little */
+    struct run_cache runs;
+    struct link link; /* among all caches */
+    struct stack stacks[OCT_CLASS_COUNT];
+};
+
+extern INTERNAL struct cache oct_no_cache;
+
+ALWAYS_INLINE struct stack *stack_of(struct cache *cache, size_t shift)
+{
+    return &cache->stacks[shift - MIN_SHIFT];
+}
+
+ALWAYS_INLINE void **stack_slots(struct stack *stack)
+{
+    return stack->slots + 2;
+}
+
+/* A block's address over its size. The low bits of an interior pointer turn into high ones, so one
+ * comparison rejects both that and an address too high for the map. */
+ALWAYS_INLINE uintptr_t block_number(const void *address, size_t shift)
+{
+    return (uintptr_t)address >> shift | (uintptr_t)address << (-shift % (8 * sizeof address));
+}
+
+/* Whether the block is among the last two in the stack, or where `recent` says. */
+ALWAYS_INLINE bool stack_shows(struct stack *stack, size_t count, uintptr_t number,
+                               const void *block)
+{
+    return UNLIKELY(stack_slots(stack)[stack->recent[number % STACK_SLOTS]] == block) ||
+           UNLIKELY(stack->slots[count] == block);
+}
+
+/* Returns false if the stack is empty. */
+ALWAYS_INLINE bool cache_pop(size_t shift, void **block)
+{
+    struct cache *cache = oct_thread.cache;
+    size_t count = cache->counts[shift];
+
+    if (UNLIKELY(count == 0))
+        return false;
+
+    void **top = &stack_slots(stack_of(cache, shift))[count - 1];
+    cache->counts[shift] = (uint32_t)(count - 1);
+    *block = *top;
+    *top = NULL;
+    return true;
+}
+
+/* Takes any address, and the kind that the map gives for it. Returns false unless it is a small
+ * block of the default zone, there is room for it, and nothing is amiss. */
+ALWAYS_INLINE bool cache_push(void *block, size_t kind)
+{
+    struct cache *cache = oct_thread.cache;
+    uintptr_t number = block_number(block, kind);
+
+    if (UNLIKELY(number >= cache->bounds[kind]))
+        return false;
+
+    struct stack *stack = stack_of(cache, kind);
+    size_t count = cache->counts[kind];
+    if (UNLIKELY(count == cache->limits[kind]) || stack_shows(stack, count, number, block))
+        return false;
+    cache->counts[kind] = (uint32_t)(count + 1);
+    stack_slots(stack)[count] = block;
+    stack->recent[number % STACK_SLOTS] = (uint8_t)count;
+    return true;
+}
+
+/* Whether `address`, of this kind, is a small block of the default zone that is in use as far as a
+ * glance at the stack tells. */
+ALWAYS_INLINE bool cache_vouches_for(const void *address, size_t kind)
+{
+    struct cache *cache = oct_thread.cache;
+    uintptr_t number = block_number(address, kind);
+
+    return number < cache->bounds[kind] &&
+           !stack_shows(stack_of(cache, kind), cache->counts[kind], number, address);
+}
+
+/* A look at another thread's stack, which may be changing: the answer is good only while that
+ * thread is quiet. */
+__attribute__((no_sanitize("thread"))) static inline size_t cache_spy_count(struct cache *cache,
+                                                                            unsigned shift)
+{
+    return *(volatile uint32_t *)&cache->counts[shift];
+}
+
+__attribute__((no_sanitize("thread"))) static inline void *
+cache_spy_slot(struct cache *cache, unsigned shift, size_t slot)
+{
+    return *(void *volatile *)&cache->stacks[shift - MIN_SHIFT].slots[2 + slot];
+}
+
+/* Counts a slow call, and gives the thread a cache and an arena after a few. Returns the cache, or
+ * NULL. Hold no lock. */
+struct cache *oct_cache_warm_up(void);
+
+/* What to do when cache_pop fails. NULL if there is no memory. */
+void *oct_cache_refill(unsigned shift);
+
+/* What to do when cache_push fails for a well-formed block. Returns false if it is free already. */
+bool oct_cache_free(void *block, unsigned shift);
+
+/* Whether this thread's stack holds the block. */
+bool oct_cache_holds(const void *block, unsigned shift);
+
+/* Takes a block that lies between two addresses out of this thread's stack, or returns NULL. */
+void *oct_cache_take_between(unsigned shift, const char *start, const char *end);
+
+/* A cached large block whose span has at least `size` bytes and not many more, or NULL. */
+struct span *oct_cache_take_large(size_t size, size_t capacity);
+void oct_cache_free_large(struct span *span);
+
+/* Returns all that this thread's cache holds to the arenas. */
+void oct_cache_empty(void);
+
+/* Visits every thread's cache. The caller has frozen the heap, which does not stop the caches'
+ * owners. */
+typedef void cache_visitor(struct cache *cache, void *context);
+void oct_cache_each(cache_visitor *visit, void *context);
+
+/* The lock of the list of caches. While it is held, no arena is opened. */
+struct lock *oct_cache_list_lock(void);
+
+/* In the child of a fork: the other threads' caches may be half updated, and are abandoned. */
+void oct_cache_forget_others(void);
+
+#endif

@@ -1,0 +1,201 @@
+/* Linux. The calls go straight to the kernel, because a preloaded wrapper of mmap or open may call
+ * malloc, and because libc's write and nanosleep are cancellation points. */
+#include "os.h"
+
+#include "options.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef SYS_mmap2
+#define SYS_MAP SYS_mmap2
+#else
+#define SYS_MAP SYS_mmap
+#endif
+
+#define SMALLEST_PAGE  (4 * KIB)
+#define OUT_OF_THE_WAY 200 /* a file descriptor above those that programs choose by number */
+
+static atomic_size_t requests;
+static atomic_long kept_stderr = -1;
+
+/* Returns the call's result, or its error negated. */
+static long kernel(long number, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e)
+{
+    int saved_errno = errno;
+    long result = syscall(number, a, b, c, d, e, 0L);
+
+    if (result == -1)
+        result = -errno;
+    errno = saved_errno;
+    return result;
+}
+
+static bool is_error(long result)
+{
+    return (unsigned long)result > -4096UL;
+}
+
+static long request(long number, void *start, size_t size, uintptr_t c, uintptr_t d, uintptr_t e)
+{
+    size_t countdown = PEEK(oct_options.fail_system);
+
+    atomic_fetch_add_explicit(&requests, 1, memory_order_relaxed);
+    while (countdown > 0 &&
+           !atomic_compare_exchange_weak(&oct_options.fail_system, &countdown, countdown - 1))
+        continue;
+    return countdown == 1 ? -ENOMEM : kernel(number, (uintptr_t)start, size, c, d, e);
+}
+
+size_t oct_os_requests(void)
+{
+    return PEEK(requests);
+}
+
+static size_t true_page_size(void)
+{
+    return getauxval(AT_PAGESZ);
+}
+
+size_t oct_os_page_size(void)
+{
+    static atomic_size_t page_size;
+
+    if (UNLIKELY(PEEK(page_size) == 0)) {
+        oct_options_load();
+        POKE(page_size, max_size(true_page_size(), PEEK(oct_options.page_size)));
+    }
+    return PEEK(page_size);
+}
+
+/* Maps more than is asked for and trims both ends; an end that cannot be trimmed costs only
+ * address space. The highest aligned place is the one that adjoins the previous mapping. */
+void *oct_os_map(size_t size, size_t alignment, bool sparse)
+{
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | (sparse ? MAP_NORESERVE : 0);
+    size_t padded;
+
+    alignment = max_size(alignment, oct_os_page_size());
+    if (__builtin_add_overflow(size, alignment - true_page_size(), &padded))
+        return NULL;
+
+    long result = request(SYS_MAP, NULL, padded, PROT_READ | PROT_WRITE, (uintptr_t)flags, -1UL);
+    if (is_error(result))
+        return NULL;
+
+    char *mapping = (char *)result;
+    char *start = align_down(mapping + padded - size, alignment);
+    if (start > mapping)
+        oct_os_unmap(mapping, distance(mapping, start));
+    if (start + size < mapping + padded)
+        oct_os_unmap(start + size, distance(start + size, mapping + padded));
+    return start;
+}
+
+bool oct_os_unmap(void *start, size_t size)
+{
+    return request(SYS_munmap, start, size, 0, 0, 0) == 0;
+}
+
+bool oct_os_purge(void *start, size_t size)
+{
+    return request(SYS_madvise, start, size, MADV_DONTNEED, 0, 0) == 0;
+}
+
+/* Tries to grow the range in place, which fails with EFAULT only if it is several mappings. */
+bool oct_os_can_remap(void *start, size_t size)
+{
+    size_t page = true_page_size();
+    long result = request(SYS_mremap, start, size, size + page, 0, 0);
+
+    if (!is_error(result))
+        return oct_os_unmap((char *)start + size, page);
+    return result == -ENOMEM;
+}
+
+bool oct_os_remap(void *start, size_t size, void *target, size_t target_size)
+{
+    return !is_error(request(SYS_mremap, start, size, target_size, MREMAP_MAYMOVE | MREMAP_FIXED,
+                             (uintptr_t)target));
+}
+
+bool oct_os_advise_huge(void *start, size_t size, bool huge)
+{
+    return request(SYS_madvise, start, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE, 0, 0) == 0;
+}
+
+size_t oct_os_resident_bytes(void *start, size_t size)
+{
+    unsigned char pages[2 * MIB / SMALLEST_PAGE] = {0};
+    size_t resident = 0;
+
+    if (size > 2 * MIB || request(SYS_mincore, start, size, (uintptr_t)pages, 0, 0) != 0)
+        return 0;
+    for (size_t i = 0; i < sizeof pages; i++)
+        resident += pages[i] & 1U;
+    return resident * true_page_size();
+}
+
+unsigned oct_os_processors(void)
+{
+    cpu_set_t set;
+
+    CPU_ZERO(&set);
+    if (is_error(kernel(SYS_sched_getaffinity, 0, sizeof set, (uintptr_t)&set, 0, 0)))
+        return CPU_SETSIZE; /* more than the set holds */
+    return (unsigned)CPU_COUNT(&set);
+}
+
+uint32_t oct_os_milliseconds(void)
+{
+    struct timespec now = {0, 0};
+
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return (uint32_t)now.tv_sec * 1000 + (uint32_t)(now.tv_nsec / 1000000);
+}
+
+/* Yielding alone would starve a lock's holder of lower priority. */
+void oct_os_yield(unsigned attempts)
+{
+    long seconds_and_nanoseconds[2] = {0, 20000L * (long)min_size(attempts, 100)};
+
+    if (attempts < 4)
+        kernel(SYS_sched_yield, 0, 0, 0, 0, 0);
+    else
+        kernel(SYS_nanosleep, (uintptr_t)seconds_and_nanoseconds, 0, 0, 0, 0);
+}
+
+void oct_os_keep_stderr(void)
+{
+    POKE(kept_stderr, kernel(SYS_fcntl, STDERR_FILENO, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY, 0, 0));
+}
+
+void oct_os_write(const char *path, const char *text, size_t length)
+{
+    long log = *path ? kernel(SYS_openat, (uintptr_t)AT_FDCWD, (uintptr_t)path,
+                              O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666, 0)
+                     : -1;
+    uintptr_t file = log < 0 ? STDERR_FILENO : (uintptr_t)log;
+
+    while (length > 0) {
+        long written = kernel(SYS_write, file, (uintptr_t)text, length, 0, 0);
+
+        if (written == -EBADF && PEEK(kept_stderr) >= 0)
+            written =
+                kernel(SYS_write, (uintptr_t)PEEK(kept_stderr), (uintptr_t)text, length, 0, 0);
+        if (written == -EINTR)
+            continue;
+        if (written <= 0)
+            break;
+        text += written;
+        length -= (size_t)written;
+    }
+    if (log >= 0)
+        kernel(SYS_close, file, 0, 0, 0, 0);
+}

@@ -1,0 +1,80 @@
+/* A heap of records for each arena. */
+#include "record.h"
+
+#include "segment.h"
+#include "thread.h"
+
+#include <string.h>
+
+static struct record_heap {
+    struct pool pool;
+    struct racks racks;
+} heaps[MAX_ARENAS];
+
+static void *take_small(struct record_heap *heap, unsigned shift)
+{
+    struct rack *rack = &heap->racks.of[shift];
+    struct span *segment = oct_segment_with_room(rack, &heap->pool, shift, KIND_RECORDS);
+
+    return segment ? segment_block(segment, segment_take(rack, segment)) : NULL;
+}
+
+static void *take_large(struct pool *pool, size_t size)
+{
+    struct span *span = oct_pool_take(pool, &(struct want){.size = rounded_size(size)});
+
+    if (!span)
+        return NULL;
+    span_publish(span, KIND_RECORDS, &pool->lock);
+    return span->start;
+}
+
+void *oct_record_alloc(size_t size)
+{
+    struct record_heap *heap = &heaps[oct_thread.arena];
+
+    if (size > LARGEST_REQUEST)
+        return NULL;
+    lock_acquire(&heap->pool.lock);
+    void *record =
+        is_small(size) ? take_small(heap, class_of(size)) : take_large(&heap->pool, size);
+    lock_release(&heap->pool.lock);
+    return record;
+}
+
+void *oct_record_calloc(size_t size)
+{
+    void *record = oct_record_alloc(size);
+
+    return record ? memset(record, 0, size) : NULL;
+}
+
+/* Returns whether the segment is to go. A rack keeps its last open one. */
+static bool give_small(struct rack *rack, struct span *segment, const void *record)
+{
+    segment_give(rack, segment, block_index(record, segment->shift));
+    if (segment->used > 0 || (rack->open == &segment->link && !segment->link.next))
+        return false;
+    segment_close(rack, segment);
+    return true;
+}
+
+void oct_record_free(void *record)
+{
+    if (!record)
+        return;
+
+    struct span *span = span_at(record);
+    struct record_heap *heap = CONTAINER_OF(span->pool, struct record_heap, pool);
+    lock_acquire(&heap->pool.lock);
+    if (span->shift == 0 || give_small(&heap->racks.of[span->shift], span, record)) {
+        oct_pool_give(span);
+        resident_relax(&heap->pool);
+    }
+    lock_release(&heap->pool.lock);
+}
+
+struct pool *oct_record_pool(unsigned arena)
+{
+    return &heaps[arena].pool;
+}

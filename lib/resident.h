@@ -1,0 +1,40 @@
+/* How much memory the process holds, and giving the excess back during free. A pool keeps an
+ * allowance of dirty runs, which grows when what it gave back is soon wanted again and decays when
+ * unused. The caller holds the pool's lock. */
+#ifndef OCT_RESIDENT_H
+#define OCT_RESIDENT_H
+
+#include "run.h"
+
+/* Every pool may keep this much, however many there are. */
+#define LEAST_ALLOWANCE MIB
+
+size_t oct_resident_bytes(void);
+size_t oct_resident_peak(void);
+
+/* Whether the limit option allows `size` more bytes. */
+bool oct_resident_allows(size_t size);
+
+/* Accounts for clean memory that the pool hands out. */
+void oct_resident_add(struct pool *pool, size_t size);
+
+/* Accounts for the end of a pool. */
+void oct_resident_forget(struct pool *pool);
+
+void oct_resident_review(struct pool *pool);
+
+/* Call after spans have gone back to the pool. Returns whether it gave memory back. */
+static inline bool resident_relax(struct pool *pool)
+{
+    size_t idle = pool_idle(pool);
+
+    if (idle > LEAST_ALLOWANCE)
+        oct_resident_review(pool);
+    return pool_idle(pool) < idle;
+}
+
+/* Gives back all but `keep` bytes of the dirty runs, with their descriptors' pages, and unmaps the
+ * longer clean runs. */
+void oct_resident_trim(struct pool *pool, size_t keep);
+
+#endif

@@ -1,0 +1,67 @@
+/* Opening segments, and taking their blocks in bulk. */
+#include "segment.h"
+
+void oct_segment_open(struct rack *rack, struct span *segment, unsigned shift)
+{
+    size_t blocks = blocks_per_segment(shift), words = words_for(blocks);
+
+    for (size_t word = 0; word < words; word++)
+        segment->free_bits[word] = UINT64_MAX >> excess(WORD_BITS, blocks);
+    segment->summary = (uint8_t)((1U << words) - 1);
+    segment->shift = (uint8_t)shift;
+    segment->used = 0;
+    list_push(&rack->open, &segment->link);
+    rack->segments++;
+}
+
+char *oct_segment_take_between(struct rack *rack, struct span *segment, size_t from, size_t to)
+{
+    size_t index = bits_next(segment->free_bits, from, to, true);
+
+    if (index == to)
+        return NULL;
+    bit_clear(segment->free_bits, index);
+    if (segment->free_bits[index / WORD_BITS] == 0)
+        segment_word_emptied(segment, index / WORD_BITS);
+    segment->used++;
+    rack->used++;
+    return segment_block(segment, index);
+}
+
+size_t oct_segment_take_many(struct rack *rack, struct span *segment, void **end, size_t count)
+{
+    unsigned shift = segment->shift;
+    void **next = end, **last = end - count;
+
+    while (next > last && segment->summary != 0) {
+        size_t word = lowest_bit(segment->summary);
+        uint64_t bits = segment->free_bits[word];
+        char *base = segment_block(segment, word * WORD_BITS);
+
+        for (; bits != 0 && next > last; bits &= bits - 1)
+            *--next = base + ((size_t)lowest_bit(bits) << shift);
+        segment->free_bits[word] = bits;
+        if (bits == 0)
+            segment_word_emptied(segment, word);
+    }
+    count = (size_t)(end - next);
+    segment->used = (uint16_t)(segment->used + count);
+    rack->used += count;
+    return count;
+}
+
+struct span *oct_segment_with_room(struct rack *rack, struct pool *pool, unsigned shift,
+                                   unsigned kind)
+{
+    if (rack->open)
+        return span_of_link(rack->open);
+
+    struct want want = {.size = SEGMENT_SIZE};
+    struct span *segment = oct_pool_take(pool, &want);
+    if (segment) {
+        oct_segment_open(rack, segment, shift);
+        segment->pristine = want.soiled == 0;
+        span_publish(segment, kind, &pool->lock);
+    }
+    return segment;
+}

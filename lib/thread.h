@@ -1,0 +1,20 @@
+/* All of Octavo's thread-local storage: two words, since libraries opened with dlopen share a small
+ * reserve of it. */
+#ifndef OCT_THREAD_H
+#define OCT_THREAD_H
+
+#include "base.h"
+
+#define MAX_ARENAS 64
+
+struct thread {
+    struct cache *cache;  /* never NULL: a thread without one has oct_no_cache */
+    uint8_t arena;        /* where it takes memory from */
+    uint8_t slow_calls;   /* made without a cache; see oct_cache_warm_up */
+    bool draining;        /* it is emptying a depot */
+    bool holds_all_locks; /* it is forking, and other libraries' handlers may allocate */
+};
+
+extern INTERNAL _Thread_local struct thread oct_thread;
+
+#endif
