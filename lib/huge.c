@@ -4,8 +4,11 @@
 #include "options.h"
 #include "os.h"
 
-#define LARGE_POOL (3 * MIB)
-#define TRUST      16 /* a dense probe vouches for this many times its own size */
+/* The last huge page is part empty: from these sizes on, that is a small share. */
+#define LARGE_POOL        (6 * MIB)
+#define LARGE_FRUGAL_POOL (64 * MIB)
+
+#define TRUST 16 /* a dense probe vouches for this many times its own size */
 
 void oct_huge_record(const char *start, size_t size, bool huge)
 {
@@ -32,7 +35,7 @@ void oct_huge_set(char *start, size_t size, bool huge)
 bool oct_huge_suits(const struct pool *pool, size_t size)
 {
     return PEEK(oct_options.huge_pages) && oct_os_page_size() == 4 * KIB &&
-           pool_used(pool) + size >= LARGE_POOL;
+           pool_used(pool) + size >= (pool->density.frugal ? LARGE_FRUGAL_POOL : LARGE_POOL);
 }
 
 static bool has_credit(struct density *density, char *start, size_t size)

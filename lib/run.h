@@ -47,6 +47,7 @@ struct pool {
         char *probe; /* a huge page's worth of large blocks on small pages, to be looked at later */
         size_t probe_stands_for;
         size_t credit; /* huge pages that large blocks may have before the next probe */
+        bool frugal;   /* its size matters more than its speed */
     } density;
 };
 
