@@ -124,12 +124,11 @@ static size_t give_own(struct arena *arena, unsigned shift, void **blocks, size_
         void *block = blocks[i];
         struct span *segment = span_at(block);
         size_t index = block_index(block, shift);
+        struct lock *guard = kind_at(block) == shift ? PEEK(segment->guard) : NULL;
 
-        if (UNLIKELY(kind_at(block) != shift || !PEEK(segment->guard))) {
-            *twice = block;
-        } else if (PEEK(segment->guard) != &arena->pool.lock) {
+        if (guard && guard != &arena->pool.lock) {
             blocks[others++] = block;
-        } else if (UNLIKELY(segment_is_free(segment, index))) {
+        } else if (UNLIKELY(!guard || segment_is_free(segment, index))) {
             *twice = block;
         } else {
             segment_give(rack, segment, index);

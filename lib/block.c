@@ -57,6 +57,13 @@ static char *plain_large(const struct request *request, bool only_dirty, size_t 
     return span ? span->start : NULL;
 }
 
+/* A zone takes its spans from the arena of the calling thread, which gets one with its cache. */
+static void warm_up_for(const oct_zone *zone)
+{
+    if (!zone || !(zone->flags & ZONE_CONTIGUOUS))
+        oct_cache_warm_up();
+}
+
 static char *try_alloc(oct_zone *zone, const struct request *request, size_t *soiled)
 {
     size_t aligned_size = max_size(request->size, request->alignment);
@@ -65,7 +72,7 @@ static char *try_alloc(oct_zone *zone, const struct request *request, size_t *so
     if (is_default_zone(zone))
         return is_small(aligned_size) ? plain_small(class_of(aligned_size), request->zeroed, soiled)
                                       : plain_large(request, false, soiled);
-    oct_cache_warm_up();
+    warm_up_for(zone);
     lock_acquire(zone->lock);
     char *start = oct_tenant_alloc(zone, request, soiled);
     lock_release(zone->lock);
@@ -147,6 +154,15 @@ enum finding oct_block_find(oct_zone *zone, const void *address, struct block *b
     return finding;
 }
 
+/* Puts what the depots hold of the class at `address` back in the bitmaps, where it can be seen. */
+static void drain_depots_for(const void *address)
+{
+    unsigned kind = kind_at(address);
+
+    for (unsigned arena = 0; is_class(kind) && arena < atomic_load(&oct_arena_count); arena++)
+        oct_arena_drain_depot(&oct_arenas[arena], kind);
+}
+
 bool oct_block_is_cached(const struct block *block)
 {
     unsigned shift = kind_at(block->start);
@@ -154,8 +170,7 @@ bool oct_block_is_cached(const struct block *block)
 
     if (block->zone || !is_class(shift))
         return false;
-    for (unsigned arena = 0; arena < atomic_load(&oct_arena_count); arena++)
-        oct_arena_drain_depot(&oct_arenas[arena], shift);
+    drain_depots_for(block->start);
     return oct_cache_holds(block->start, shift) ||
            oct_block_find(NULL, block->start, &again) != FOUND_LIVE;
 }
@@ -279,7 +294,8 @@ void *oct_block_alloc_near(oct_zone *zone, const void *neighbour, size_t size)
 
     if (size > LARGEST_REQUEST)
         return oct_no_memory();
-    oct_cache_warm_up();
+    warm_up_for(zone);
+    drain_depots_for(neighbour);
 
     struct lock *lock = oct_block_lock(zone, neighbour, &block, &finding);
     if (finding <= FOUND_INSIDE) {
@@ -309,7 +325,7 @@ static void *try_group(oct_zone *zone, const struct group *group)
 
 void *oct_block_alloc_group(oct_zone *zone, const struct group *group)
 {
-    oct_cache_warm_up();
+    warm_up_for(zone);
     if (is_default_zone(zone))
         zone = this_home();
 

@@ -129,7 +129,7 @@ static void slide(const struct pass *pass, const struct block *piece, char *star
         return;
     if (piece->span) {
         slide_span(pass, piece->span, start);
-    } else {
+    } else if (piece->note) {
         struct note note = *piece->note;
 
         oct_extent_slide(piece, start);

@@ -210,7 +210,7 @@ static struct spot bump_spot(oct_zone *zone, size_t length)
 
 static struct spot buffer_spot(oct_zone *zone, size_t length, size_t alignment, bool highest)
 {
-    struct packed *packed = first_extent(zone);
+    struct packed *packed = packed_of_link(zone->extents);
     size_t padding = excess(alignment / GRANULE, 1);
     size_t position = oct_holes_find(&buffer_of(zone)->index, packed, length + padding, highest);
 
@@ -345,7 +345,7 @@ bool oct_extent_resize(const struct block *block, size_t size)
         changed(packed, position + length, position + new_length);
     block->zone->live_bytes -= block->footprint;
     block->zone->unracked_blocks--;
-    oct_extent_fill(spot_in(packed, position), new_length, &request);
+    oct_extent_fill((struct spot){packed, position}, new_length, &request);
     return true;
 }
 
@@ -355,13 +355,13 @@ void oct_extent_slide(const struct block *block, char *start)
     size_t length = block->footprint / GRANULE;
 
     give_granules(packed, packed_position(packed, block->start), length);
-    oct_extent_take(spot_in(packed, packed_position(packed, start)), length);
+    oct_extent_take((struct spot){packed, packed_position(packed, start)}, length);
     memmove(start, block->start, block->footprint);
 }
 
 void oct_extent_clear_buffer(oct_zone *zone, char *base, size_t size)
 {
-    struct packed *packed = first_extent(zone);
+    struct packed *packed = packed_of_link(zone->extents);
     const struct hole_index *index = &buffer_of(zone)->index;
 
     oct_packed_init(packed, zone, base, size);

@@ -36,6 +36,7 @@ void *oct_record_alloc(size_t size)
     if (size > LARGEST_REQUEST)
         return NULL;
     lock_acquire(&heap->pool.lock);
+    heap->pool.density.frugal = true;
     void *record =
         is_small(size) ? take_small(heap, class_of(size)) : take_large(&heap->pool, size);
     lock_release(&heap->pool.lock);

@@ -115,8 +115,15 @@ static char *alloc(oct_zone *zone, const struct request *request, size_t *soiled
     }
     if (zone->flags & ZONE_BUFFER || !oct_supply_body(zone))
         return NULL;
-    return is_small(aligned_size) ? alloc_small(zone, class_of(aligned_size), request)
-                                  : alloc_large(zone, request, soiled);
+    if (!is_small(aligned_size))
+        return alloc_large(zone, request, soiled);
+
+    /* Close to the limit, a block may fit only if it is not rounded to its class. */
+    bool must_pack = !zone_admits(zone, rounded_size(aligned_size)) &&
+                     zone_admits(zone, length * GRANULE) && request->alignment <= GRANULE &&
+                     !(zone->flags & ZONE_RANGE);
+    return must_pack ? oct_extent_place(oct_extent_any_spot(zone, length), length, request)
+                     : alloc_small(zone, class_of(aligned_size), request);
 }
 
 char *oct_tenant_alloc(oct_zone *zone, const struct request *request, size_t *soiled)
