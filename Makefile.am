@@ -30,6 +30,7 @@ EXTRA_DIST = bootstrap $(pkgconfig_DATA:.pc=.pc.in)
 
 include lib/local.am
 include compat/launcher/local.am
+include compat/mac/local.am
 include testsuite/local.am
 include testsuite/programs/local.am
 include testsuite/bench/local.am

@@ -1,0 +1,298 @@
+/* The copying calls. All that change a handle's contents come down to replacing a range. */
+#include "handle.h"
+
+#include <string.h>
+
+/* Returns false, after a report, if the checking build finds the access out of range. */
+static bool is_in_range(const void *address, size_t count, bool writing, const char *call)
+{
+    if (!octm_checking || count == 0)
+        return true;
+    struct heap *buffer = octm_buffer_of(address);
+    return oct_check_access(buffer ? buffer->engine : NULL, address, count, writing, call);
+}
+
+/* After its report a bad read goes ahead, as it would unchecked, since some programs depend on
+ * one. This copy keeps it from the checking memmove, which would report it again. */
+static void move_quietly(volatile char *target, const volatile char *source, size_t count)
+{
+    bool forward = (uintptr_t)target < (uintptr_t)source;
+    for (size_t i = 0; i < count; i++)
+        target[forward ? i : count - 1 - i] = source[forward ? i : count - 1 - i];
+}
+
+static void move(void *target, const void *source, size_t count, bool overreads)
+{
+    if (UNLIKELY(overreads))
+        move_quietly(target, source, count);
+    else if (count > 0)
+        memmove(target, source, count);
+}
+
+static NOINLINE void move_checked(const void *source, void *target, size_t count,
+                                  const void *caller)
+{
+    enter(caller);
+    bool overreads = !is_in_range(source, count, false, "BlockMove");
+    bool harmless = is_in_range(target, count, true, "BlockMove");
+    unlock();
+    if (harmless)
+        move(target, source, count, overreads);
+}
+
+static NOINLINE void report_null(const void *caller)
+{
+    enter(caller);
+    report(OCT_ERROR_USE_AFTER_FREE, NULL, "a copying call was given NULL: is a handle empty?");
+    unlock();
+}
+
+void BlockMove(const void *source, void *target, Size count)
+{
+    if (count <= 0)
+        return;
+    if (UNLIKELY(!source || !target))
+        report_null(CALLER);
+    else if (UNLIKELY(octm_checking))
+        move_checked(source, target, (size_t)count, CALLER);
+    else
+        memmove(target, source, (size_t)count);
+}
+ALIAS(BlockMoveData, BlockMove);
+ALIAS(BlockMoveUncached, BlockMove);
+ALIAS(BlockMoveDataUncached, BlockMove);
+
+void BlockZero(void *target, Size count)
+{
+    bool harmless = count > 0 && target;
+    if (count > 0 && !target)
+        report_null(CALLER);
+    if (harmless && UNLIKELY(octm_checking)) {
+        enter(CALLER);
+        harmless = is_in_range(target, (size_t)count, true, "BlockZero");
+        unlock();
+    }
+    if (harmless)
+        memset(target, 0, (size_t)count);
+}
+ALIAS(BlockZeroUncached, BlockZero);
+
+/* Bytes to copy. If they are in a handle's block, they are followed wherever that moves. */
+struct source {
+    struct handle owner;
+    uintptr_t place; /* an offset into the owner's block, or else an address */
+    size_t count;
+    bool overreads;
+};
+
+static const char *bytes_of(const struct source *source)
+{
+    const struct master *owner = source->owner.master;
+    return (const char *)((owner ? (uintptr_t)owner->data : 0) + source->place);
+}
+
+static struct source contents_of(struct handle handle)
+{
+    return (struct source){.owner = handle, .count = handle.master->size};
+}
+
+static OSErr find_source(const void *address, long count, const char *call, struct source *source)
+{
+    *source = (struct source){.place = (uintptr_t)address, .count = (size_t)count};
+    if (source->count > maxSize)
+        return memFullErr;
+    if (count == 0)
+        return noErr;
+    if (!address)
+        return paramErr;
+    source->overreads = !is_in_range(address, source->count, false, call);
+
+    struct heap *heap = octm_heap_of(address);
+    struct oct_block block;
+    if (heap && oct_zone_block_at(heap->engine, address, &block) &&
+        block.family == OCT_FAMILY_HANDLE && master_at(heap, block.tag)->data == block.start) {
+        source->owner = (struct handle){heap, master_at(heap, block.tag)};
+        source->place -= (uintptr_t)block.start;
+    }
+    return noErr;
+}
+
+/* Replaces `length` bytes at `start` with more bytes, in a block that has already grown. */
+static void replace_with_longer(struct master *master, size_t start, size_t length,
+                                const struct source *source)
+{
+    size_t end = start + length, growth = source->count - length;
+    move(master->data + end + growth, master->data + end, master->size - growth - end, false);
+
+    /* Source bytes that were in the tail have just moved up with it. */
+    size_t unmoved = source->count;
+    if (source->owner.master == master && source->place + source->count > end)
+        unmoved = source->place < end ? end - source->place : 0;
+    const char *bytes = bytes_of(source);
+    move(master->data + start, bytes, unmoved, source->overreads);
+    if (unmoved < source->count)
+        move(master->data + start + unmoved, bytes + unmoved + growth, source->count - unmoved,
+             source->overreads);
+}
+
+static OSErr replace(struct handle target, size_t start, size_t length, const struct source *source)
+{
+    struct master *master = target.master;
+    size_t size = master->size - length + source->count, end = start + length;
+    OSErr result;
+    if (source->count > length) {
+        result = octm_resize(target, size, source->owner);
+        if (result == noErr)
+            replace_with_longer(master, start, length, source);
+    } else {
+        move(master->data + start, bytes_of(source), source->count, source->overreads);
+        move(master->data + start + source->count, master->data + end, master->size - end, false);
+        result = octm_resize(target, size, NO_HANDLE);
+    }
+    stir(master, source->owner.master);
+    return result;
+}
+
+static OSErr copy_to_new_handle(struct heap *heap, const struct source *source, Handle *result)
+{
+    struct handle copy;
+    OSErr error = octm_new_handle(heap, (Size)source->count, false, source->owner, &copy);
+    if (error == noErr) {
+        move(copy.master->data, bytes_of(source), source->count, source->overreads);
+        *result = &copy.master->data;
+    }
+    stir(NULL, source->owner.master);
+    return error;
+}
+
+OSErr HandToHand(Handle *handle)
+{
+    struct handle original;
+    enter(CALLER);
+    OSErr result = find_block(handle ? *handle : NULL, &original);
+    if (result == noErr) {
+        struct source source = contents_of(original);
+        result = copy_to_new_handle(original.heap, &source, handle);
+    }
+    return leave(result);
+}
+
+OSErr PtrToHand(const void *source, Handle *result, long count)
+{
+    struct source bytes;
+    Handle copy = NULL;
+    if (!result)
+        return MemErr = paramErr;
+    enter(CALLER);
+    OSErr error = find_source(source, count, "PtrToHand", &bytes);
+    if (error == noErr)
+        error = copy_to_new_handle(octm_heap(CURRENT_HEAP), &bytes, &copy);
+    *result = copy;
+    return leave(error);
+}
+
+static NOINLINE OSErr copy_into(const void *source, Handle target, long count, bool appending,
+                                const void *caller)
+{
+    struct handle handle;
+    struct source bytes;
+    enter(caller);
+    OSErr result = find_block(target, &handle);
+    if (result == noErr)
+        result = find_source(source, count, appending ? "PtrAndHand" : "PtrToXHand", &bytes);
+    if (result == noErr) {
+        size_t kept = appending ? handle.master->size : 0;
+        result = replace(handle, kept, handle.master->size - kept, &bytes);
+    }
+    return leave(result);
+}
+
+OSErr PtrToXHand(const void *source, Handle target, long count)
+{
+    return copy_into(source, target, count, false, CALLER);
+}
+
+OSErr PtrAndHand(const void *source, Handle target, long count)
+{
+    /* When there is room, only the target can move, and the source matters only if it is in it. */
+    struct master *master = plain_block(target);
+    if (LIKELY(master && source && (size_t)count <= maxSize - master->size &&
+               (uintptr_t)source - (uintptr_t)master->data >= master->size)) {
+        size_t size = master->size;
+        if (LIKELY(try_resize((struct handle){APPLICATION, master}, size + (size_t)count))) {
+            memmove(master->data + size, source, (size_t)count);
+            return MemErr = noErr;
+        }
+    }
+    return copy_into(source, target, count, true, CALLER);
+}
+
+OSErr HandAndHand(Handle source, Handle target)
+{
+    struct handle from, to;
+    enter(CALLER);
+    OSErr result = find_block(source, &from);
+    if (result == noErr)
+        result = find_block(target, &to);
+    if (result == noErr) {
+        struct source bytes = contents_of(from);
+        result = replace(to, to.master->size, 0, &bytes);
+    }
+    return leave(result);
+}
+
+struct range {
+    size_t start, length;
+};
+
+/* Finds the bytes that Munger is to act on. */
+static bool pick_range(const struct master *master, size_t offset, const void *pattern, long length,
+                       struct range *range)
+{
+    const char *rest = master->data + offset;
+    size_t left = master->size - offset;
+    *range = (struct range){offset, (size_t)length < left ? (size_t)length : left};
+    if (!pattern || length <= 0)
+        return true;
+    if (range->length == 0 || !is_in_range(pattern, range->length, false, "Munger"))
+        return false;
+    /* A pattern that the end of the block cuts short can match only at the offset itself. */
+    const char *match = memmem(rest, left, pattern, range->length);
+    if (match)
+        range->start += (size_t)(match - rest);
+    return match;
+}
+
+static OSErr munge(struct handle handle, size_t offset, const void *pattern, long pattern_length,
+                   const void *replacement, long replacement_length, long *place)
+{
+    struct range range;
+    struct source source;
+    bool found = pick_range(handle.master, offset, pattern, pattern_length, &range);
+    if (!found || (!replacement && (pattern || replacement_length != 0))) {
+        *place = found ? (long)range.start : -1;
+        stir(handle.master, NULL);
+        return noErr;
+    }
+    OSErr result = find_source(replacement, replacement_length, "Munger", &source);
+    if (result != noErr)
+        return result;
+    *place = (long)(range.start + source.count);
+    return replace(handle, range.start, range.length, &source);
+}
+
+long Munger(Handle handle, long offset, const void *pattern, long pattern_length,
+            const void *replacement, long replacement_length)
+{
+    struct handle found;
+    long place = -1;
+    enter(CALLER);
+    OSErr result = find_block(handle, &found);
+    if (result == noErr && (size_t)offset > found.master->size)
+        result = paramErr;
+    if (result == noErr)
+        result = munge(found, (size_t)offset, pattern, pattern_length, replacement,
+                       replacement_length, &place);
+    leave(result);
+    return result == noErr ? place : result;
+}

@@ -1,0 +1,66 @@
+/* The lock, the start-up and the per-thread result code. */
+#include "entry.h"
+
+#include <pthread.h>
+
+__thread OSErr MemErr;
+__thread struct thread octm_thread;
+bool octm_checking;
+
+static const size_t off;
+const volatile size_t *octm_scrambling = &off, *octm_purging_always = &off;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+/* The lock nests, so that fork handlers and error handlers may make calls. */
+void octm_acquire(void)
+{
+    if (octm_thread.lock_depth++ == 0)
+        pthread_mutex_lock(&mutex);
+}
+
+void octm_release(void)
+{
+    if (--octm_thread.lock_depth == 0)
+        pthread_mutex_unlock(&mutex);
+}
+
+void octm_blame(const void *caller)
+{
+    octm_thread.caller = caller;
+    oct_blame(caller);
+}
+
+void octm_report_stray(const void *address, const char *message)
+{
+    struct oct_block block;
+    bool is_block = octm_checking && oct_block_at(address, &block) && block.start == address;
+    report(is_block ? OCT_ERROR_MISMATCH : OCT_ERROR_INVALID_FREE, address, message);
+}
+
+void octm_start_up(void)
+{
+    if (octm_scrambling != &off)
+        return;
+    octm_checking = oct_is_checking();
+    octm_scrambling = oct_watch_option("mac_scramble");
+    octm_purging_always = oct_watch_option("mac_purge");
+}
+
+/* This runs after the engine's constructor, so a fork takes our lock before the engine's. */
+__attribute__((constructor)) static void load(void)
+{
+    octm_start_up();
+    pthread_atfork(octm_acquire, octm_release, octm_release);
+}
+
+OSErr MemError(void)
+{
+    return MemErr;
+}
+ALIAS(LMGetMemErr, MemError);
+
+void LMSetMemErr(OSErr value)
+{
+    MemErr = value;
+}

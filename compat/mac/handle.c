@@ -1,0 +1,282 @@
+/* The calls that make, resize and dispose of handles. */
+#include "handle.h"
+
+static bool attempt_table(struct request *request)
+{
+    return octm_add_masters(request->heap, request->size / MASTER_SIZE);
+}
+
+static OSErr add_masters(struct heap *heap, size_t count, struct handle source)
+{
+    if (count > maxSize / MASTER_SIZE)
+        return memFullErr;
+    return satisfy(&(struct request){
+        .heap = heap, .size = count * MASTER_SIZE, .attempt = attempt_table, .source = source});
+}
+
+static OSErr ensure_master(struct heap *heap, struct handle source)
+{
+    if (!heap)
+        return memFullErr;
+    if (heap->first_free)
+        return noErr;
+    /* Failing that, a callback may have disposed of a handle. */
+    OSErr result = add_masters(heap, more_masters(heap), source);
+    if (result == memFullErr && heap->first_free)
+        return noErr;
+    return result;
+}
+
+static Ptr allocate(const struct request *request, uint32_t number)
+{
+    return (request->clear ? oct_exact_calloc : oct_exact_alloc)(
+        request->heap->engine, request->size, OCT_FAMILY_HANDLE, number);
+}
+
+static bool attempt_new_handle(struct request *request)
+{
+    struct heap *heap = request->heap;
+    /* A callback may have taken the last master pointer. */
+    if (!heap->first_free && !octm_add_masters(heap, more_masters(heap)))
+        return false;
+    Ptr data = allocate(request, heap->first_free);
+    if (!data)
+        return false;
+    request->target = (struct handle){heap, take_master(heap, data, request->size)};
+    note_change(heap);
+    return true;
+}
+
+OSErr octm_new_handle(struct heap *heap, Size size, bool clear, struct handle source,
+                      struct handle *result)
+{
+    struct request request = {.heap = heap,
+                              .size = (size_t)size,
+                              .attempt = attempt_new_handle,
+                              .clear = clear,
+                              .source = source};
+    OSErr error = memFullErr;
+    if (request.size <= maxSize && (error = ensure_master(heap, source)) == noErr)
+        error = satisfy(&request);
+    *result = request.target;
+    return error;
+}
+
+static NOINLINE Handle new_handle(enum heap_name name, Size size, bool clear, const void *caller)
+{
+    struct handle handle;
+    enter(caller);
+    OSErr result = octm_new_handle(octm_heap(name), size, clear, NO_HANDLE, &handle);
+    stir(NULL, NULL);
+    leave(result);
+    return (Handle)handle.master;
+}
+
+Handle NewHandle(Size size)
+{
+    struct heap *heap = APPLICATION;
+    if (LIKELY(ONE_THREAD && may_allocate_plainly(size) && heap->first_free)) {
+        Ptr data = oct_exact_alloc(heap->engine, (size_t)size, OCT_FAMILY_HANDLE, heap->first_free);
+        if (LIKELY(data)) {
+            struct master *master = take_master(heap, data, (size_t)size);
+            MemErr = noErr;
+            note_change(heap);
+            return &master->data;
+        }
+    }
+    return new_handle(CURRENT_HEAP, size, false, CALLER);
+}
+
+Handle NewHandleClear(Size size)
+{
+    return new_handle(CURRENT_HEAP, size, true, CALLER);
+}
+
+Handle NewHandleSys(Size size)
+{
+    return new_handle(SYSTEM_HEAP, size, false, CALLER);
+}
+
+Handle NewHandleSysClear(Size size)
+{
+    return new_handle(SYSTEM_HEAP, size, true, CALLER);
+}
+
+Handle TempNewHandle(Size size, OSErr *result)
+{
+    Handle handle = new_handle(TEMPORARY_HEAP, size, false, CALLER);
+    pass_result(result);
+    return handle;
+}
+ALIAS(MFTempNewHandle, TempNewHandle);
+
+static Handle new_empty_handle(enum heap_name name, const void *caller)
+{
+    enter(caller);
+    struct heap *heap = octm_heap(name);
+    OSErr result = ensure_master(heap, NO_HANDLE);
+    struct master *master = result == noErr ? take_master(heap, NULL, 0) : NULL;
+    stir(NULL, NULL);
+    leave(result);
+    return (Handle)master;
+}
+
+Handle NewEmptyHandle(void)
+{
+    return new_empty_handle(CURRENT_HEAP, CALLER);
+}
+
+Handle NewEmptyHandleSys(void)
+{
+    return new_empty_handle(SYSTEM_HEAP, CALLER);
+}
+
+void MoreMasters(void)
+{
+    enter(CALLER);
+    struct heap *heap = octm_heap(CURRENT_HEAP);
+    OSErr result = add_masters(heap, heap ? more_masters(heap) : 1, NO_HANDLE);
+    stir(NULL, NULL);
+    leave(result);
+}
+
+void MoreMasterPointers(UInt32 count)
+{
+    OSErr result = noErr;
+    enter(CALLER);
+    if (count > 0)
+        result = add_masters(octm_heap(CURRENT_HEAP), count, NO_HANDLE);
+    stir(NULL, NULL);
+    leave(result);
+}
+
+static OSErr dispose_of(Handle address)
+{
+    if (!address)
+        return noErr;
+    struct handle handle = octm_look_up(address);
+    if (!handle.master) {
+        octm_report_stray(address, "DisposeHandle was given something that is not a handle");
+        return memWZErr;
+    }
+    if (!(handle.master->state & LIVE)) {
+        report(OCT_ERROR_DOUBLE_FREE, address, "DisposeHandle was given a disposed handle");
+        return memWZErr;
+    }
+    octm_drop_block(handle);
+    put_master(handle.heap, handle.master);
+    return noErr;
+}
+
+static NOINLINE void dispose_handle(Handle address, const void *caller)
+{
+    enter(caller);
+    leave(dispose_of(address));
+}
+
+void DisposeHandle(Handle handle)
+{
+    struct heap *heap = APPLICATION;
+    struct master *master = plain_block(handle);
+    if (UNLIKELY(!master || is_purgeable(master))) {
+        dispose_handle(handle, CALLER);
+        return;
+    }
+    Ptr data = master->data;
+    put_master(heap, master);
+    MemErr = noErr;
+    oct_exact_free(heap->engine, data, OCT_FAMILY_HANDLE);
+    note_change(heap);
+}
+ALIAS(DisposHandle, DisposeHandle);
+
+void TempDisposeHandle(Handle handle, OSErr *result)
+{
+    dispose_handle(handle, CALLER);
+    pass_result(result);
+}
+ALIAS(MFTempDisposHandle, TempDisposeHandle);
+
+static bool attempt_resize(struct request *request)
+{
+    struct handle target = request->target;
+    if (target.master->data)
+        return try_resize(target, request->size);
+    Ptr data = allocate(request, number_of(target.heap, target.master));
+    if (!data)
+        return false;
+    set_block(target.master, data, request->size);
+    note_change(target.heap);
+    return true;
+}
+
+OSErr octm_resize(struct handle target, size_t size, struct handle source)
+{
+    /* If the engine were the first to move it, the old place would not be poisoned. */
+    if (*octm_scrambling && size > target.master->size)
+        octm_scramble_handle(target);
+    return satisfy(&(struct request){.heap = target.heap,
+                                     .size = size,
+                                     .attempt = attempt_resize,
+                                     .target = target,
+                                     .source = source});
+}
+
+static NOINLINE void set_handle_size(Handle address, Size size, const void *caller)
+{
+    struct handle handle;
+    enter(caller);
+    OSErr result = find_block(address, &handle);
+    if (result == noErr) {
+        result = octm_resize(handle, (size_t)size, NO_HANDLE);
+        stir(handle.master, NULL);
+    }
+    leave(result);
+}
+
+void SetHandleSize(Handle handle, Size size)
+{
+    struct master *master = plain_block(handle);
+    if (LIKELY(master && (size_t)size <= maxSize &&
+               try_resize((struct handle){APPLICATION, master}, (size_t)size)))
+        MemErr = noErr;
+    else
+        set_handle_size(handle, size, CALLER);
+}
+
+/* Resizing the old block, rather than replacing it, needs no room for both and can fail safely. */
+static OSErr reallocate(struct handle handle, Size size)
+{
+    if (handle.master->state & LOCKED)
+        return memPurErr;
+    OSErr result = octm_resize(handle, (size_t)size, NO_HANDLE);
+    if (result == noErr) {
+        end_zones_in(handle.master->data, handle.master->size, 0);
+        change_state(handle, PUBLIC_STATE, 0);
+    }
+    stir(handle.master, NULL);
+    return result;
+}
+
+void ReallocateHandle(Handle handle, Size size)
+{
+    struct handle found;
+    enter(CALLER);
+    OSErr result = find_handle(handle, &found);
+    if (result == noErr)
+        result = reallocate(found, size);
+    leave(result);
+}
+ALIAS(ReallocateHandleSys, ReallocateHandle);
+ALIAS(ReallocHandle, ReallocateHandle);
+
+void EmptyHandle(Handle handle)
+{
+    struct handle found;
+    enter(CALLER);
+    OSErr result = find_handle(handle, &found);
+    if (result == noErr && found.master->data &&
+        ((found.master->state & LOCKED) || !octm_purge(found)))
+        result = memPurErr;
+    leave(result);
+}

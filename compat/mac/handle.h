@@ -1,0 +1,20 @@
+/* Making and resizing handles, for the calls that build on that. `source` is as in a request. */
+#ifndef OCTM_HANDLE_H
+#define OCTM_HANDLE_H
+
+#include "room.h"
+
+OSErr octm_new_handle(struct heap *heap, Size size, bool clear, struct handle source,
+                      struct handle *result);
+
+/* Resizes a handle's block, or gives an empty handle one. */
+OSErr octm_resize(struct handle target, size_t size, struct handle source);
+
+/* The master pointer of a handle with a block, if it can be resized the short way, with no lock. */
+static inline struct master *plain_block(Handle address)
+{
+    struct master *master = ONE_THREAD ? plain_master(address) : NULL;
+    return master && master->data && !is_stirring() ? master : NULL;
+}
+
+#endif

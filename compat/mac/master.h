@@ -1,0 +1,184 @@
+/* Master pointers, and the blocks that they own. All of these need the lock. */
+#ifndef OCTM_MASTER_H
+#define OCTM_MASTER_H
+
+#include "heap.h"
+
+enum {
+    LOCKED = kHandleLockedMask,
+    PURGEABLE = kHandlePurgeableMask,
+    PUBLIC_STATE = LOCKED | PURGEABLE | kHandleIsResourceMask,
+    LIVE = 1,     /* not disposed of */
+    SHIELDED = 2, /* a call is working on it, so it may not be purged */
+    PURGING = 4,  /* the purge procedure is looking at it */
+    SPARED = 8    /* and meanwhile another thread has laid claim to it */
+};
+
+/* A Handle is the address of one of these. Programs write to `data` after disposing of the handle,
+ * so it holds nothing of ours then. */
+struct master {
+    _Alignas(MASTER_SIZE) Ptr data;
+    union {
+        uint32_t size;
+        uint32_t next_free;
+    };
+    unsigned table : 24; /* its place in the heap's list of tables: the proof that it is real */
+    uint8_t state;
+};
+_Static_assert(sizeof(struct master) == MASTER_SIZE, "numbers count master pointers");
+
+/* A handle that has been found valid. */
+struct handle {
+    struct heap *heap;
+    struct master *master;
+};
+
+#define NO_HANDLE ((struct handle){NULL, NULL})
+
+static inline struct master *master_at(const struct heap *heap, uint32_t number)
+{
+    return (struct master *)heap->base + number;
+}
+
+static inline uint32_t number_of(const struct heap *heap, const struct master *master)
+{
+    return (uint32_t)(((uintptr_t)master - (uintptr_t)heap->base) / MASTER_SIZE);
+}
+
+#define FOR_EACH_MASTER(each, heap)                                                                \
+    for (uint32_t table_ = 0; table_ < (heap)->table_count; table_++)                              \
+        for (struct master * (each) = master_at(heap, (heap)->tables[table_].first),               \
+                             *end_ = (each) + (heap)->tables[table_].count;                        \
+             (each) < end_; (each)++)
+
+/* The master pointer at `address`, live or not; NULL if there is none. It reads the address if the
+ * heap spans it. */
+static inline struct master *as_master(const struct heap *heap, void *address)
+{
+    struct master *master = address;
+    if (!heap_spans(heap, address) || (uintptr_t)address % MASTER_SIZE ||
+        master->table >= heap->table_count)
+        return NULL;
+    const struct table *table = &heap->tables[master->table];
+    return number_of(heap, master) - table->first < table->count ? master : NULL;
+}
+
+/* The same in any heap, and safe on any address. */
+struct handle octm_look_up(Handle address);
+OSErr octm_find_anywhere(Handle address, struct handle *handle);
+
+/* The live master pointer at `address`, if it can be had the short way. */
+static inline struct master *plain_master(Handle address)
+{
+    struct master *master = is_plain() ? as_master(APPLICATION, address) : NULL;
+    return master && (master->state & LIVE) ? master : NULL;
+}
+
+/* Finds a live handle, which may be empty. */
+static inline OSErr find_handle(Handle address, struct handle *handle)
+{
+    *handle = (struct handle){APPLICATION, plain_master(address)};
+    if (LIKELY(handle->master))
+        return noErr;
+    return octm_find_anywhere(address, handle);
+}
+
+/* Finds a handle that has a block. */
+static inline OSErr find_block(Handle address, struct handle *handle)
+{
+    OSErr result = find_handle(address, handle);
+    if (result == noErr && !handle->master->data)
+        return nilHandleErr;
+    return result;
+}
+
+/* The handle whose block starts at `data`; its master is NULL if there is none. */
+struct handle octm_recover(const void *data);
+
+static inline bool is_purgeable(const struct master *master)
+{
+    return (master->state & (LOCKED | PURGEABLE)) == PURGEABLE;
+}
+
+static inline bool may_purge(const struct master *master)
+{
+    return is_purgeable(master) && !(master->state & (SHIELDED | PURGING));
+}
+
+static inline bool may_move(const struct master *master)
+{
+    return !(master->state & (LOCKED | PURGING));
+}
+
+static inline void set_state(struct handle handle, unsigned state)
+{
+    handle.heap->purgeable -= is_purgeable(handle.master);
+    handle.master->state = (uint8_t)state;
+    handle.heap->purgeable += is_purgeable(handle.master);
+}
+
+/* Adds a table, if the heap has room for it as it is. */
+bool octm_add_masters(struct heap *heap, size_t count);
+
+/* How many to add when they run out. */
+static inline size_t more_masters(const struct heap *heap)
+{
+    return heap->zone->moreMast > 0 ? (size_t)heap->zone->moreMast : 1;
+}
+
+/* Like octm_heap, for a call that gives a figure. A standard heap gets its first table now, so that
+ * the figure holds for NewHandle too. */
+struct heap *octm_measured_heap(enum heap_name name);
+
+/* Takes the oldest free master pointer; there must be one. */
+static inline struct master *take_master(struct heap *heap, Ptr data, size_t size)
+{
+    struct master *master = master_at(heap, heap->first_free);
+    heap->first_free = master->next_free;
+    master->data = data;
+    master->size = (uint32_t)size;
+    master->state = LIVE;
+    return master;
+}
+
+static inline void put_master(struct heap *heap, struct master *master)
+{
+    uint32_t number = number_of(heap, master);
+    master->data = NULL;
+    master->next_free = 0;
+    master->state = 0;
+    if (heap->first_free)
+        master_at(heap, heap->last_free)->next_free = number;
+    else
+        heap->first_free = number;
+    heap->last_free = number;
+}
+
+/* Records that a handle's block has moved or changed its size. */
+static inline void set_block(struct master *master, Ptr data, size_t size)
+{
+    end_zones_in(master->data, master->size, data == master->data ? size : 0);
+    master->data = data;
+    master->size = (uint32_t)size;
+}
+
+/* Resizes a handle's block, if the heap has room for that as it is. */
+static inline bool try_resize(struct handle handle, size_t size)
+{
+    struct master *master = handle.master;
+    Ptr data = oct_exact_resize(handle.heap->engine, master->data, OCT_FAMILY_HANDLE, size,
+                                may_move(master));
+    if (UNLIKELY(!data))
+        return false;
+    set_block(master, data, size);
+    note_change(handle.heap);
+    return true;
+}
+
+/* Frees a handle's block, and clears its public state. */
+void octm_drop_block(struct handle handle);
+
+/* As an address, a word of this is odd and unmapped. */
+#define POISON 0xDB
+
+#endif

@@ -1,0 +1,56 @@
+/* Purging, and calling back into the program. All of these need the lock, and let go of it during
+ * a callback; after that, any handle may be gone and any zone in a buffer may have ended. */
+#ifndef OCTM_PURGE_H
+#define OCTM_PURGE_H
+
+#include "scramble.h"
+
+/* Brackets a callback. */
+static inline const void *step_out(void)
+{
+    const void *caller = octm_thread.caller;
+    unlock();
+    return caller;
+}
+
+static inline void step_in(const void *caller)
+{
+    enter(caller);
+}
+
+/* Tells the purge procedure, and empties the handle. Returns false if it was spared meanwhile. */
+bool octm_purge(struct handle handle);
+
+/* Purges until `is_done`, which is asked only while `needed` bytes are free. Returns its answer. */
+bool octm_purge_until(struct heap *heap, size_t needed, bool (*is_done)(void *), void *context);
+void octm_purge_all(struct heap *heap);
+
+/* Notes that a handle is being locked or made unpurgeable while its purge procedure runs. */
+void octm_lay_claim(struct master *master);
+
+/* Replaces the public state bits in `mask` with `bits`. */
+static inline void change_state(struct handle handle, unsigned mask, unsigned bits)
+{
+    set_state(handle, (handle.master->state & ~mask) | bits);
+    if (UNLIKELY(handle.master->state & PURGING) && !is_purgeable(handle.master))
+        octm_lay_claim(handle.master);
+}
+
+/* Does what mac_purge and mac_scramble ask. Every call that may purge or move ends with this, so
+ * that they never change whether it succeeds. The handles that it worked on are not purged. */
+void octm_stir(struct master *first, struct master *second);
+
+static inline void stir(struct master *first, struct master *second)
+{
+    if (UNLIKELY(is_stirring()))
+        octm_stir(first, second);
+}
+
+/* The same for a call that may move but not purge. */
+static inline void scramble(void)
+{
+    if (UNLIKELY(*octm_scrambling))
+        octm_scramble();
+}
+
+#endif

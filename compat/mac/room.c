@@ -1,0 +1,212 @@
+/* A full zone is compacted, then purged, and then its grow-zone function is asked for help. */
+#include "room.h"
+
+/* How many times in a row a grow-zone function may claim success and yet free nothing. */
+#define MOST_FRUITLESS_CALLS 100
+
+__thread Handle octm_saved_handle;
+
+/* The stack frame that called this thread's running grow-zone function, or 0. */
+static __thread uintptr_t grow_zone_frame;
+
+static enum oct_fate fate_in_compaction(void *heap, unsigned number)
+{
+    return may_move(master_at(heap, number)) ? OCT_MOVES : OCT_STAYS;
+}
+
+static enum oct_fate fate_in_purge(void *heap, unsigned number)
+{
+    return may_purge(master_at(heap, number)) ? OCT_GOES : fate_in_compaction(heap, number);
+}
+
+static void note_move(void *heap, unsigned number, void *block)
+{
+    struct master *master = master_at(heap, number);
+    set_block(master, block, master->size);
+}
+
+static bool slide(struct heap *heap, size_t size, const void *growing)
+{
+    struct oct_mover mover = {fate_in_compaction, note_move, heap};
+    octm_free_retired(heap);
+    bool has_room = oct_zone_compact(heap->engine, &mover, size, growing);
+    note_change(heap);
+    return has_room;
+}
+
+void octm_compact(struct heap *heap, size_t size)
+{
+    if (size >= maxSize || !slide(heap, size, NULL))
+        slide(heap, OCT_NO_SIZE, NULL);
+}
+
+size_t octm_largest(struct heap *heap, enum prospect prospect)
+{
+    struct oct_mover mover = {prospect == IF_PURGED ? fate_in_purge : fate_in_compaction, note_move,
+                              heap};
+    octm_free_retired(heap);
+    return oct_zone_largest(heap->engine, prospect == AS_IT_IS ? NULL : &mover);
+}
+
+/* A request's hold on one of its handles, which a callback must leave as it is. */
+struct hold {
+    struct handle handle;
+    unsigned generation;
+    uint32_t size;
+    bool had_block, was_shielded;
+};
+
+static struct hold take_hold(struct handle handle)
+{
+    struct master *master = handle.master;
+    if (!master)
+        return (struct hold){0};
+    struct hold hold = {handle, handle.heap->generation, master->size, master->data != NULL,
+                        master->state & SHIELDED};
+    master->state |= SHIELDED;
+    return hold;
+}
+
+static bool is_live(const struct hold *hold)
+{
+    return hold->handle.heap->generation == hold->generation && (hold->handle.master->state & LIVE);
+}
+
+static OSErr check_hold(const struct hold *hold)
+{
+    const struct master *master = hold->handle.master;
+    if (!master)
+        return noErr;
+    if (!is_live(hold))
+        return memWZErr;
+    if (hold->had_block && !master->data)
+        return nilHandleErr;
+    return master->size == hold->size ? noErr : memSCErr;
+}
+
+static void let_go(const struct hold *hold)
+{
+    if (hold->handle.master && !hold->was_shielded && is_live(hold))
+        hold->handle.master->state &= (uint8_t)~SHIELDED;
+}
+
+struct search {
+    struct request *request;
+    unsigned generation;
+    struct hold target, source;
+};
+
+static OSErr check_search(const struct search *search)
+{
+    if (search->request->heap->generation != search->generation)
+        return memWZErr;
+    OSErr result = check_hold(&search->target);
+    if (result == noErr)
+        result = check_hold(&search->source);
+    return result;
+}
+
+static Ptr growing_block(const struct request *request)
+{
+    return request->target.master ? request->target.master->data : request->pointer;
+}
+
+static bool attempt_with_compaction(void *context)
+{
+    struct search *search = context;
+    struct request *request = search->request;
+    if (check_search(search) != noErr)
+        return false;
+    octm_free_retired(request->heap);
+    return request->attempt(request) ||
+           (slide(request->heap, request->size, growing_block(request)) &&
+            request->attempt(request));
+}
+
+/* A function that left by longjmp or an exception still seems to be running, but only to calls that
+ * are deeper in the stack. */
+static NOINLINE bool call_grow_zone(const struct request *request)
+{
+    GrowZoneUPP function = request->heap->zone->gzProc;
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    if (!function || frame < grow_zone_frame)
+        return false;
+
+    Size physical_size = as_figure((request->size + 8 + 15) & ~(size_t)15);
+    struct master *saved = request->target.master ? request->target.master : request->source.master;
+    octm_saved_handle = (Handle)saved;
+    grow_zone_frame = frame;
+    const void *caller = step_out();
+    long freed = function(physical_size);
+    step_in(caller);
+    grow_zone_frame = 0;
+    octm_saved_handle = NULL;
+    return freed != 0;
+}
+
+/* The free bytes that there must be, at the very least. A small block may fit a segment's gap. */
+static size_t least_needed(const struct request *request)
+{
+    size_t held = 0;
+    if (request->pointer)
+        held = oct_exact_size(request->heap->engine, request->pointer, OCT_FAMILY_POINTER, NULL);
+    else if (request->target.master)
+        held = request->target.master->size;
+    return held + OCT_SEGMENT_SIZE < request->size ? request->size - held - OCT_SEGMENT_SIZE : 0;
+}
+
+static bool run_search(struct search *search)
+{
+    struct request *request = search->request;
+    struct heap *heap = request->heap;
+    size_t needed = least_needed(request);
+    Size most_free = 0;
+    for (int fruitless = 0; fruitless <= MOST_FRUITLESS_CALLS; fruitless++) {
+        if (attempt_with_compaction(search) ||
+            octm_purge_until(heap, needed, attempt_with_compaction, search))
+            return true;
+        if (check_search(search) != noErr)
+            return false;
+        if (octm_free_bytes(heap) > most_free) {
+            most_free = octm_free_bytes(heap);
+            fruitless = 0;
+        }
+        if (!call_grow_zone(request) || check_search(search) != noErr)
+            return false;
+    }
+    return false;
+}
+
+/* Two failures are not for want of room, and should not cost the program its caches and reserves:
+ * a block that may not move is hemmed in, or the `fail` option chose this request. */
+static bool has_room_enough(const struct request *request)
+{
+    const struct master *master = request->target.master;
+    size_t failing = 0;
+    if (request->pointer || (master && !may_move(master)))
+        return (size_t)octm_free_bytes(request->heap) >= request->size;
+    if (!octm_checking || oct_get_option("fail", &failing) != 0 || !failing)
+        return false;
+    return (size_t)as_figure(octm_largest(request->heap, AS_IT_IS)) > request->size;
+}
+
+OSErr octm_make_room(struct request *request)
+{
+    if (request->heap->retired_count) {
+        octm_free_retired(request->heap);
+        if (request->attempt(request))
+            return noErr;
+    }
+    if (has_room_enough(request))
+        return memFullErr;
+
+    struct search search = {.request = request, .generation = request->heap->generation};
+    search.target = take_hold(request->target);
+    search.source = take_hold(request->source);
+    OSErr result = noErr;
+    if (!run_search(&search) && (result = check_search(&search)) == noErr)
+        result = memFullErr;
+    let_go(&search.source);
+    let_go(&search.target);
+    return result;
+}

@@ -1,0 +1,209 @@
+/* The calls that measure a zone's free space, or make more of it. */
+#include "room.h"
+
+static Size largest(struct heap *heap, enum prospect prospect)
+{
+    return heap ? as_figure(octm_largest(heap, prospect)) : 0;
+}
+
+static long free_memory(enum heap_name name)
+{
+    lock();
+    struct heap *heap = octm_measured_heap(name);
+    Size bytes = heap ? octm_free_bytes(heap) : 0;
+    leave(noErr);
+    return bytes;
+}
+
+long FreeMem(void)
+{
+    return free_memory(CURRENT_HEAP);
+}
+
+long FreeMemSys(void)
+{
+    return free_memory(SYSTEM_HEAP);
+}
+
+long TempFreeMem(void)
+{
+    return free_memory(TEMPORARY_HEAP);
+}
+ALIAS(MFFreeMem, TempFreeMem);
+
+static long max_block(enum heap_name name, enum prospect prospect)
+{
+    lock();
+    Size bytes = largest(octm_measured_heap(name), prospect);
+    leave(noErr);
+    return bytes;
+}
+
+long MaxBlock(void)
+{
+    return max_block(CURRENT_HEAP, IF_COMPACTED);
+}
+
+long MaxBlockSys(void)
+{
+    return max_block(SYSTEM_HEAP, IF_COMPACTED);
+}
+
+long PurgeSpaceContiguous(void)
+{
+    return max_block(CURRENT_HEAP, IF_PURGED);
+}
+
+long PurgeSpaceSysContiguous(void)
+{
+    return max_block(SYSTEM_HEAP, IF_PURGED);
+}
+
+Size TempMaxMem(Size *grow)
+{
+    if (grow)
+        *grow = 0;
+    return max_block(TEMPORARY_HEAP, IF_COMPACTED);
+}
+ALIAS(MFMaxMem, TempMaxMem);
+
+static size_t purgeable_bytes(struct heap *heap)
+{
+    size_t bytes = 0;
+    struct oct_block block;
+    if (heap->purgeable == 0)
+        return 0;
+    FOR_EACH_MASTER (master, heap)
+        if (may_purge(master) && oct_zone_block_at(heap->engine, master->data, &block))
+            bytes += block.footprint;
+    return bytes;
+}
+
+static long purge_space_total(enum heap_name name)
+{
+    lock();
+    struct heap *heap = octm_measured_heap(name);
+    Size bytes = heap ? as_figure((size_t)octm_free_bytes(heap) + purgeable_bytes(heap)) : 0;
+    leave(noErr);
+    return bytes;
+}
+
+long PurgeSpaceTotal(void)
+{
+    return purge_space_total(CURRENT_HEAP);
+}
+
+long PurgeSpaceSysTotal(void)
+{
+    return purge_space_total(SYSTEM_HEAP);
+}
+
+void PurgeSpace(long *total, long *contiguous)
+{
+    long total_bytes = purge_space_total(CURRENT_HEAP);
+    if (total)
+        *total = total_bytes;
+    if (contiguous)
+        *contiguous = max_block(CURRENT_HEAP, IF_PURGED);
+}
+
+static Size compact_memory(enum heap_name name, Size needed, const void *caller)
+{
+    enter(caller);
+    /* Scrambling comes first too, because compaction does not poison the places it leaves. */
+    scramble();
+    struct heap *heap = octm_measured_heap(name);
+    if (heap)
+        octm_compact(heap, (size_t)needed);
+    Size bytes = largest(heap, AS_IT_IS);
+    scramble();
+    leave(noErr);
+    return bytes;
+}
+
+Size CompactMem(Size needed)
+{
+    return compact_memory(CURRENT_HEAP, needed, CALLER);
+}
+
+Size CompactMemSys(Size needed)
+{
+    return compact_memory(SYSTEM_HEAP, needed, CALLER);
+}
+
+/* The zones are at their full size from the start, so none has room to grow. */
+static Size max_memory(enum heap_name name, Size *grow, const void *caller)
+{
+    if (grow)
+        *grow = 0;
+    enter(caller);
+    struct heap *heap = octm_heap(name);
+    if (heap)
+        octm_purge_all(heap);
+    unlock();
+    return compact_memory(name, maxSize, caller);
+}
+
+Size MaxMem(Size *grow)
+{
+    return max_memory(CURRENT_HEAP, grow, CALLER);
+}
+
+Size MaxMemSys(Size *grow)
+{
+    return max_memory(SYSTEM_HEAP, grow, CALLER);
+}
+
+static bool has_room(struct request *request)
+{
+    size_t bytes = octm_largest(request->heap, AS_IT_IS);
+    return bytes != OCT_NO_SIZE && bytes >= request->size;
+}
+
+static bool is_purged_enough(void *request)
+{
+    return has_room(request);
+}
+
+static void purge_memory(enum heap_name name, Size needed, const void *caller)
+{
+    enter(caller);
+    struct request request = {.heap = octm_heap(name), .size = (size_t)needed};
+    bool enough = false;
+    if (request.heap && needed >= maxSize)
+        octm_purge_all(request.heap);
+    else if (request.heap && needed >= 0)
+        enough = has_room(&request) ||
+                 octm_purge_until(request.heap, request.size, is_purged_enough, &request);
+    leave(enough ? noErr : memFullErr);
+}
+
+void PurgeMem(Size needed)
+{
+    purge_memory(CURRENT_HEAP, needed, CALLER);
+}
+
+void PurgeMemSys(Size needed)
+{
+    purge_memory(SYSTEM_HEAP, needed, CALLER);
+}
+
+static void reserve_memory(enum heap_name name, Size needed, const void *caller)
+{
+    enter(caller);
+    OSErr result = satisfy(
+        &(struct request){.heap = octm_heap(name), .size = (size_t)needed, .attempt = has_room});
+    stir(NULL, NULL);
+    leave(result);
+}
+
+void ReserveMem(Size needed)
+{
+    reserve_memory(CURRENT_HEAP, needed, CALLER);
+}
+ALIAS(ResrvMem, ReserveMem);
+
+void ReserveMemSys(Size needed)
+{
+    reserve_memory(SYSTEM_HEAP, needed, CALLER);
+}
