@@ -1,0 +1,108 @@
+/* Free memory serves any size again, and goes back to the system unasked. */
+#include "test.h"
+
+#include <octavo.h>
+#include <sys/mman.h>
+
+struct batch {
+    void **blocks;
+    size_t count;
+};
+
+/* The list of blocks is mapped apart, so that it does not count as heap. */
+static struct batch touch(size_t total, size_t size)
+{
+    if (test_is_checking())
+        test_unsupported("checking has a footprint of its own");
+    struct batch batch = {NULL, total / size};
+    batch.blocks = mmap(NULL, batch.count * sizeof(void *), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(batch.blocks != MAP_FAILED);
+    for (size_t i = 0; i < batch.count; i++) {
+        char *block = batch.blocks[i] = oct_malloc(size);
+        CHECK(block);
+        for (size_t offset = 0; offset < size; offset += 4 * KIB)
+            block[offset] = 1;
+    }
+    return batch;
+}
+
+static void release(struct batch batch)
+{
+    for (size_t i = 0; i < batch.count; i++)
+        oct_free(batch.blocks[i]);
+    munmap(batch.blocks, batch.count * sizeof(void *));
+}
+
+static void check_gibibyte(size_t size, bool at_random)
+{
+    size_t before = test_resident_bytes();
+    struct batch batch = touch(GIB, size);
+    CHECK_AT_MOST(before + 1000 * MIB, test_resident_bytes());
+    if (at_random)
+        test_shuffle(batch.blocks, batch.count);
+    release(batch);
+    CHECK_AT_MOST(test_resident_bytes(), 100 * MIB);
+    oct_malloc_trim(0);
+    CHECK_AT_MOST(test_resident_bytes(), 10 * MIB);
+}
+
+static void a_gibibyte_of_small_blocks_in_order(void)
+{
+    check_gibibyte(64, false);
+}
+
+static void a_gibibyte_of_small_blocks_at_random(void)
+{
+    check_gibibyte(256, true);
+}
+
+static void a_gibibyte_of_large_blocks_in_order(void)
+{
+    check_gibibyte(MIB, false);
+}
+
+static void a_gibibyte_of_large_blocks_at_random(void)
+{
+    check_gibibyte(40 * KIB, true);
+}
+
+static void a_gibibyte_in_one_block(void)
+{
+    check_gibibyte(GIB, false);
+}
+
+static void empty_segments_serve_any_size(void)
+{
+    const size_t sizes[] = {256, 4096, 512, 96 * KIB, 2048, MIB, 1024};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        release(touch(32 * MIB, sizes[i]));
+    struct oct_stats stats;
+    oct_get_stats(&stats);
+    CHECK_AT_MOST(stats.peak_bytes, 48 * MIB);
+}
+
+static void a_trim_spares_live_neighbours(void)
+{
+    static void *blocks[512];
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        test_fill(blocks[i] = oct_malloc(8000), 8000, i);
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        if (i % 2 || i % 64 > 20)
+            blocks[i] = oct_realloc(blocks[i], 0);
+    CHECK_EQUAL(oct_malloc_trim(0), 1);
+    CHECK_EQUAL(oct_malloc_trim(0), 0);
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        CHECK(!blocks[i] || test_is_filled(blocks[i], 8000, i));
+}
+
+int main(void)
+{
+    RUN(a_gibibyte_of_small_blocks_in_order);
+    RUN(a_gibibyte_of_small_blocks_at_random);
+    RUN(a_gibibyte_of_large_blocks_in_order);
+    RUN(a_gibibyte_of_large_blocks_at_random);
+    RUN(a_gibibyte_in_one_block);
+    RUN(empty_segments_serve_any_size);
+    RUN(a_trim_spares_live_neighbours);
+}
