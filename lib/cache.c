@@ -51,14 +51,13 @@ static unsigned choose_arena(void)
     return count;
 }
 
-static void empty_stack(struct cache *cache, unsigned shift, bool to_depot)
+static void empty_stack(unsigned shift, bool to_depot)
 {
     void *blocks[STACK_SLOTS];
     size_t count = 0;
 
     while (cache_pop(shift, &blocks[count]))
         count++;
-    cache->limits[shift] = (uint32_t)min_size(cache->limits[shift], FIRST_LIMIT);
     if (count > 0)
         (to_depot ? oct_arena_flush : oct_arena_give)(shift, blocks, count);
 }
@@ -88,7 +87,7 @@ static void shrink_runs(struct run_cache *runs)
 static void empty(struct cache *cache, bool to_depot)
 {
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
-        empty_stack(cache, shift, to_depot);
+        empty_stack(shift, to_depot);
     cache->runs.limit = 0;
     shrink_runs(&cache->runs);
 }
@@ -153,15 +152,22 @@ struct cache *oct_cache_warm_up(void)
     return NULL;
 }
 
-/* Readies a stack on first use, and doubles its limit each time that it runs empty or full. */
-static void widen(struct cache *cache, unsigned shift)
+static struct stack *ready_stack(struct cache *cache, unsigned shift)
 {
-    if (cache->limits[shift] == 0) {
-        memset(stack_of(cache, shift), 0, sizeof(struct stack));
-        cache->bounds[shift] = (uintptr_t)1 << (ADDRESS_BITS - shift);
+    if (cache->offsets[shift] == 0) {
+        struct stack *stack = &cache->stacks[cache->stacks_in_use++];
+
+        *stack = (struct stack){.gauge.bound = (uintptr_t)1 << (ADDRESS_BITS - shift)};
+        cache->offsets[shift] = distance(cache, stack);
     }
-    cache->limits[shift] = (uint32_t)clamp_size(2 * (size_t)cache->limits[shift], FIRST_LIMIT,
-                                                min_size(STACK_SLOTS, STACK_BYTES >> shift));
+    return stack_of(cache, shift);
+}
+
+/* A stack's limit doubles each time that it runs empty or full. */
+static void widen(struct gauge *gauge, unsigned shift)
+{
+    gauge->limit = (uint32_t)clamp_size(2 * (size_t)gauge->limit, FIRST_LIMIT,
+                                        min_size(STACK_SLOTS, STACK_BYTES >> shift));
 }
 
 void *oct_cache_refill(unsigned shift)
@@ -172,29 +178,30 @@ void *oct_cache_refill(unsigned shift)
 
     if (!cache)
         return oct_arena_take(shift, &zeros);
-    if (cache->counts[shift] == 0) {
-        widen(cache, shift);
-        cache->counts[shift] = (uint32_t)oct_arena_refill(
-            shift, stack_slots(stack_of(cache, shift)), cache->limits[shift] / 2);
+
+    struct stack *stack = ready_stack(cache, shift);
+    struct gauge *gauge = &stack->gauge;
+    if (gauge->count == 0) {
+        widen(gauge, shift);
+        gauge->count = (uint32_t)oct_arena_refill(shift, stack_slots(stack), gauge->limit / 2);
     }
     cache_pop(shift, &block);
     return block;
 }
 
 /* Passes on the older half of a full stack. */
-static void flush(struct cache *cache, unsigned shift)
+static void flush(struct stack *stack, unsigned shift)
 {
-    struct stack *stack = stack_of(cache, shift);
     void **slots = stack_slots(stack);
     void *older[STACK_SLOTS / 2];
-    size_t half = cache->counts[shift] / 2;
+    size_t half = stack->gauge.count / 2;
 
     memcpy(older, slots, half * sizeof *slots);
     memcpy(slots, slots + half, half * sizeof *slots);
     memset(slots + half, 0, half * sizeof *slots);
     for (size_t i = 0; i < STACK_SLOTS; i++)
         stack->recent[i] = (uint8_t)(stack->recent[i] - half);
-    cache->counts[shift] = (uint32_t)half;
+    stack->gauge.count = (uint32_t)half;
     oct_arena_flush(shift, older, half);
 }
 
@@ -206,22 +213,25 @@ bool oct_cache_free(void *block, unsigned shift)
         oct_arena_give(shift, &block, 1);
         return true;
     }
-    if (cache->counts[shift] == cache->limits[shift])
-        widen(cache, shift);
+
+    struct stack *stack = ready_stack(cache, shift);
+    struct gauge *gauge = &stack->gauge;
     if (!cache_vouches_for(block, shift))
         return false;
-    while (cache->counts[shift] == cache->limits[shift])
-        flush(cache, shift);
+    if (gauge->count == gauge->limit)
+        widen(gauge, shift);
+    while (gauge->count == gauge->limit)
+        flush(stack, shift);
     return cache_push(block, shift);
 }
 
 /* The slot nearest the top whose block lies in a range, or NULL. */
 static void **slot_between(unsigned shift, const char *start, size_t size)
 {
-    struct cache *cache = oct_thread.cache;
-    void **slots = stack_slots(stack_of(cache, shift));
+    struct stack *stack = stack_of(oct_thread.cache, shift);
+    void **slots = stack_slots(stack);
 
-    for (size_t i = cache->counts[shift]; i > 0; i--)
+    for (size_t i = stack->gauge.count; i > 0; i--)
         if (distance(start, slots[i - 1]) < size)
             return &slots[i - 1];
     return NULL;

@@ -9,7 +9,14 @@
 #define STACK_SLOTS 256
 #define RUN_BINS    64
 
+struct gauge {
+    uintptr_t bound; /* above the number of any block of the class */
+    uint32_t count;
+    uint32_t limit; /* grows with use, so that a quiet thread holds little */
+};
+
 struct stack {
+    struct gauge gauge;
     /* By the low bits of a block's number: the slot that free last put such a block in. If the
      * block is still there, it is being freed twice. */
     uint8_t recent[STACK_SLOTS];
@@ -25,22 +32,22 @@ struct run_cache {
     unsigned next_victim;
 };
 
-/* The arrays go by kind, so that free needs no test for what is not a small block of ours: its
- * bound is 0, as are all bounds and counts of a thread that has no cache. */
 struct cache {
-    uintptr_t bounds[KIND_LIMIT]; /* above the number of any block of the class */
-    uint32_t counts[KIND_LIMIT];
-    uint32_t limits[KIND_LIMIT]; /* grow with use, so that a quiet thread holds little */
+    /* Each kind's stack is at its offset from here. That is 0 for all but the classes in use, and
+     * leads to this gauge, which refuses every push and pop: the quick paths need no other test. */
+    struct gauge refusal;
+    size_t offsets[KIND_LIMIT];
     struct run_cache runs;
     struct link link; /* among all caches */
+    size_t stacks_in_use;
     struct stack stacks[OCT_CLASS_COUNT];
 };
 
 extern INTERNAL struct cache oct_no_cache;
 
-ALWAYS_INLINE struct stack *stack_of(struct cache *cache, size_t shift)
+ALWAYS_INLINE struct stack *stack_of(struct cache *cache, size_t kind)
 {
-    return &cache->stacks[shift - MIN_SHIFT];
+    return (struct stack *)(void *)((char *)cache + cache->offsets[kind]);
 }
 
 ALWAYS_INLINE void **stack_slots(struct stack *stack)
@@ -55,59 +62,49 @@ ALWAYS_INLINE uintptr_t block_number(const void *address, size_t shift)
     return (uintptr_t)address >> shift | (uintptr_t)address << (-shift % (8 * sizeof address));
 }
 
-/* Whether the block is among the last two in the stack, or where `recent` says. */
-ALWAYS_INLINE bool stack_shows(struct stack *stack, size_t count, uintptr_t number,
-                               const void *block)
+/* Whether the block is last but one in the stack, or where `recent` says. */
+ALWAYS_INLINE bool stack_shows(struct stack *stack, uintptr_t number, const void *block)
 {
     return UNLIKELY(stack_slots(stack)[stack->recent[number % STACK_SLOTS]] == block) ||
-           UNLIKELY(stack->slots[count] == block);
+           UNLIKELY(stack->slots[stack->gauge.count] == block);
 }
 
 /* Returns false if the stack is empty. */
 ALWAYS_INLINE bool cache_pop(size_t shift, void **block)
 {
-    struct cache *cache = oct_thread.cache;
-    size_t count = cache->counts[shift];
+    struct stack *stack = stack_of(oct_thread.cache, shift);
+    size_t count = stack->gauge.count;
 
     if (UNLIKELY(count == 0))
         return false;
-
-    void **top = &stack_slots(stack_of(cache, shift))[count - 1];
-    cache->counts[shift] = (uint32_t)(count - 1);
-    *block = *top;
-    *top = NULL;
+    stack->gauge.count = (uint32_t)(count - 1);
+    *block = stack_slots(stack)[count - 1];
+    stack_slots(stack)[count - 1] = NULL;
     return true;
 }
 
-/* Takes any address, and the kind that the map gives for it. Returns false unless it is a small
- * block of the default zone, there is room for it, and nothing is amiss. */
-ALWAYS_INLINE bool cache_push(void *block, size_t kind)
-{
-    struct cache *cache = oct_thread.cache;
-    uintptr_t number = block_number(block, kind);
-
-    if (UNLIKELY(number >= cache->bounds[kind]))
-        return false;
-
-    struct stack *stack = stack_of(cache, kind);
-    size_t count = cache->counts[kind];
-    if (UNLIKELY(count == cache->limits[kind]) || stack_shows(stack, count, number, block))
-        return false;
-    cache->counts[kind] = (uint32_t)(count + 1);
-    stack_slots(stack)[count] = block;
-    stack->recent[number % STACK_SLOTS] = (uint8_t)count;
-    return true;
-}
-
-/* Whether `address`, of this kind, is a small block of the default zone that is in use as far as a
- * glance at the stack tells. */
+/* Takes any address, and the kind that the map gives for it. Returns whether it is a small block of
+ * the default zone that is in use, as far as a glance at the stack tells. */
 ALWAYS_INLINE bool cache_vouches_for(const void *address, size_t kind)
 {
-    struct cache *cache = oct_thread.cache;
+    struct stack *stack = stack_of(oct_thread.cache, kind);
     uintptr_t number = block_number(address, kind);
 
-    return number < cache->bounds[kind] &&
-           !stack_shows(stack_of(cache, kind), cache->counts[kind], number, address);
+    return LIKELY(number < stack->gauge.bound) && !stack_shows(stack, number, address);
+}
+
+/* Returns false unless the cache vouches for the block and has room for it. */
+ALWAYS_INLINE bool cache_push(void *block, size_t kind)
+{
+    struct stack *stack = stack_of(oct_thread.cache, kind);
+    size_t count = stack->gauge.count;
+
+    if (UNLIKELY(!cache_vouches_for(block, kind)) || UNLIKELY(count == stack->gauge.limit))
+        return false;
+    stack_slots(stack)[count] = block;
+    stack->gauge.count = (uint32_t)(count + 1);
+    stack->recent[block_number(block, kind) % STACK_SLOTS] = (uint8_t)count;
+    return true;
 }
 
 /* A look at another thread's stack, which may be changing: the answer is good only while that
@@ -115,13 +112,17 @@ ALWAYS_INLINE bool cache_vouches_for(const void *address, size_t kind)
 __attribute__((no_sanitize("thread"))) static inline size_t cache_spy_count(struct cache *cache,
                                                                             unsigned shift)
 {
-    return *(volatile uint32_t *)&cache->counts[shift];
+    const volatile struct gauge *gauge = (void *)((char *)cache + cache->offsets[shift]);
+
+return gauge->count;
 }
 
 __attribute__((no_sanitize("thread"))) static inline void *
 cache_spy_slot(struct cache *cache, unsigned shift, size_t slot)
 {
-    return *(void *volatile *)&cache->stacks[shift - MIN_SHIFT].slots[2 + slot];
+    const volatile struct stack *stack = (void *)((char *)cache + cache->offsets[shift]);
+
+return stack->slots[2 + slot];
 }
 
 /* Counts a slow call, and gives the thread a cache and an arena after a few. Returns the cache, or
