@@ -29,8 +29,10 @@ CLEANFILES = $(pkgconfig_DATA)
 EXTRA_DIST = bootstrap $(pkgconfig_DATA:.pc=.pc.in)
 
 include lib/local.am
+include compat/bsd/local.am
 include compat/launcher/local.am
 include compat/mac/local.am
+include compat/zone/local.am
 include testsuite/local.am
 include testsuite/programs/local.am
 include testsuite/bench/local.am

@@ -1,0 +1,2 @@
+/* The spelling of 1994. */
+#include <Foundation/NSZone.h>

@@ -1,0 +1,2 @@
+/* The spelling of early NeXTSTEP. */
+#include <mach/mach.h>

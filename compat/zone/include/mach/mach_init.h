@@ -1,0 +1,2 @@
+/* Where Darwin declares vm_page_size. */
+#include <mach/mach.h>

@@ -1,0 +1,2 @@
+/* The spelling of early Mac OS X. */
+#include <malloc/malloc.h>

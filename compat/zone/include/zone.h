@@ -1,0 +1,2 @@
+/* The spelling of early NeXTSTEP. */
+#include <objc/zone.h>

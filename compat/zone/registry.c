@@ -1,0 +1,268 @@
+/* The list of custom zones, and how plain free and fork reach them. The zones that Octavo makes are
+ * not in it, so creating, using and destroying those takes no lock here. */
+#include "registry.h"
+
+#include "handle.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+/* The default zone has a slot among the custom ones, because a program makes its own zone the
+ * default by unregistering and registering that one until its own comes first. */
+static malloc_zone_t *first_slots[1] = {&oct_default_handle};
+static malloc_zone_t **slots = first_slots;
+static size_t slot_count = 1;
+static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
+
+/* These are read without the lock. */
+static malloc_zone_t *_Atomic first_zone = &oct_default_handle;
+static atomic_int in_use;
+
+static void visit_locked(void (*visit)(malloc_zone_t *, void *), void *context)
+{
+    for (size_t i = 0; i < slot_count; i++)
+        if (slots[i] != &oct_default_handle)
+            visit(slots[i], context);
+}
+
+void oct_registry_visit(void (*visit)(malloc_zone_t *, void *), void *context)
+{
+    if (!in_use)
+        return;
+    pthread_rwlock_rdlock(&lock);
+    visit_locked(visit, context);
+    pthread_rwlock_unlock(&lock);
+}
+
+/* ---- Plain free, realloc and malloc_usable_size ---- */
+
+struct claim {
+    const void *block;
+    malloc_zone_t *owner;
+    size_t size;
+};
+
+static void offer_block(malloc_zone_t *zone, void *context)
+{
+    struct claim *claim = context;
+    if (claim->owner || !zone->size)
+        return;
+    claim->size = zone->size(zone, claim->block);
+    claim->owner = claim->size ? zone : NULL;
+}
+
+malloc_zone_t *oct_registry_owner(const void *block, size_t *size)
+{
+    struct claim claim = {.block = block};
+    if (block)
+        oct_registry_visit(offer_block, &claim);
+    *size = claim.size;
+    return claim.owner;
+}
+
+static size_t custom_size(const void *block)
+{
+    size_t size;
+    oct_registry_owner(block, &size);
+    return size;
+}
+
+static void custom_release(void *block)
+{
+    size_t size;
+    malloc_zone_t *zone = oct_registry_owner(block, &size);
+    if (!zone)
+        oct_report_error(OCT_ERROR_INVALID_FREE, block, "the block's zone no longer claims it");
+    else if (MEMBER_SINCE(zone, 6, free_definite_size))
+        zone->free_definite_size(zone, block, size);
+    else
+        zone->free(zone, block);
+}
+
+static void *custom_resize(void *block, size_t size)
+{
+    size_t old_size;
+    malloc_zone_t *zone = oct_registry_owner(block, &old_size);
+    return zone ? zone->realloc(zone, block, size) : NULL;
+}
+
+/* ---- fork ---- */
+
+static void lock_zone(malloc_zone_t *zone, void *context)
+{
+    (void)context;
+    if (INTROSPECTION(zone, force_lock))
+        zone->introspect->force_lock(zone);
+}
+
+static void unlock_zone(malloc_zone_t *zone, void *context)
+{
+    (void)context;
+    if (INTROSPECTION(zone, force_unlock))
+        zone->introspect->force_unlock(zone);
+}
+
+static void renew_zone_lock(malloc_zone_t *zone, void *context)
+{
+    if (zone->version >= 9 && INTROSPECTION(zone, reinit_lock))
+        zone->introspect->reinit_lock(zone);
+    else
+        unlock_zone(zone, context);
+}
+
+/* A read lock keeps the list still, yet lets a thread that holds a zone's lock finish a free. */
+static void before_fork(void)
+{
+    pthread_rwlock_rdlock(&lock);
+    visit_locked(lock_zone, NULL);
+}
+
+static void after_fork_in_parent(void)
+{
+    visit_locked(unlock_zone, NULL);
+    pthread_rwlock_unlock(&lock);
+}
+
+static void after_fork_in_child(void)
+{
+    pthread_rwlock_init(&lock, NULL);
+    visit_locked(renew_zone_lock, NULL);
+}
+
+/* ---- Changing the list ---- */
+
+static void start_up(void)
+{
+    static const struct oct_foreign_heap custom_zones = {custom_size, custom_release,
+                                                         custom_resize};
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    oct_set_foreign_heap(&custom_zones);
+    in_use = true;
+}
+
+static void ensure_started(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_up);
+}
+
+static size_t slot_of(const malloc_zone_t *zone)
+{
+    size_t slot = 0;
+    while (slot < slot_count && slots[slot] != zone)
+        slot++;
+    return slot;
+}
+
+static const char already_registered[] = "is already registered";
+static const char not_registered[] = "is not registered";
+
+/* These return NULL, or what is wrong with the zone. */
+
+static const char *add_slot(malloc_zone_t *zone)
+{
+    if (slot_of(zone) < slot_count)
+        return already_registered;
+    malloc_zone_t **grown = oct_calloc(slot_count + 1, sizeof(void *));
+    if (!grown)
+        return "cannot be registered, for lack of memory";
+    memcpy(grown, slots, slot_count * sizeof(void *));
+    if (slots != first_slots)
+        oct_free(slots);
+    slots = grown;
+    slots[slot_count++] = zone;
+    return NULL;
+}
+
+static const char *remove_slot(malloc_zone_t *zone)
+{
+    size_t slot = slot_of(zone);
+    if (slot == slot_count)
+        return not_registered;
+    slots[slot] = slots[--slot_count];
+    return NULL;
+}
+
+static const char *set_listed(malloc_zone_t *zone, bool listed)
+{
+    if (zone != &oct_default_handle && oct_is_handle(zone)) {
+        if (oct_handle_mark(zone, HANDLE_UNLISTED, !listed))
+            return NULL;
+        return listed ? already_registered : not_registered;
+    }
+    ensure_started();
+    pthread_rwlock_wrlock(&lock);
+    const char *fault = listed ? add_slot(zone) : remove_slot(zone);
+    first_zone = slot_count ? slots[0] : &oct_default_handle;
+    pthread_rwlock_unlock(&lock);
+    return fault;
+}
+
+static void complain(const malloc_zone_t *zone, const char *fault)
+{
+    if (fault)
+        fprintf(stderr, "octavo: zone %p %s\n", (const void *)zone, fault);
+}
+
+void malloc_zone_register(malloc_zone_t *zone)
+{
+    complain(zone, set_listed(zone, true));
+}
+
+void malloc_zone_unregister(malloc_zone_t *zone)
+{
+    complain(zone, set_listed(zone, false));
+}
+
+void oct_registry_forget(malloc_zone_t *zone)
+{
+    set_listed(zone, false);
+}
+
+/* ---- Reading the list ---- */
+
+malloc_zone_t *malloc_default_zone(void)
+{
+    return first_zone;
+}
+
+/* Every native zone, in a block for the caller to free; or NULL. */
+static oct_zone **list_natives(size_t *count)
+{
+    for (size_t room = 64;; room = 2 * *count) {
+        oct_zone **natives = oct_reallocarray(NULL, room, sizeof(void *));
+        *count = natives ? oct_zone_list(natives, room) : 0;
+        if (*count <= room)
+            return natives;
+        oct_free(natives);
+    }
+}
+
+vm_address_t *oct_registry_list(size_t *count)
+{
+    size_t native_count;
+    oct_zone **natives = list_natives(&native_count);
+    if (!natives)
+        return NULL;
+
+    ensure_started();
+    pthread_rwlock_rdlock(&lock);
+    vm_address_t *list = oct_reallocarray(NULL, slot_count + native_count, sizeof *list);
+    for (*count = 0; list && *count < slot_count; ++*count)
+        list[*count] = (vm_address_t)slots[*count];
+    pthread_rwlock_unlock(&lock);
+
+    /* The first native zone is the default one, which has a slot. */
+    for (size_t i = 1; list && i < native_count; i++) {
+        const malloc_zone_t *handle = oct_handle_of(natives[i]);
+        if (!handle) {
+            oct_free(list);
+            list = NULL;
+        } else if (!oct_handle_has(handle, HANDLE_UNLISTED)) {
+            list[(*count)++] = (vm_address_t)handle;
+        }
+    }
+    oct_free(natives);
+    return list;
+}
