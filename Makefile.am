@@ -33,6 +33,8 @@ include compat/bsd/local.am
 include compat/launcher/local.am
 include compat/mac/local.am
 include compat/zone/local.am
+include doc/local.am
+include doc/examples/local.am
 include testsuite/local.am
 include testsuite/programs/local.am
 include testsuite/bench/local.am
