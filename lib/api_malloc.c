@@ -1,5 +1,6 @@
 /* The malloc family under its oct_ names, with glibc's rules for errors and odd arguments. */
 #include "api.h"
+#include "large.h"
 #include "options.h"
 #include "os.h"
 #include "quick.h"
@@ -7,9 +8,21 @@
 
 #include <errno.h>
 
-void *oct_malloc_slowly(size_t size)
+NO_INLINE static void *alloc_plain(size_t size)
 {
     return oct_block_alloc(NULL, &(struct request){.size = size});
+}
+
+void *oct_malloc_slowly(size_t size)
+{
+    if (!is_small(size) && size <= LARGEST_REQUEST) {
+        size_t capacity = large_capacity(size);
+        void *block = run_cache_take(&oct_thread.cache->runs, capacity, capacity);
+
+        if (LIKELY(block))
+            return block;
+    }
+    return alloc_plain(size);
 }
 
 void *oct_calloc_slowly(size_t size)
@@ -17,9 +30,9 @@ void *oct_calloc_slowly(size_t size)
     return oct_block_alloc(NULL, &(struct request){.size = size, .zeroed = true});
 }
 
-void oct_free_slowly(void *block, oct_zone *zone)
+NO_INLINE static void free_anything(void *block, oct_zone *zone)
 {
-    if (!block || zone_quick_free(block))
+    if (zone_quick_free(block))
         return;
 
     enum finding finding = oct_block_free(zone, block);
@@ -33,6 +46,15 @@ void oct_free_slowly(void *block, oct_zone *zone)
     else
         oct_stray_report(block, finding);
     errno = saved_errno;
+}
+
+void oct_free_slowly(void *block, oct_zone *zone)
+{
+    struct span *span = plain_large_at(block);
+
+    if (block &&
+        !(span && PEEK(span->capacity) > 0 && run_cache_keep(&oct_thread.cache->runs, span)))
+        free_anything(block, zone);
 }
 
 /* Finds a block that is about to be resized or measured. */

@@ -7,9 +7,10 @@
 
 #include <string.h>
 
-#define DEPOT_BLOCKS 4096
-#define DEPOT_BYTES  (4 * MIB)
-#define DRAIN_BATCH  256
+#define DEPOT_BLOCKS   4096
+#define DEPOT_BYTES    (4 * MIB)
+#define RETURNED_BYTES (8 * MIB)
+#define DRAIN_BATCH    256
 
 struct arena oct_arenas[MAX_ARENAS];
 atomic_uint oct_arena_count = 1;
@@ -23,6 +24,8 @@ static void unlock_after_taking(struct arena *arena)
 
     if (grown || size < arena->drain_at / 2)
         arena->drain_at = size + max_size(size / 8, 256 * KIB);
+    if (grown)
+        POKE(arena->drains, PEEK(arena->drains) + 1);
     POKE(arena->used, pool_used(&arena->pool));
     lock_release(&arena->pool.lock);
     if (grown)
@@ -120,19 +123,16 @@ static size_t give_own(struct arena *arena, unsigned shift, void **blocks, size_
     struct rack *rack = &arena->racks.of[shift];
     size_t others = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        void *block = blocks[i];
-        struct span *segment = span_at(block);
-        size_t index = block_index(block, shift);
-        struct lock *guard = kind_at(block) == shift ? PEEK(segment->guard) : NULL;
+    for (void **next = blocks, **end = blocks + count; next < end;) {
+        struct span *segment = span_at(*next);
+        struct lock *guard = kind_at(*next) == shift ? PEEK(segment->guard) : NULL;
 
-        if (guard && guard != &arena->pool.lock) {
-            blocks[others++] = block;
-        } else if (UNLIKELY(!guard || segment_is_free(segment, index))) {
-            *twice = block;
+        if (UNLIKELY(!guard)) {
+            *twice = *next++;
+        } else if (guard != &arena->pool.lock) {
+            blocks[others++] = *next++;
         } else {
-            segment_give(rack, segment, index);
-            segment->pristine = false;
+            next = segment_give_many(rack, segment, next, end, twice);
             if (segment->used == 0) {
                 segment_close(rack, segment);
                 oct_pool_give(segment);
@@ -196,8 +196,51 @@ void oct_arena_drain_depot(struct arena *arena, unsigned shift)
     oct_thread.draining = false;
 }
 
+static void give_parcel(struct arena *arena, struct parcel parcel)
+{
+    lock_acquire(&arena->pool.lock);
+    while (parcel.first)
+        oct_pool_give(parcel_pop(&parcel));
+    unlock_after_giving(arena);
+}
+
+void oct_arena_return(struct parcel parcel)
+{
+    struct arena *arena = arena_of(span_of_link(parcel.first));
+    struct parcel *returned = &arena->returned;
+
+    lock_acquire(&arena->pool.lock);
+    bool kept = returned->bytes + parcel.bytes <= RETURNED_BYTES;
+    if (kept) {
+        parcel.last->next = returned->first;
+        *returned = (struct parcel){.first = parcel.first, .bytes = returned->bytes + parcel.bytes};
+        POKE(arena->has_returned, true);
+    }
+    lock_release(&arena->pool.lock);
+    if (!kept)
+        give_parcel(arena, parcel);
+}
+
+struct parcel oct_arena_collect(struct arena *arena)
+{
+    struct parcel parcel = {0};
+
+    if (PEEK(arena->has_returned)) {
+        lock_acquire(&arena->pool.lock);
+        parcel = arena->returned;
+        arena->returned = (struct parcel){0};
+        POKE(arena->has_returned, false);
+        lock_release(&arena->pool.lock);
+    }
+    return parcel;
+}
+
 void oct_arena_drain(struct arena *arena)
 {
+    struct parcel returned = oct_arena_collect(arena);
+
+    if (returned.first)
+        give_parcel(arena, returned);
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
         oct_arena_drain_depot(arena, shift);
 }

@@ -14,10 +14,36 @@ struct depot {
     bool closed; /* the heap is shrinking: blocks kept here would pin their segments */
 };
 
+/* Freed large blocks of one arena, chained through link.next. */
+struct parcel {
+    struct link *first, *last;
+    size_t bytes;
+};
+
+static inline void parcel_push(struct parcel *parcel, struct span *span)
+{
+    span->link.next = parcel->first;
+    parcel->last = parcel->first ? parcel->last : &span->link;
+    parcel->first = &span->link;
+    parcel->bytes += span->size;
+}
+
+static inline struct span *parcel_pop(struct parcel *parcel)
+{
+    struct span *span = span_of_link(parcel->first);
+
+    parcel->first = span->link.next;
+    parcel->bytes -= span->size;
+    return span;
+}
+
 struct arena {
     struct pool pool; /* its lock covers the whole arena */
     struct racks racks;
     struct depot depots[SHIFT_LIMIT];
+    struct parcel returned; /* by other threads, for this arena's own to cache */
+    atomic_bool has_returned;
+    atomic_uint drains; /* how often it has grown enough to put idle memory to use */
     atomic_size_t used; /* pool_used, for those who do not hold the lock */
     size_t drain_at;    /* the size at which idle depots are next put to use */
 };
@@ -48,13 +74,16 @@ void oct_arena_flush(unsigned shift, void **blocks, size_t count);
 /* The same, straight to the bitmaps. Reports a block that is already there. */
 void oct_arena_give(unsigned shift, void **blocks, size_t count);
 
-/* Empties one depot, or all of an arena's, into the bitmaps. */
+/* Empties one depot into the bitmaps; or all of an arena's, and what was returned to it. */
 void oct_arena_drain_depot(struct arena *arena, unsigned shift);
 void oct_arena_drain(struct arena *arena);
 
 /* A span of KIND_LARGE, or NULL. */
 struct span *oct_arena_take_large(struct want *want, size_t capacity);
 void oct_arena_give_large(struct span *span);
+/* Takes back large blocks that a thread of another arena has freed; and hands them on. */
+void oct_arena_return(struct parcel parcel);
+struct parcel oct_arena_collect(struct arena *arena);
 /* Moves a large block's pages to a bigger span; NULL if they cannot be moved. */
 struct span *oct_arena_remap_large(struct span *span, size_t capacity);
 

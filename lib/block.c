@@ -5,6 +5,7 @@
 #include "heap.h"
 #include "large.h"
 #include "lineage.h"
+#include "os.h"
 #include "tenant.h"
 
 #include <errno.h>
@@ -12,6 +13,9 @@
 
 /* From this size up, moving a block's pages beats copying it to memory that is not resident. */
 #define REMAP_SIZE (2 * MIB)
+
+/* From this size up, clearing memory takes much longer than asking whether it is there. */
+#define SPARSE_SIZE (256 * KIB)
 
 void *oct_no_memory(void)
 {
@@ -43,12 +47,14 @@ static char *plain_large(const struct request *request, bool only_dirty, size_t 
     struct want want = {.size = request->growing ? with_spare(capacity) : capacity,
                         .alignment = request->alignment,
                         .dense = request->growing && capacity >= HUGE_PAGE,
-                        .only_dirty = only_dirty,
-                        .soiled = SIZE_MAX};
-    struct span *span = is_small(want.alignment) ? oct_cache_take_large(want.size, capacity) : NULL;
+                        .only_dirty = only_dirty};
+    char *cached = is_small(want.alignment) ? oct_cache_take_large(want.size, capacity) : NULL;
 
-    if (!span)
-        span = oct_arena_take_large(&want, capacity);
+    *soiled = SIZE_MAX;
+    if (cached)
+        return cached;
+
+    struct span *span = oct_arena_take_large(&want, capacity);
     if (!span && request->growing && !only_dirty) {
         want.size = capacity;
         span = oct_arena_take_large(&want, capacity);
@@ -93,6 +99,26 @@ static bool reclaimed(oct_zone *zone, size_t size)
     return true;
 }
 
+/* Memory that has been handed out need not have been touched. Writing zeros to such pages would
+ * fault them all in, so a long stretch that is mostly absent is purged instead. */
+static void clear(char *start, size_t size, bool may_purge)
+{
+    while (size > 0) {
+        size_t piece = min_size(size, HUGE_PAGE - offset_in(start, HUGE_PAGE));
+        size_t pages =
+            piece < SPARSE_SIZE || !may_purge || offset_in(start, oct_os_page_size()) != 0
+                ? 0
+                : round_down(piece, oct_os_page_size());
+
+        if (pages > 0 &&
+            (oct_os_resident_bytes(start, pages) > pages / 8 * 7 || !oct_os_purge(start, pages)))
+            pages = 0;
+        memset(start + pages, 0, piece - pages);
+        start += piece;
+        size -= piece;
+    }
+}
+
 void *oct_block_alloc(oct_zone *zone, const struct request *request)
 {
     size_t soiled;
@@ -106,7 +132,9 @@ void *oct_block_alloc(oct_zone *zone, const struct request *request)
         start = try_alloc(zone, request, &soiled);
     if (UNLIKELY(!start))
         return oct_no_memory();
-    return request->zeroed ? memset(start, 0, min_size(soiled, request->size)) : start;
+    if (request->zeroed)
+        clear(start, min_size(soiled, request->size), !zone || !(zone->flags & ZONE_BUFFER));
+    return start;
 }
 
 struct lock *oct_block_lock(oct_zone *zone, const void *address, struct block *block,

@@ -16,9 +16,10 @@
 #define FIRST_LIMIT 16
 #define STACK_BYTES (512 * KIB)
 
-/* A thread keeps a quarter as many bytes of large blocks as its arena has in use, within these. */
-#define LEAST_RUN_LIMIT (4 * MIB)
-#define MOST_RUN_LIMIT  (32 * MIB)
+/* A thread's first frees of a class that it has never allocated are of blocks that it was handed.
+ * Were it to reuse them, it would share their cache lines with the thread that holds their
+ * neighbours. */
+#define HANDED_BLOCKS 128
 
 struct cache oct_no_cache;
 _Thread_local struct thread oct_thread = {.cache = &oct_no_cache};
@@ -62,34 +63,11 @@ static void empty_stack(unsigned shift, bool to_depot)
         (to_depot ? oct_arena_flush : oct_arena_give)(shift, blocks, count);
 }
 
-static struct span *pop_run(struct run_cache *runs, unsigned bin)
-{
-    struct span *span = span_of_link(runs->bins[bin]);
-
-    runs->bins[bin] = span->link.next;
-    runs->occupied &= ~((uint64_t)(span->link.next == NULL) << bin);
-    runs->bytes -= span->size;
-    return span;
-}
-
-/* Evicts from each bin in turn, so that no size stays for ever. */
-static void shrink_runs(struct run_cache *runs)
-{
-    while (runs->bytes > runs->limit) {
-        uint64_t ahead = runs->occupied >> runs->next_victim << runs->next_victim;
-        unsigned bin = lowest_bit(ahead ? ahead : runs->occupied);
-
-        runs->next_victim = (bin + 1) % RUN_BINS;
-        oct_arena_give_large(pop_run(runs, bin));
-    }
-}
-
 static void empty(struct cache *cache, bool to_depot)
 {
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
         empty_stack(shift, to_depot);
-    cache->runs.limit = 0;
-    shrink_runs(&cache->runs);
+    oct_run_cache_empty(&cache->runs);
 }
 
 void oct_cache_empty(void)
@@ -186,6 +164,12 @@ void *oct_cache_refill(unsigned shift)
         gauge->count = (uint32_t)oct_arena_refill(shift, stack_slots(stack), gauge->limit / 2);
     }
     cache_pop(shift, &block);
+
+    /* While small blocks make the arena grow, no large ones should lie idle. */
+    if (cache->drains_seen != PEEK(this_arena()->drains)) {
+        cache->drains_seen = PEEK(this_arena()->drains);
+        oct_run_cache_empty(&cache->runs);
+    }
     return block;
 }
 
@@ -209,7 +193,7 @@ bool oct_cache_free(void *block, unsigned shift)
 {
     struct cache *cache = oct_cache_warm_up();
 
-    if (!cache) {
+    if (!cache || (cache->offsets[shift] == 0 && cache->handed_blocks++ < HANDED_BLOCKS)) {
         oct_arena_give(shift, &block, 1);
         return true;
     }
@@ -257,55 +241,22 @@ void *oct_cache_take_between(unsigned shift, const char *start, const char *end)
     return block;
 }
 
-static size_t run_ceiling(void)
-{
-    return clamp_size(PEEK(this_arena()->used) / 4, LEAST_RUN_LIMIT, MOST_RUN_LIMIT);
-}
-
-struct span *oct_cache_take_large(size_t size, size_t capacity)
+void *oct_cache_take_large(size_t size, size_t capacity)
 {
     struct cache *cache = oct_cache_warm_up();
-    unsigned bin = run_bin(size);
+    void *block = cache ? run_cache_take(&cache->runs, size, capacity) : NULL;
 
-    if (!cache || bin >= RUN_BINS - 1)
-        return NULL;
-
-    struct run_cache *runs = &cache->runs;
-    bin += runs->bins[bin] && span_of_link(runs->bins[bin])->size < size;
-
-    uint64_t candidates = runs->occupied >> bin;
-    if (candidates) {
-        bin += lowest_bit(candidates);
-        if (span_of_link(runs->bins[bin])->size <= size + size / 2) {
-            struct span *span = pop_run(runs, bin);
-
-            POKE(span->capacity, capacity);
-            return span;
-        }
-    }
-    runs->limit = min_size(runs->limit + size, run_ceiling());
-    return NULL;
+    return block || !cache ? block : oct_run_cache_miss(&cache->runs, size, capacity);
 }
 
 void oct_cache_free_large(struct span *span)
 {
-    struct run_cache *runs = &oct_thread.cache->runs;
+    struct cache *cache = oct_cache_warm_up();
 
-    if (span->size > runs->limit) {
+    if (!cache)
         oct_arena_give_large(span);
-        return;
-    }
-
-    unsigned bin = run_bin(span->size);
-    POKE(span->capacity, 0);
-    span->link.next = runs->bins[bin];
-    runs->bins[bin] = &span->link;
-    runs->occupied |= bit_mask(bin);
-    runs->bytes += span->size;
-    if (runs->bytes > runs->limit) {
-        runs->limit = min_size(runs->limit, run_ceiling());
-        shrink_runs(runs);
-    }
+    else if (!run_cache_keep(&cache->runs, span))
+        oct_run_cache_overflow(&cache->runs, span);
 }
 
 void oct_cache_each(cache_visitor *visit, void *context)

@@ -4,10 +4,9 @@
 #ifndef OCT_CACHE_H
 #define OCT_CACHE_H
 
-#include "arena.h"
+#include "run_cache.h"
 
 #define STACK_SLOTS 256
-#define RUN_BINS    64
 
 struct gauge {
     uintptr_t bound; /* above the number of any block of the class */
@@ -24,21 +23,15 @@ struct stack {
     void *slots[2 + STACK_SLOTS];
 };
 
-/* Large blocks, by the bins of free runs. They are linked through link.next alone. */
-struct run_cache {
-    struct link *bins[RUN_BINS];
-    uint64_t occupied;
-    size_t bytes, limit;
-    unsigned next_victim;
-};
-
 struct cache {
     /* Each kind's stack is at its offset from here. That is 0 for all but the classes in use, and
      * leads to this gauge, which refuses every push and pop: the quick paths need no other test. */
     struct gauge refusal;
     size_t offsets[KIND_LIMIT];
     struct run_cache runs;
-    struct link link; /* among all caches */
+    struct link link;       /* among all caches */
+    unsigned drains_seen;   /* its arena's, when it last emptied `runs` */
+    unsigned handed_blocks; /* freed so far, of classes that it has never allocated */
     size_t stacks_in_use;
     struct stack stacks[OCT_CLASS_COUNT];
 };
@@ -114,7 +107,7 @@ __attribute__((no_sanitize("thread"))) static inline size_t cache_spy_count(stru
 {
     const volatile struct gauge *gauge = (void *)((char *)cache + cache->offsets[shift]);
 
-return gauge->count;
+    return gauge->count;
 }
 
 __attribute__((no_sanitize("thread"))) static inline void *
@@ -122,7 +115,7 @@ cache_spy_slot(struct cache *cache, unsigned shift, size_t slot)
 {
     const volatile struct stack *stack = (void *)((char *)cache + cache->offsets[shift]);
 
-return stack->slots[2 + slot];
+    return stack->slots[2 + slot];
 }
 
 /* Counts a slow call, and gives the thread a cache and an arena after a few. Returns the cache, or
@@ -141,8 +134,8 @@ bool oct_cache_holds(const void *block, unsigned shift);
 /* Takes a block that lies between two addresses out of this thread's stack, or returns NULL. */
 void *oct_cache_take_between(unsigned shift, const char *start, const char *end);
 
-/* A cached large block whose span has at least `size` bytes and not many more, or NULL. */
-struct span *oct_cache_take_large(size_t size, size_t capacity);
+/* As run_cache_take, and tries harder. */
+void *oct_cache_take_large(size_t size, size_t capacity);
 void oct_cache_free_large(struct span *span);
 
 /* Returns all that this thread's cache holds to the arenas. */

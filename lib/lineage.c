@@ -100,7 +100,7 @@ static oct_zone *new_zone(const struct oct_zone_config *config, unsigned flags)
 {
     size_t extra = flags & ZONE_RANGE ? 0 : config->extra;
     bool apart = extra > INLINE_EXTRA;
-    oct_zone *zone = oct_record_alloc(ZONE_RECORD + (apart ? 0 : extra));
+    oct_zone *zone = oct_record_alloc_zone(ZONE_RECORD + (apart ? 0 : extra));
 
     if (!zone)
         return NULL;

@@ -6,17 +6,24 @@
 
 #include <string.h>
 
+/* A rack keeps its empty segments while it has no more than this free. */
+#define SLACK      (2 * SEGMENT_SIZE)
+#define ZONE_SLACK MIB
+
 static struct record_heap {
     struct pool pool;
-    struct racks racks;
+    struct racks racks, zone_racks;
 } heaps[MAX_ARENAS];
 
-static void *take_small(struct record_heap *heap, unsigned shift)
+static void *take_small(struct record_heap *heap, unsigned shift, bool for_zone)
 {
-    struct rack *rack = &heap->racks.of[shift];
+    struct rack *rack = &(for_zone ? &heap->zone_racks : &heap->racks)->of[shift];
     struct span *segment = oct_segment_with_room(rack, &heap->pool, shift, KIND_RECORDS);
 
-    return segment ? segment_block(segment, segment_take(rack, segment)) : NULL;
+    if (!segment)
+        return NULL;
+    segment->holds_zones = for_zone;
+    return segment_block(segment, segment_take(rack, segment));
 }
 
 static void *take_large(struct pool *pool, size_t size)
@@ -29,7 +36,7 @@ static void *take_large(struct pool *pool, size_t size)
     return span->start;
 }
 
-void *oct_record_alloc(size_t size)
+static void *take(size_t size, bool for_zone)
 {
     struct record_heap *heap = &heaps[oct_thread.arena];
 
@@ -38,9 +45,19 @@ void *oct_record_alloc(size_t size)
     lock_acquire(&heap->pool.lock);
     heap->pool.density.frugal = true;
     void *record =
-        is_small(size) ? take_small(heap, class_of(size)) : take_large(&heap->pool, size);
+        is_small(size) ? take_small(heap, class_of(size), for_zone) : take_large(&heap->pool, size);
     lock_release(&heap->pool.lock);
     return record;
+}
+
+void *oct_record_alloc(size_t size)
+{
+    return take(size, false);
+}
+
+void *oct_record_alloc_zone(size_t size)
+{
+    return take(size, true);
 }
 
 void *oct_record_calloc(size_t size)
@@ -50,11 +67,15 @@ void *oct_record_calloc(size_t size)
     return record ? memset(record, 0, size) : NULL;
 }
 
-/* Returns whether the segment is to go. A rack keeps its last open one. */
-static bool give_small(struct rack *rack, struct span *segment, const void *record)
+/* Returns whether the segment is to go. */
+static bool give_small(struct record_heap *heap, struct span *segment, const void *record)
 {
+    struct rack *rack =
+        &(segment->holds_zones ? &heap->zone_racks : &heap->racks)->of[segment->shift];
+
     segment_give(rack, segment, block_index(record, segment->shift));
-    if (segment->used > 0 || (rack->open == &segment->link && !segment->link.next))
+    if (segment->used > 0 ||
+        rack_free_bytes(rack, segment->shift) <= (segment->holds_zones ? ZONE_SLACK : SLACK))
         return false;
     segment_close(rack, segment);
     return true;
@@ -68,7 +89,7 @@ void oct_record_free(void *record)
     struct span *span = span_at(record);
     struct record_heap *heap = CONTAINER_OF(span->pool, struct record_heap, pool);
     lock_acquire(&heap->pool.lock);
-    if (span->shift == 0 || give_small(&heap->racks.of[span->shift], span, record)) {
+    if (span->shift == 0 || give_small(heap, span, record)) {
         oct_pool_give(span);
         resident_relax(&heap->pool);
     }

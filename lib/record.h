@@ -9,6 +9,10 @@
 void *oct_record_alloc(size_t size);
 void *oct_record_calloc(size_t size);
 
+/* A record of up to a segment that lies among zones' records only. Its place soon serves no other
+ * purpose, so a destroyed zone still looks destroyed. */
+void *oct_record_alloc_zone(size_t size);
+
 /* Takes NULL too. The record's bytes are left as they are. */
 void oct_record_free(void *record);
 

@@ -76,6 +76,35 @@ ALWAYS_INLINE void segment_give(struct rack *rack, struct span *segment, size_t 
     rack->used--;
 }
 
+/* Takes back the blocks from `next` on for as long as they are this segment's, and returns the
+ * rest. One that is free already is stored in `twice`. */
+ALWAYS_INLINE void **segment_give_many(struct rack *rack, struct span *segment, void **next,
+                                       void **end, void **twice)
+{
+    const char *start = segment->start;
+    unsigned shift = segment->shift, summary = segment->summary;
+    size_t given = 0, offset = distance(start, *next);
+
+    if (summary == 0)
+        list_push(&rack->open, &segment->link);
+    do {
+        size_t index = offset >> shift;
+
+        if (UNLIKELY(segment_is_free(segment, index))) {
+            *twice = *next;
+        } else {
+            bit_set(segment->free_bits, index);
+            summary |= 1U << index / WORD_BITS;
+            given++;
+        }
+    } while (++next < end && (offset = distance(start, *next)) < SEGMENT_SIZE);
+    segment->summary = (uint8_t)summary;
+    segment->pristine = false;
+    segment->used = (uint16_t)(segment->used - given);
+    rack->used -= given;
+    return next;
+}
+
 static inline char *segment_block(const struct span *segment, size_t index)
 {
     return segment->start + (index << segment->shift);

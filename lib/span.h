@@ -51,6 +51,7 @@ struct span {
     uint8_t summary;   /* bit i is set if free_bits[i] is not 0 */
     uint8_t shelf;     /* of a free run */
     bool movable;      /* it holds handles */
+    bool holds_zones;  /* a segment of records */
     bool pristine;     /* a segment's free blocks are all zeros */
     union {
         uint64_t free_bits[MOST_BLOCKS / WORD_BITS];

@@ -1,0 +1,73 @@
+/* Sizing the cache of large blocks, and passing blocks between threads. */
+#include "run_cache.h"
+
+/* A thread may keep half as many bytes as its arena has in use, within these. */
+#define LEAST_CEILING (8 * MIB)
+#define MOST_CEILING  (32 * MIB)
+
+#define PARCEL_BYTES MIB
+
+static size_t ceiling(void)
+{
+    return clamp_size(PEEK(this_arena()->used) / 2, LEAST_CEILING, MOST_CEILING);
+}
+
+/* Evicts from each bin in turn, so that no size stays for ever. */
+static void shrink(struct run_cache *runs)
+{
+    while (runs->bytes > runs->limit) {
+        uint64_t ahead = runs->occupied >> runs->next_victim << runs->next_victim;
+        unsigned bin = lowest_bit(ahead ? ahead : runs->occupied);
+
+        runs->next_victim = (bin + 1) % RUN_BINS;
+        oct_arena_give_large(run_cache_pop(runs, bin));
+    }
+}
+
+void *oct_run_cache_miss(struct run_cache *runs, size_t size, size_t capacity)
+{
+    struct parcel returned = oct_arena_collect(this_arena());
+
+    runs->limit = min_size(runs->limit + returned.bytes + min_size(size, MOST_CEILING), ceiling());
+    if (!returned.first)
+        return NULL;
+    while (returned.first)
+        run_cache_push(runs, parcel_pop(&returned));
+
+    void *block = run_cache_take(runs, size, capacity);
+    shrink(runs);
+    return block;
+}
+
+static void send(struct run_cache *runs)
+{
+    if (runs->outgoing.first)
+        oct_arena_return(runs->outgoing);
+    runs->outgoing = (struct parcel){0};
+}
+
+void oct_run_cache_overflow(struct run_cache *runs, struct span *span)
+{
+    if (arena_of(span) != this_arena()) {
+        if (runs->outgoing.first && span_of_link(runs->outgoing.first)->pool != span->pool)
+            send(runs);
+        POKE(span->capacity, 0);
+        parcel_push(&runs->outgoing, span);
+        if (runs->outgoing.bytes >= PARCEL_BYTES)
+            send(runs);
+        return;
+    }
+    runs->limit = min_size(runs->limit, ceiling());
+    if (span->size <= runs->limit / 2)
+        run_cache_push(runs, span);
+    else
+        oct_arena_give_large(span);
+    shrink(runs);
+}
+
+void oct_run_cache_empty(struct run_cache *runs)
+{
+    runs->limit = 0;
+    shrink(runs);
+    send(runs);
+}
