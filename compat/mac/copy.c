@@ -168,8 +168,10 @@ static OSErr copy_to_new_handle(struct heap *heap, const struct source *source, 
 OSErr HandToHand(Handle *handle)
 {
     struct handle original;
+    if (!handle)
+        return MemErr = nilHandleErr;
     enter(CALLER);
-    OSErr result = find_block(handle ? *handle : NULL, &original);
+    OSErr result = find_block(*handle, &original);
     if (result == noErr) {
         struct source source = contents_of(original);
         result = copy_to_new_handle(original.heap, &source, handle);

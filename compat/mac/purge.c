@@ -72,11 +72,6 @@ bool octm_purge_until(struct heap *heap, size_t needed, bool (*is_done)(void *),
     return refused > 0 && is_done(context);
 }
 
-void octm_purge_all(struct heap *heap)
-{
-    octm_purge_until(heap, SIZE_MAX, NULL, NULL);
-}
-
 static void purge_all_but(struct heap *heap, const struct master *first,
                           const struct master *second)
 {
@@ -87,6 +82,11 @@ static void purge_all_but(struct heap *heap, const struct master *first,
         if (heap->generation != generation)
             return;
     }
+}
+
+void octm_purge_all(struct heap *heap)
+{
+    purge_all_but(heap, NULL, NULL);
 }
 
 void octm_stir(struct master *first, struct master *second)

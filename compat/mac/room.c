@@ -118,9 +118,11 @@ static bool attempt_with_compaction(void *context)
     if (check_search(search) != noErr)
         return false;
     octm_free_retired(request->heap);
-    return request->attempt(request) ||
-           (slide(request->heap, request->size, growing_block(request)) &&
-            request->attempt(request));
+    if (request->attempt(request))
+        return true;
+    /* Even a compaction that opens no large hole may free a place for a small block. */
+    slide(request->heap, request->size, growing_block(request));
+    return request->attempt(request);
 }
 
 /* A function that left by longjmp or an exception still seems to be running, but only to calls that

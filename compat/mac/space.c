@@ -110,13 +110,12 @@ void PurgeSpace(long *total, long *contiguous)
 static Size compact_memory(enum heap_name name, Size needed, const void *caller)
 {
     enter(caller);
-    /* Scrambling comes first too, because compaction does not poison the places it leaves. */
+    /* Compaction could undo scrambling, so it is then left to the request that needs it. */
     scramble();
     struct heap *heap = octm_measured_heap(name);
-    if (heap)
+    if (heap && !*octm_scrambling)
         octm_compact(heap, (size_t)needed);
-    Size bytes = largest(heap, AS_IT_IS);
-    scramble();
+    Size bytes = largest(heap, *octm_scrambling ? IF_COMPACTED : AS_IT_IS);
     leave(noErr);
     return bytes;
 }

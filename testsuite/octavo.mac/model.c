@@ -1,0 +1,405 @@
+/* Random calls from the whole interface, checked against a model that keeps a copy of each block.
+ */
+#include "helpers.h"
+
+#define SLOTS 48
+
+struct slot {
+    Handle handle;
+    Ptr pointer;
+    THz zone;
+    Ptr place; /* where the handle's block was last seen; NULL if it is empty */
+    UInt8 state;
+    Size size;
+    char *bytes;
+};
+
+static struct slot slots[SLOTS];
+static Size largest_size;
+static THz home;
+static Handle in_hand[2];
+static struct {
+    int purges, grow_zone_calls, failures, moves;
+} seen;
+
+static Size random_size(void)
+{
+    return (Size)(test_random_below(2) ? test_random_size
+                                       : test_random_below)((size_t)largest_size);
+}
+
+static struct slot *random_slot(void)
+{
+    return &slots[test_random_below(SLOTS)];
+}
+
+static bool is_locked(const struct slot *slot)
+{
+    return slot->state & kHandleLockedMask;
+}
+
+static Ptr block_of(const struct slot *slot)
+{
+    return slot->handle ? *slot->handle : slot->pointer;
+}
+
+/* Replaces a range of the model's bytes. `source` may lie in them. */
+static void replace_bytes(struct slot *slot, Size start, Size length, const char *source,
+                          Size count)
+{
+    Size size = slot->size - length + count;
+    char *bytes = oct_malloc((size_t)size);
+    if (slot->bytes) {
+        memcpy(bytes, slot->bytes, (size_t)start);
+        memcpy(bytes + start + count, slot->bytes + start + length, (size_t)(size - start - count));
+    }
+    memcpy(bytes + start, source, (size_t)count);
+    oct_free(slot->bytes);
+    slot->bytes = bytes;
+    slot->size = size;
+}
+
+/* Gives the block new contents from `kept` on. */
+static void refill(struct slot *slot, Size kept, Size size)
+{
+    Ptr fresh = block_of(slot) + kept;
+    test_fill(fresh, (size_t)(size - kept), (size_t)test_random());
+    replace_bytes(slot, kept, slot->size - kept, fresh, size - kept);
+}
+
+static void forget(struct slot *slot)
+{
+    oct_free(slot->bytes);
+    *slot = (struct slot){0};
+}
+
+static void check_contents(const struct slot *slot)
+{
+    Size size = slot->handle ? GetHandleSize(slot->handle) : GetPtrSize(slot->pointer);
+    CHECK_EQUAL(size, slot->size);
+    CHECK(memcmp(block_of(slot), slot->bytes, (size_t)size) == 0);
+    CHECK(is_in_zone(slot->zone, block_of(slot), size));
+}
+
+static void on_purge(Handle handle)
+{
+    struct slot *slot = slots;
+    while (slot->handle != handle)
+        CHECK(++slot < slots + SLOTS);
+    CHECK(!is_locked(slot) && (slot->state & kHandlePurgeableMask));
+    CHECK(handle != in_hand[0] && handle != in_hand[1]);
+    check_contents(slot);
+    slot->place = NULL;
+    slot->state = 0;
+    slot->size = 0;
+    seen.purges++;
+}
+
+static void set_state(struct slot *slot, unsigned state)
+{
+    slot->state = (UInt8)state;
+    CHECK_RESULT(HSetState(slot->handle, (SInt8)state), noErr);
+}
+
+static void dispose(struct slot *slot)
+{
+    if (slot->handle)
+        CHECK_RESULT(DisposeHandle(slot->handle), noErr);
+    else
+        CHECK_RESULT(DisposePtr(slot->pointer), noErr);
+    forget(slot);
+}
+
+static long on_grow_zone(Size needed)
+{
+    struct slot *slot = random_slot();
+    seen.grow_zone_calls++;
+    CHECK(needed > 0 && (GZSaveHnd() == in_hand[0] || GZSaveHnd() == in_hand[1]));
+    if (!slot->place || slot->handle == in_hand[0] || slot->handle == in_hand[1])
+        return 0;
+    if (test_random_below(2))
+        dispose(slot);
+    else
+        set_state(slot, kHandlePurgeableMask);
+    return 1;
+}
+
+static bool succeeded(void)
+{
+    CHECK(MemError() == noErr || MemError() == memFullErr);
+    seen.failures += MemError() != noErr;
+    return MemError() == noErr;
+}
+
+static void adopt(struct slot *slot, Handle handle, Ptr pointer, THz zone)
+{
+    *slot = (struct slot){handle, pointer, zone, handle ? *handle : NULL, 0, 0, NULL};
+    CHECK((handle ? HandleZone(handle) : PtrZone(pointer)) == zone);
+}
+
+static void create(struct slot *slot)
+{
+    static Handle (*const new_handle[])(Size) = {NewHandle, NewHandleClear, NewHandleSys};
+    static Ptr (*const new_pointer[])(Size) = {NewPtr, NewPtrClear, NewPtrSys};
+    size_t way = test_random_below(5) % 3;
+    Size size = random_size();
+    Handle handle = NULL;
+    Ptr pointer = NULL;
+    if (test_random_below(5))
+        handle = new_handle[way](size);
+    else
+        pointer = new_pointer[way](size);
+    CHECK_EQUAL(succeeded(), handle || pointer);
+    if (!handle && !pointer)
+        return;
+    adopt(slot, handle, pointer, way == 2 ? SystemZone() : home);
+    CHECK(way != 1 || test_is_zero(block_of(slot), (size_t)size));
+    refill(slot, 0, size);
+}
+
+static void duplicate(struct slot *slot, const struct slot *source)
+{
+    Handle copy = in_hand[1] = source->handle;
+    bool whole = test_random_below(2);
+    if (whole)
+        HandToHand(&copy);
+    else
+        PtrToHand(*source->handle, &copy, source->size);
+    if (succeeded()) {
+        adopt(slot, copy, NULL, whole ? source->zone : home);
+        replace_bytes(slot, 0, 0, source->bytes, source->size);
+    }
+}
+
+static void resize(struct slot *slot)
+{
+    Size size = random_size();
+    if (slot->handle)
+        SetHandleSize(slot->handle, size);
+    else
+        SetPtrSize(slot->pointer, size);
+    if (succeeded())
+        refill(slot, size < slot->size ? size : slot->size, size);
+    else
+        CHECK(size > slot->size);
+}
+
+static void reallocate(struct slot *slot)
+{
+    Size size = random_size();
+    ReallocateHandle(slot->handle, size);
+    if (is_locked(slot)) {
+        CHECK_EQUAL(MemError(), memPurErr);
+    } else if (succeeded()) {
+        slot->state = 0;
+        slot->place = *slot->handle;
+        refill(slot, 0, size);
+    }
+}
+
+static void empty(struct slot *slot)
+{
+    in_hand[0] = NULL;
+    if (!is_locked(slot))
+        slot->state |= kHandlePurgeableMask;
+    OSErr expected = is_locked(slot) ? memPurErr : noErr;
+    CHECK_RESULT(EmptyHandle(slot->handle), expected);
+}
+
+static void copy_into(struct slot *slot, const struct slot *source)
+{
+    Size from = (Size)test_random_below((size_t)source->size + 1);
+    Size count = (Size)test_random_below((size_t)(source->size - from) + 1);
+    Size start = slot->size, length = 0;
+    Ptr bytes = *source->handle + from;
+    size_t way = test_random_below(4);
+    if (way == 0 || count > 0)
+        in_hand[1] = source->handle;
+    if (way == 0) {
+        from = 0;
+        count = source->size;
+        HandAndHand(source->handle, slot->handle);
+    } else if (way == 1) {
+        PtrAndHand(bytes, slot->handle, count);
+    } else if (way == 2) {
+        start = 0;
+        length = slot->size;
+        PtrToXHand(bytes, slot->handle, count);
+    } else {
+        start = (Size)test_random_below((size_t)slot->size + 1);
+        length = (Size)test_random_below((size_t)(slot->size - start) + 1);
+        long end = Munger(slot->handle, start, NULL, length, bytes, count);
+        CHECK(MemError() == noErr ? end == start + count : end < 0);
+    }
+    if (succeeded())
+        replace_bytes(slot, start, length, source->bytes + from, count);
+}
+
+/* Checks a figure by asking for that much. */
+static void probe(Size size)
+{
+    int calls = seen.grow_zone_calls;
+    Ptr pointer = size > 0 ? NewPtr(size) : NULL;
+    CHECK(size == 0 || (pointer && seen.grow_zone_calls == calls));
+    DisposePtr(pointer);
+}
+
+static void work_on_the_zone(void)
+{
+    long total, contiguous, largest = MaxBlock();
+    PurgeSpace(&total, &contiguous);
+    CHECK(largest <= FreeMem() && FreeMem() <= total && contiguous <= total);
+    CHECK_EQUAL(home->zcbFree, FreeMem());
+    switch (test_random_below(8)) {
+    case 0:
+        probe(MaxMem(NULL));
+        break;
+    case 1:
+        probe(CompactMem(random_size()));
+        break;
+    case 2:
+        probe(contiguous);
+        break;
+    case 3:
+        PurgeMem(random_size());
+        succeeded();
+        break;
+    case 4:
+        ReserveMem(random_size());
+        succeeded();
+        break;
+    default:
+        probe(largest);
+    }
+    CHECK(CheckAllHeaps());
+}
+
+/* Each of these returns whether its call may have moved memory. */
+static bool work_on_a_handle(struct slot *slot, const struct slot *other)
+{
+    size_t choice = test_random_below(12);
+    in_hand[0] = slot->handle;
+    if (choice < 3 && slot->place) {
+        set_state(slot, (unsigned)test_random() & (choice ? 0x60U : 0xE0U));
+        return false;
+    }
+    if (choice == 3) {
+        empty(slot);
+        return false;
+    }
+    if (choice == 4 || !slot->place)
+        reallocate(slot);
+    else if (choice < 9 && other->place)
+        copy_into(slot, other);
+    else
+        resize(slot);
+    return true;
+}
+
+static bool take_step(void)
+{
+    struct slot *slot = random_slot(), *other = test_random_below(8) ? random_slot() : slot;
+    size_t choice = test_random_below(40);
+    in_hand[0] = in_hand[1] = NULL;
+    if (choice == 0) {
+        work_on_the_zone();
+    } else if (!slot->zone && choice < 10 && other->place && other->size > 0) {
+        duplicate(slot, other);
+    } else if (!slot->zone) {
+        create(slot);
+    } else if (choice < 8) {
+        dispose(slot);
+        return false;
+    } else if (slot->handle) {
+        return work_on_a_handle(slot, other);
+    } else {
+        resize(slot);
+    }
+    return true;
+}
+
+static void check_slot(struct slot *slot, bool may_have_moved)
+{
+    Handle handle = slot->handle;
+    if (handle) {
+        CHECK_EQUAL(!*handle, !slot->place);
+        CHECK(*handle == slot->place || (may_have_moved && !is_locked(slot)));
+        seen.moves += *handle != slot->place;
+        slot->place = *handle;
+    }
+    if (handle && *handle)
+        CHECK((UInt8)HGetState(handle) == slot->state && RecoverHandle(*handle) == handle);
+    if (block_of(slot) && test_random_below(8) == 0)
+        check_contents(slot);
+}
+
+static void run_model(uint64_t seed, Size heap_size, int steps)
+{
+    test_seed(seed);
+    largest_size = heap_size / 8;
+    home = GetZone();
+    home->purgeProc = SystemZone()->purgeProc = on_purge;
+    home->gzProc = SystemZone()->gzProc = on_grow_zone;
+    MoreMasterPointers(SLOTS);
+    long free = FreeMem();
+    for (int step = 0; step < steps; step++) {
+        bool may_have_moved = take_step();
+        for (size_t i = 0; i < SLOTS; i++)
+            check_slot(&slots[i], may_have_moved);
+    }
+    for (size_t i = 0; i < SLOTS; i++) {
+        if (block_of(&slots[i]))
+            check_contents(&slots[i]);
+        dispose(&slots[i]);
+    }
+    CHECK(seen.purges > 0 && seen.grow_zone_calls > 0 && seen.failures > 0 && seen.moves > 0);
+    CHECK(CheckAllHeaps());
+    CHECK_EQUAL(FreeMem(), free);
+}
+
+static void run_in_a_buffer(uint64_t seed, int steps)
+{
+    Ptr buffer = NewPtr(40000);
+    InitZone(NULL, 4, buffer + 40000, buffer + 2);
+    run_model(seed, 40000, steps);
+}
+
+static void a_tight_heap(void)
+{
+    run_model(1, 512 << 10, 8000);
+}
+
+static void a_tight_heap_scrambled(void)
+{
+    set_option("mac_scramble", "1");
+    run_model(2, 512 << 10, 3000);
+}
+
+static void a_tight_heap_purged_always(void)
+{
+    set_option("mac_purge", "1");
+    run_model(3, 512 << 10, 4000);
+}
+
+static void a_buffer(void)
+{
+    run_in_a_buffer(4, 15000);
+}
+
+static void a_buffer_scrambled(void)
+{
+    set_option("mac_scramble", "1");
+    run_in_a_buffer(5, 5000);
+}
+
+int main(void)
+{
+    set_option("mac_heap", "512K");
+    set_option("mac_system_heap", "256K");
+    RUN(a_tight_heap);
+    RUN(a_tight_heap_scrambled);
+    RUN(a_tight_heap_purged_always);
+    RUN(a_buffer);
+    RUN(a_buffer_scrambled);
+    return 0;
+}
