@@ -58,6 +58,7 @@ static void mstats_has_the_originals_columns(void)
     struct report before = read_report();
     for (int i = 0; i < 5; i++)
         CHECK(oct_malloc(400));
+    CHECK(palloc(NULL, 400));
     CHECK(oct_malloc(6000) && oct_malloc(9000) && oct_malloc(MIB));
     struct report after = read_report();
 

@@ -56,9 +56,10 @@ static void a_recycled_handle_frees_and_resizes_after_newer_zones(void)
     void *freed = NSZoneMalloc(zone, 100), *grown = NSZoneMalloc(zone, 100);
     test_fill(grown, 100, 1);
     NSRecycleZone(zone);
+    /* One of these takes the old handle's place. */
+    const struct oct_zone_config config = {.extra = sizeof(NXZone)};
     for (int i = 0; i < 2000; i++)
-        test_fill(oct_zone_extra(oct_zone_create_with(&(struct oct_zone_config){.extra = 64}), 0),
-                  64, 2);
+        test_fill(oct_zone_extra(oct_zone_create_with(&config), 0), config.extra, 2);
     NSZoneFree(zone, freed);
     CHECK_EQUAL(malloc_size(freed), 0);
     grown = NSZoneRealloc(zone, grown, 50000);

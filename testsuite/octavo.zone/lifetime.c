@@ -67,6 +67,8 @@ static void a_failed_creation_leaves_nothing_behind(void)
     CHECK_FAILS(ZONE_WITH(.parent = oct_default_zone(), .capacity = MIB), EINVAL);
     CHECK_FAILS(ZONE_WITH(.buffer = buffer), EINVAL);
     CHECK_FAILS(ZONE_WITH(.flags = 0x8000), EINVAL);
+    CHECK_FAILS(ZONE_WITH(.flags = OCT_ZONE_EXACT | OCT_ZONE_NO_FREE), EINVAL);
+    CHECK_FAILS(ZONE_WITH(.flags = OCT_ZONE_EXACT, .parent = oct_default_zone()), EINVAL);
     CHECK_FAILS(ZONE_WITH(.capacity = SIZE_MAX), ENOMEM);
     CHECK_FAILS(ZONE_WITH(.extra = SIZE_MAX), ENOMEM);
     CHECK(!ZONE_WITH(.capacity = MIB, .extra = SIZE_MAX));

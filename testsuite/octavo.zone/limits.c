@@ -78,6 +78,14 @@ static void a_limit_below_what_is_live_stops_only_growth(void)
     for_each_kind(check_lowered_limit);
 }
 
+static void a_child_does_not_count_towards_its_parents_limit(void)
+{
+    oct_zone *parent = ZONE_WITH(.limit = 1000), *child = ZONE_WITH(.parent = parent);
+    for (size_t size = 10; size < MIB; size *= 10)
+        filled_block(child, size);
+    CHECK(oct_zone_malloc(parent, 500));
+}
+
 static void the_default_zone_takes_no_limit(void)
 {
     CHECK_EQUAL(oct_zone_set_limit(NULL, MIB), EINVAL);
@@ -178,6 +186,7 @@ int main(void)
     RUN(every_call_stops_at_the_limit);
     RUN(a_limit_can_be_given_at_creation);
     RUN(a_limit_below_what_is_live_stops_only_growth);
+    RUN(a_child_does_not_count_towards_its_parents_limit);
     RUN(the_default_zone_takes_no_limit);
     RUN(a_contiguous_zone_fills_its_range_and_no_more);
     RUN(untouched_capacity_costs_nothing);

@@ -1,6 +1,8 @@
 /* Bad frees and ended zones: each is caught in both builds, and does no harm. */
 #include "kinds.h"
 
+#include <string.h>
+
 static int errors;
 static enum oct_error last_error;
 
@@ -80,6 +82,29 @@ static void an_ended_zone_refuses_every_call(void)
     CHECK_EQUAL(oct_check_heap(), 0);
 }
 
+static void an_ended_zone_stays_ended_until_another_is_created(void)
+{
+    oct_set_error_handler(note_error);
+    oct_zone *others[64], *ended[] = {oct_zone_create(0, 0), ZONE_WITH(.extra = 144)};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        others[i] = oct_zone_create(0, 0);
+    char *extra = oct_zone_extra(ended[1], 0), name[300] = "";
+    test_fill(extra, 144, 1);
+    oct_zone_destroy(ended[0]);
+    oct_zone_destroy(ended[1]);
+
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        oct_zone_set_name(others[i], memset(name, '!', 4 * i));
+        filled_block(others[i], 10);
+        filled_block(others[i], 10000);
+    }
+    CHECK(test_is_filled(extra, 144, 1));
+    for (size_t i = 0; i < COUNT_OF(ended); i++) {
+        CHECK(!oct_zone_malloc(ended[i], 10));
+        CHECK_EQUAL(the_one_error(), OCT_ERROR_USE_AFTER_FREE);
+    }
+}
+
 static void a_block_of_a_destroyed_zone_cannot_be_freed(void)
 {
     oct_set_error_handler(note_error);
@@ -121,6 +146,7 @@ int main(void)
 {
     RUN(a_bad_free_is_caught_and_dropped);
     RUN(an_ended_zone_refuses_every_call);
+    RUN(an_ended_zone_stays_ended_until_another_is_created);
     RUN(a_block_of_a_destroyed_zone_cannot_be_freed);
     RUN_ABORTING(freeing_twice_aborts, "octavo: double-free");
     RUN_ABORTING(plain_free_of_a_buffers_block_aborts, "octavo: invalid-free");
