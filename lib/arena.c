@@ -10,6 +10,7 @@
 #define DEPOT_BLOCKS   4096
 #define DEPOT_BYTES    (4 * MIB)
 #define RETURNED_BYTES (8 * MIB)
+#define LONGEST_STRIP  (256 * KIB)
 #define DRAIN_BATCH    256
 
 struct arena oct_arenas[MAX_ARENAS];
@@ -69,13 +70,47 @@ static bool depot_push(struct depot *depot, unsigned shift, void *const *blocks,
     return true;
 }
 
+/* A strip is a sixteenth of what the class has already. */
+static bool renew_strip(struct arena *arena, unsigned shift)
+{
+    size_t size = arena->racks.of[shift].segments / 16 * SEGMENT_SIZE;
+    struct want want = {
+        .size = clamp_size(size, SEGMENT_SIZE, LONGEST_STRIP), .dense = true, .or_less = true};
+    struct span *span = oct_pool_take(&arena->pool, &want);
+
+    if (!span && want.size > SEGMENT_SIZE) {
+        want.size = SEGMENT_SIZE;
+        span = oct_pool_take(&arena->pool, &want);
+    }
+    arena->strips[shift] = (struct strip){span, want.soiled == 0};
+    return span != NULL;
+}
+
+/* NULL if there is no memory. */
+static struct span *segment_with_room(struct arena *arena, unsigned shift)
+{
+    struct rack *rack = &arena->racks.of[shift];
+    struct strip *strip = &arena->strips[shift];
+
+    if (rack->open)
+        return span_of_link(rack->open);
+    if (!strip->span && !renew_strip(arena, shift))
+        return NULL;
+
+    struct span *segment = oct_pool_cut_segment(&strip->span);
+    oct_segment_open(rack, segment, shift);
+    segment->pristine = strip->pristine;
+    span_publish(segment, shift, &arena->pool.lock);
+    return segment;
+}
+
 static size_t take_from_bitmaps(struct arena *arena, unsigned shift, void **blocks, size_t count)
 {
     struct rack *rack = &arena->racks.of[shift];
     size_t missing = count;
 
     while (missing > 0) {
-        struct span *segment = oct_segment_with_room(rack, &arena->pool, shift, shift);
+        struct span *segment = segment_with_room(arena, shift);
 
         if (!segment) {
             memmove(blocks, blocks + missing, (count - missing) * sizeof *blocks);
@@ -106,7 +141,7 @@ void *oct_arena_take(unsigned shift, bool *zeros)
     void *block = NULL;
 
     lock_acquire(&arena->pool.lock);
-    struct span *segment = oct_segment_with_room(rack, &arena->pool, shift, shift);
+    struct span *segment = segment_with_room(arena, shift);
     if (segment) {
         *zeros = segment->pristine;
         block = segment_block(segment, segment_take(rack, segment));
@@ -243,6 +278,17 @@ void oct_arena_drain(struct arena *arena)
         give_parcel(arena, returned);
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
         oct_arena_drain_depot(arena, shift);
+}
+
+void oct_arena_drop_strips(struct arena *arena)
+{
+    lock_acquire(&arena->pool.lock);
+    for (struct strip *strip = arena->strips; strip < arena->strips + SHIFT_LIMIT; strip++) {
+        if (strip->span)
+            oct_pool_give(strip->span);
+        strip->span = NULL;
+    }
+    lock_release(&arena->pool.lock);
 }
 
 static void publish_large(struct arena *arena, struct span *span, size_t capacity)

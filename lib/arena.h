@@ -14,6 +14,13 @@ struct depot {
     bool closed; /* the heap is shrinking: blocks kept here would pin their segments */
 };
 
+/* Where a class's next segments come from. A program tends to read blocks in the order that it made
+ * them, and the processor can fetch ahead only while their segments adjoin. */
+struct strip {
+    struct span *span; /* held, or NULL */
+    bool pristine;
+};
+
 /* Freed large blocks of one arena, chained through link.next. */
 struct parcel {
     struct link *first, *last;
@@ -41,6 +48,7 @@ struct arena {
     struct pool pool; /* its lock covers the whole arena */
     struct racks racks;
     struct depot depots[SHIFT_LIMIT];
+    struct strip strips[SHIFT_LIMIT];
     struct parcel returned; /* by other threads, for this arena's own to cache */
     atomic_bool has_returned;
     atomic_uint drains; /* how often it has grown enough to put idle memory to use */
@@ -77,6 +85,8 @@ void oct_arena_give(unsigned shift, void **blocks, size_t count);
 /* Empties one depot into the bitmaps; or all of an arena's, and what was returned to it. */
 void oct_arena_drain_depot(struct arena *arena, unsigned shift);
 void oct_arena_drain(struct arena *arena);
+
+void oct_arena_drop_strips(struct arena *arena);
 
 /* A span of KIND_LARGE, or NULL. */
 struct span *oct_arena_take_large(struct want *want, size_t capacity);

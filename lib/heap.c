@@ -106,8 +106,10 @@ bool oct_heap_trim(size_t keep)
     size_t before = oct_resident_bytes();
 
     oct_cache_empty();
-    for (unsigned arena = 0; arena < atomic_load(&oct_arena_count); arena++)
+    for (unsigned arena = 0; arena < atomic_load(&oct_arena_count); arena++) {
         oct_arena_drain(&oct_arenas[arena]);
+        oct_arena_drop_strips(&oct_arenas[arena]);
+    }
 
     bool frozen = oct_heap_freeze();
     before = max_size(before, oct_resident_bytes());

@@ -96,10 +96,12 @@ static struct span *hold(struct pool *pool, char *start, size_t size)
 }
 
 /* The first run of the hole to use, in a pool that grows. Resident memory comes first. */
-static struct span *choose_anywhere(struct pool *pool, const struct want *want, size_t alignment)
+static struct span *choose_anywhere(struct pool *pool, struct want *want, size_t alignment)
 {
     struct span *run = oct_run_best_fit(pool, SHELF_DIRTY, want->size, alignment);
 
+    if (!run && want->or_less && (run = oct_run_largest(pool, SHELF_DIRTY)))
+        want->size = min_size(want->size, run->size);
     if (run || want->only_dirty || !oct_resident_allows(want->size))
         return run;
     run = oct_run_best_fit(pool, SHELF_CLEAN, want->size, alignment);
@@ -242,12 +244,14 @@ struct span *oct_pool_slide(struct span *span, char *start)
     return moved;
 }
 
-struct span *oct_pool_split(struct span *span, size_t size)
+struct span *oct_pool_cut_segment(struct span **held)
 {
-    size_t rest = span->size - size;
+    struct span *segment = *held;
+    size_t rest = segment->size - SEGMENT_SIZE;
 
-    span->size = size;
-    return hold(span->pool, span_end(span), rest);
+    segment->size = SEGMENT_SIZE;
+    *held = rest > 0 ? hold(segment->pool, span_end(segment), rest) : NULL;
+    return segment;
 }
 
 void oct_pool_join(struct span *span, struct span *above)

@@ -13,6 +13,7 @@ struct want {
     size_t alignment; /* 0, or a power of two */
     bool dense;       /* it will be touched throughout */
     bool movable;     /* in a contiguous pool it goes high; all else goes low */
+    bool or_less;     /* a shorter span will do, if that is all that is resident */
     bool only_dirty;  /* fail rather than take memory that is not resident */
     size_t soiled;    /* the answer: from this offset on, the span is zeros */
 };
@@ -35,8 +36,8 @@ struct span *oct_pool_remap(struct span *span, size_t size);
  * of the old one, but for its start; the caller mends the lists and publishes it. */
 struct span *oct_pool_slide(struct span *span, char *start);
 
-/* Cuts the first `size` bytes off a held span, and returns the descriptor of the rest. */
-struct span *oct_pool_split(struct span *span, size_t size);
+/* Returns the first segment of a held span, and leaves the rest, or NULL, in its place. */
+struct span *oct_pool_cut_segment(struct span **held);
 
 /* Makes one span of two adjacent ones, to give them back together. Like splitting, it needs their
  * guard and not the pool's lock. */

@@ -18,11 +18,18 @@ static struct record_heap {
 static void *take_small(struct record_heap *heap, unsigned shift, bool for_zone)
 {
     struct rack *rack = &(for_zone ? &heap->zone_racks : &heap->racks)->of[shift];
-    struct span *segment = oct_segment_with_room(rack, &heap->pool, shift, KIND_RECORDS);
 
-    if (!segment)
-        return NULL;
-    segment->holds_zones = for_zone;
+    if (!rack->open) {
+        struct span *fresh = oct_pool_take(&heap->pool, &(struct want){.size = SEGMENT_SIZE});
+
+        if (!fresh)
+            return NULL;
+        oct_segment_open(rack, fresh, shift);
+        fresh->holds_zones = for_zone;
+        span_publish(fresh, KIND_RECORDS, &heap->pool.lock);
+    }
+
+    struct span *segment = span_of_link(rack->open);
     return segment_block(segment, segment_take(rack, segment));
 }
 

@@ -49,19 +49,3 @@ size_t oct_segment_take_many(struct rack *rack, struct span *segment, void **end
     rack->used += count;
     return count;
 }
-
-struct span *oct_segment_with_room(struct rack *rack, struct pool *pool, unsigned shift,
-                                   unsigned kind)
-{
-    if (rack->open)
-        return span_of_link(rack->open);
-
-    struct want want = {.size = SEGMENT_SIZE};
-    struct span *segment = oct_pool_take(pool, &want);
-    if (segment) {
-        oct_segment_open(rack, segment, shift);
-        segment->pristine = want.soiled == 0;
-        span_publish(segment, kind, &pool->lock);
-    }
-    return segment;
-}

@@ -110,9 +110,4 @@ static inline char *segment_block(const struct span *segment, size_t index)
     return segment->start + (index << segment->shift);
 }
 
-/* The rack's first open segment, or else a new one of `kind` from the pool, whose lock guards it.
- * NULL if there is no memory. */
-struct span *oct_segment_with_room(struct rack *rack, struct pool *pool, unsigned shift,
-                                   unsigned kind);
-
 #endif

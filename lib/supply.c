@@ -56,10 +56,8 @@ bool oct_supply_reserve(oct_zone *zone, size_t size)
 
 static struct span *cut_from_reserve(oct_zone *zone)
 {
-    struct span *segment = zone->body->reserve;
+    struct span *segment = oct_pool_cut_segment(&zone->body->reserve);
 
-    zone->body->reserve =
-        segment->size > SEGMENT_SIZE ? oct_pool_split(segment, SEGMENT_SIZE) : NULL;
     segment->zone = zone;
     return segment;
 }
