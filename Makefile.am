@@ -40,10 +40,10 @@ include testsuite/programs/local.am
 include testsuite/bench/local.am
 
 # Fills in a template at make time, when the installation directories are final. Programs get a
-# run path unless the loader searches libdir anyway.
+# run path unless the loader searches libdir anyway. CMake drops a plain -L, hence -Wl,-L.
 substitute = case '$(libdir)' in \
 	  /lib* | /usr/lib*) rpath= ;; \
-	  *) rpath='-Wl,-rpath,$${libdir}' ;; \
+	  *) rpath='-Wl,-L$${libdir} -Wl,-rpath,$${libdir}' ;; \
 	esac; \
 	$(MKDIR_P) $(@D) && $(SED) \
 	-e 's|@prefix[@]|$(prefix)|g' \
