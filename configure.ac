@@ -39,7 +39,7 @@ LT_INIT
 AC_SUBST([ARFLAGS], [$AR_FLAGS])
 AM_CONDITIONAL([SHARED], [test $enable_shared = yes])
 
-AC_ARG_VAR([CXX], [C++ compiler, for the tests only])
+AC_ARG_VAR([CXX], [C++ compiler, for the tests only, or "no"])
 AS_IF([test -z "$CXX" && test $cross_compiling = no], [AC_CHECK_PROGS([CXX], [c++ g++ clang++])],
       [test -z "$CXX"], [AC_CHECK_PROGS([CXX], [$host_alias-g++])])
 AC_ARG_VAR([EMULATOR], [command that runs the host's programs, for the tests of a cross build])
