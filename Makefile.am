@@ -38,6 +38,7 @@ include doc/examples/local.am
 include testsuite/local.am
 include testsuite/programs/local.am
 include testsuite/bench/local.am
+include testsuite/vm/local.am
 
 # Fills in a template at make time, when the installation directories are final. Programs get a
 # run path unless the loader searches libdir anyway. CMake drops a plain -L, hence -Wl,-L.
