@@ -1,6 +1,7 @@
 /* The octavo command line. The program replaces this process, so its signals and its exit status
  * need no passing on. */
 #include "launcher.h"
+#include "record.h"
 
 #include <err.h>
 #include <errno.h>
@@ -17,6 +18,7 @@ static const char help[] =
     "\n"
     "      --check              use the checking allocator, which reports heap errors\n"
     "      --stats              print the heap's statistics at exit\n"
+    "      --record FILE        write a trace of its allocations, for octavo-vm\n"
     "  -o, --option NAME=VALUE  set a run-time option; may be repeated\n"
     "  -h, --help               print this help\n"
     "      --version            print the version\n"
@@ -27,6 +29,8 @@ static const char help[] =
 static const struct library fast_allocator = {"liboctavo.so.0", "lib/.libs", "."};
 static const struct library checking_allocator = {"liboctavo.so.0", "lib/check/.libs",
                                                   "octavo/check"};
+
+static const char *trace_path;
 
 char *format(const char *pattern, ...)
 {
@@ -67,9 +71,13 @@ static void add_option(const char *setting)
 static void read_options(int argc, char **argv, const struct library **allocator)
 {
     static const struct option options[] = {
-        {"check", no_argument, NULL, 'c'},        {"stats", no_argument, NULL, 's'},
-        {"option", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'V'},      {NULL, 0, NULL, 0},
+        {"check", no_argument, NULL, 'c'},
+        {"stats", no_argument, NULL, 's'},
+        {"option", required_argument, NULL, 'o'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},
+        {"record", required_argument, NULL, 'r'},
+        {NULL, 0, NULL, 0},
     };
     for (;;) {
         switch (getopt_long(argc, argv, "+ho:", options, NULL)) {
@@ -78,6 +86,9 @@ static void read_options(int argc, char **argv, const struct library **allocator
             break;
         case 's':
             add_option("stats=1");
+            break;
+        case 'r':
+            trace_path = optarg;
             break;
         case 'o':
             add_option(optarg);
@@ -117,6 +128,8 @@ int main(int argc, char **argv)
                                   "cannot replace a program's malloc");
     char **command = argv + optind;
     preload(allocator);
+    if (trace_path)
+        record_to(trace_path);
     warn_unless_preloadable(command[0]);
     execvp(command[0], command);
     err(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE, "cannot run %s", command[0]);
