@@ -21,8 +21,10 @@ enum interface {
     CONTAINERS,
     ZONE,
     NO_FREE_ZONE,
+    MANY_ZONES, /* more than a peer could hold in memory */
     MAC_POINTER,
     MAC_HANDLE,
+    MAC_QUERY,
     WHOLE_PROGRAM, /* the workload's command stands alone, and is timed from outside */
     INTERFACES
 };

@@ -68,13 +68,20 @@ static const struct workload scaling[MAX_WORKLOADS] = {
     {"scale-small",       MALLOC, "churn live=1K min=8 max=1K ops=20M threads=2", "threads=1"},
     {"scale-batches",     MALLOC, "batch live=20K min=8 max=512 ops=12M threads=2", "threads=1"},
     {"scale-large",       MALLOC, "churn live=100 min=8K max=512K ops=3M threads=2", "threads=1"},
-    {"scale-growth",      MALLOC, "grow live=64 min=32 max=512 limit=64K ops=10M threads=2", "threads=1"},
+    {"scale-growth",      MALLOC, "grow live=64 min=32 max=512 limit=64K ops=4M threads=2", "threads=1"},
+    {"scale-zone-churn",  ZONE, "churn live=1K min=8 max=1K ops=8M threads=2", "threads=1"},
+    {"scale-zone-cycle",  ZONE, "cycle live=1000 min=8 max=256 ops=12M threads=2", "threads=1"},
 };
 
 static const struct workload flatness[MAX_WORKLOADS] = {
-    {"flat-batches",      MALLOC, "batch live=5M min=8 max=128 ops=10M", "live=512K ops=1M"},
+    {"flat-batches",      MALLOC, "batch live=5M min=8 max=128 ops=1", "live=512K"},
     {"flat-large",        MALLOC, "churn live=10K min=8K max=64K ops=2M", "live=1K"},
     {"flat-threads",      MALLOC, "batch live=1K min=8 max=512 ops=2M threads=20", "ops=20M threads=2"},
+    {"flat-zones",        MANY_ZONES, "cycle zones=64K live=10 min=8 max=256 ops=1", "zones=4K"},
+    {"flat-handles",      MAC_HANDLE, "batch live=1M min=8 max=128 ops=1", "live=100K"},
+    {"flat-recover",      MAC_QUERY, "recover-handle live=1M ops=10M", "live=1K"},
+    {"flat-free-mem",     MAC_QUERY, "free-mem live=1M ops=10M", "live=1K"},
+    {"flat-mem-error",    MAC_QUERY, "mem-error live=1M ops=40M", "live=1K"},
 };
 
 static const struct workload placement[MAX_WORKLOADS] = {
@@ -98,6 +105,39 @@ static const struct workload startup[MAX_WORKLOADS] = {
     {"start-perl",        WHOLE_PROGRAM, "perl -e 'print 1'", NULL},
 };
 
+static const struct workload zones[MAX_WORKLOADS] = {
+    {"zone-cycle-10",     ZONE, "cycle live=10 min=8 max=256 ops=500K", NULL},
+    {"zone-cycle-1000",   ZONE, "cycle live=1000 min=8 max=256 ops=12M", NULL},
+    {"zone-cycle-100000", ZONE, "cycle live=100000 min=8 max=256 ops=12M", NULL},
+    {"zone-churn-s",      ZONE, "churn live=1K min=8 max=512 ops=12M", NULL},
+    {"zone-churn-m",      ZONE, "churn live=100K min=8 max=512 ops=4M read=1", NULL},
+    {"zone-churn-threads", ZONE, "churn live=1K min=8 max=512 ops=8M threads=2", NULL},
+    {"zone-churn-shared", ZONE, "churn-shared live=1K min=8 max=512 ops=3M", NULL},
+    {"zone-fill-16",      ZONE, "cycle zones=16 live=1000 min=8 max=256 ops=8M", NULL},
+    {"zone-fill-512",     ZONE, "cycle zones=512 live=200 min=8 max=256 ops=1M", NULL},
+    {"zone-churn-16",     ZONE, "churn zones=16 live=200 min=8 max=256 ops=6M", NULL},
+    {"zone-churn-512",    ZONE, "churn zones=512 live=200 min=8 max=256 ops=1M", NULL},
+};
+
+static const struct workload no_free_zones[MAX_WORKLOADS] = {
+    {"no-free-10",        NO_FREE_ZONE, "cycle-no-free live=10 min=8 max=256 ops=12M", NULL},
+    {"no-free-1000",      NO_FREE_ZONE, "cycle-no-free live=1000 min=8 max=256 ops=24M", NULL},
+    {"no-free-100000",    NO_FREE_ZONE, "cycle-no-free live=100000 min=8 max=256 ops=6M", NULL},
+};
+
+static const struct workload mac[MAX_WORKLOADS] = {
+    {"pointer-churn-s",   MAC_POINTER, "churn live=1K min=8 max=4K ops=6M", NULL},
+    {"pointer-churn-m",   MAC_POINTER, "churn live=20K min=8 max=16K ops=2M read=1", NULL},
+    {"pointer-batch",     MAC_POINTER, "batch live=5K min=8 max=1K ops=6M", NULL},
+    {"handle-churn-s",    MAC_HANDLE, "churn live=1K min=8 max=4K ops=6M", NULL},
+    {"handle-churn-m",    MAC_HANDLE, "churn live=20K min=8 max=16K ops=2M read=1", NULL},
+    {"handle-batch",      MAC_HANDLE, "batch live=5K min=8 max=1K ops=6M", NULL},
+    {"set-size-strings",  MAC_HANDLE, "grow live=1K min=1 max=16 limit=500 ops=8M", NULL},
+    {"set-size-buffers",  MAC_HANDLE, "grow live=256 min=32 max=512 limit=64K ops=3M", NULL},
+    {"append-strings",    MAC_HANDLE, "append live=1K min=1 max=16 limit=500 ops=6M", NULL},
+    {"append-documents",  MAC_HANDLE, "append live=16 min=16 max=256 limit=1M ops=3M", NULL},
+};
+
 const struct group groups[MAX_GROUPS] = {
     {"alloc",      "Allocation-bound work",      "octavo", PEERS, allocation, RATIOS, 1},
     {"realloc",    "Growth by realloc",          "octavo", PEERS, growth, RATIOS, 1},
@@ -106,8 +146,11 @@ const struct group groups[MAX_GROUPS] = {
     {"placement",  "Walking over blocks",        "octavo", PEERS, placement, RATIOS, 1},
     {"startup",    "Small programs",             "octavo", PEERS, startup, FIGURES, 40},
     {"scaling",    "Two threads against one",    "octavo", PEERS, scaling, RELATIVE, 1},
-    {"flat",       "Ten times the load",         "octavo", "glibc,mimalloc3", flatness, RELATIVE, 1},
+    {"flat",       "A much greater load",        "octavo", "glibc", flatness, RELATIVE, 1},
     {"interfaces", "Preloaded, linked and oct_", "octavo", "linked,oct", allocation, RATIOS, 1},
+    {"zones",      "Zones",                      "octavo", "nx,ns,darwin,mimalloc3", zones, RATIOS, 1},
+    {"no-free",    "No-free zones",              "octavo", "nx,ns,obstack", no_free_zones, RATIOS, 1},
+    {"mac",        "The Mac Memory Manager",     "octavo", "glibc", mac, RATIOS, 1},
     {"checking",   "Real programs, checked",     "check", "octavo,glibc", programs, RATIOS, 1},
 };
 /* clang-format on */

@@ -17,8 +17,10 @@ static program_list octavo = {
     [CONTAINERS] = "containers",
     [ZONE] = "zone-native",
     [NO_FREE_ZONE] = "zone-native",
+    [MANY_ZONES] = "zone-native",
     [MAC_POINTER] = "mac-pointer",
     [MAC_HANDLE] = "mac-handle",
+    [MAC_QUERY] = "mac-handle",
     [WHOLE_PROGRAM] = "",
 };
 static program_list plain = {

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 
 enum {
@@ -22,6 +23,8 @@ struct lane {
     size_t done;
 };
 
+const void *filler;
+
 static _Thread_local struct lane *this_lane;
 
 static double nanoseconds(void)
@@ -34,12 +37,6 @@ static double nanoseconds(void)
 void start_clock(void)
 {
     this_lane->start = nanoseconds();
-}
-
-void stop_clock(void)
-{
-    if (this_lane->stop == 0)
-        this_lane->stop = nanoseconds();
 }
 
 static pthread_t start_thread(void *(*work)(void *), void *argument)
@@ -62,7 +59,7 @@ static void *run_lane(void *lane)
     this_lane = lane;
     start_clock();
     this_lane->done = this_lane->kernel->run(this_lane->job);
-    stop_clock();
+    this_lane->stop = nanoseconds();
     return NULL;
 }
 
@@ -149,9 +146,14 @@ int main(int argc, char **argv)
         apply_setting(&job, argv[i]);
     if (job.ops == 0 || job.live == 0 || job.min == 0 || job.zones == 0)
         errx(EXIT_FAILURE, "ops, live, min and zones must be at least 1");
+    if ((job.zones & (job.zones - 1)) != 0)
+        errx(EXIT_FAILURE, "zones must be a power of two");
+    if (job.max < job.min || job.max > UINT32_MAX)
+        errx(EXIT_FAILURE, "max must be at least min, and under 4096M");
     if (job.threads > MAX_THREADS)
         errx(EXIT_FAILURE, "at most %d threads can run", MAX_THREADS);
     job.sizes = spread_sizes(job.min, job.max);
+    filler = mmap(NULL, job.max, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     printf("%.3f ns per operation\n", run(kernel, job));
     return EXIT_SUCCESS;

@@ -37,9 +37,11 @@ struct kernel {
 /* Each program defines this list, and ends it with a null name. */
 extern const struct kernel kernels[];
 
-/* A kernel is timed whole, unless it brackets its steady state with these. */
+/* Zeros to copy from, as many as the largest size. */
+extern const void *filler;
+
+/* A kernel is timed whole, unless it calls this when it has set up. */
 void start_clock(void);
-void stop_clock(void);
 
 /* Runs `work` on two new threads, and waits for both. */
 void run_pair(void *(*work)(void *), void *first, void *second);

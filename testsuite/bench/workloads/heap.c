@@ -1,6 +1,8 @@
 /* The workloads of the malloc family. */
 #include "kernels.h"
 
+#include <string.h>
+
 static void *make_zeroed(size_t size)
 {
     return heap_calloc(1, size);
@@ -11,6 +13,18 @@ static void *make_aligned(size_t size)
 {
     size_t alignment = size < 2048 ? 64 : 4096;
     return heap_aligned_alloc(alignment, (size + alignment - 1) & ~(alignment - 1));
+}
+
+static void *extend(void *block, size_t size, size_t step)
+{
+    return heap_realloc(block, size + step);
+}
+
+static void *extend_by_copy(void *block, size_t size, size_t step)
+{
+    char *longer = extend(block, size, step);
+    memcpy(longer + size, filler, step);
+    return longer;
 }
 
 static size_t churn_plain(struct job job)
@@ -45,7 +59,13 @@ static size_t batch_random(struct job job)
 
 static size_t grow_plain(struct job job)
 {
-    return grow(job, MALLOC_CALLS);
+    return grow(job, (struct calls){.make = heap_malloc, .drop = heap_free, .extend = extend});
+}
+
+static size_t append(struct job job)
+{
+    return grow(job,
+                (struct calls){.make = heap_malloc, .drop = heap_free, .extend = extend_by_copy});
 }
 
 const struct kernel kernels[] = {
@@ -56,7 +76,7 @@ const struct kernel kernels[] = {
     {"batch-reverse", batch_reverse},
     {"batch-random", batch_random},
     {"grow", grow_plain},
-    {"append", grow_plain}, /* the malloc family has no call for it, as the Mac has */
+    {"append", append},
     {"trees", build_trees},
     {"interpret", interpret},
     {"aged", use_aged_heap},

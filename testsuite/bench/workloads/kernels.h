@@ -4,8 +4,7 @@
 
 #include "patterns.h"
 
-#define MALLOC_CALLS                                                                               \
-    ((struct calls){.make = heap_malloc, .drop = heap_free, .resize = heap_realloc})
+#define MALLOC_CALLS ((struct calls){.make = heap_malloc, .drop = heap_free})
 
 /* structures.c */
 size_t build_trees(struct job job);

@@ -6,12 +6,12 @@
 #include "harness.h"
 #include "heap.h"
 
-#define PATTERN static inline __attribute__((always_inline)) size_t
+#define PATTERN static inline __attribute__((always_inline))
 
 struct calls {
     void *(*make)(size_t size);
     void (*drop)(void *block);
-    void *(*resize)(void *block, size_t size);
+    void *(*extend)(void *block, size_t size, size_t step);
     void *(*contents)(void *block); /* NULL if a block is its own contents */
 };
 
@@ -21,12 +21,12 @@ enum order {
     RANDOM_ORDER
 };
 
-static inline __attribute__((always_inline)) void *contents_of(struct calls calls, void *block)
+PATTERN void *contents_of(struct calls calls, void *block)
 {
     return calls.contents != NULL ? calls.contents(block) : block;
 }
 
-static inline __attribute__((always_inline)) void *make_block(struct job *job, struct calls calls)
+PATTERN void *make_block(struct job *job, struct calls calls)
 {
     size_t size = random_size(job);
     void *block = calls.make(size);
@@ -34,14 +34,13 @@ static inline __attribute__((always_inline)) void *make_block(struct job *job, s
     return block;
 }
 
-static inline __attribute__((always_inline)) void drop_block(const struct job *job,
-                                                             struct calls calls, void *block)
+PATTERN void drop_block(const struct job *job, struct calls calls, void *block)
 {
     read_block(job, contents_of(calls, block));
     calls.drop(block);
 }
 
-static inline __attribute__((always_inline)) void **make_blocks(struct job *job, struct calls calls)
+PATTERN void **make_blocks(struct job *job, struct calls calls)
 {
     void **blocks = heap_calloc(job->live, sizeof *blocks);
     for (size_t i = 0; i < job->live; i++)
@@ -50,7 +49,7 @@ static inline __attribute__((always_inline)) void **make_blocks(struct job *job,
 }
 
 /* Replaces `ops` blocks, each chosen at random. */
-PATTERN replace_blocks(struct job *job, struct calls calls, void **blocks)
+PATTERN size_t replace_blocks(struct job *job, struct calls calls, void **blocks)
 {
     for (size_t op = 0; op < job->ops; op++) {
         void **slot = &blocks[random_below(job, job->live)];
@@ -61,7 +60,7 @@ PATTERN replace_blocks(struct job *job, struct calls calls, void **blocks)
 }
 
 /* Random replacement in a heap of steady size. */
-PATTERN churn(struct job job, struct calls calls)
+PATTERN size_t churn(struct job job, struct calls calls)
 {
     void **blocks = make_blocks(&job, calls);
     start_clock();
@@ -69,7 +68,7 @@ PATTERN churn(struct job job, struct calls calls)
 }
 
 /* Allocates `live` blocks, frees them all, and starts again. */
-PATTERN batch(struct job job, struct calls calls, enum order order)
+PATTERN size_t batch(struct job job, struct calls calls, enum order order)
 {
     void **blocks = heap_calloc(job.live, sizeof *blocks);
     uint32_t *turns = heap_calloc(job.live, sizeof *turns);
@@ -92,7 +91,7 @@ PATTERN batch(struct job job, struct calls calls, enum order order)
 
 /* Lengthens `live` blocks side by side, by random steps, and writes to each new part. A block
    that reaches `limit` is freed and begun anew. */
-PATTERN grow(struct job job, struct calls calls)
+PATTERN size_t grow(struct job job, struct calls calls)
 {
     struct growing {
         void *block;
@@ -104,7 +103,7 @@ PATTERN grow(struct job job, struct calls calls)
         for (struct growing *buffer = buffers; buffer < buffers + job.live; buffer++) {
             size_t size = buffer->size;
             size_t step = random_size(&job);
-            void *block = size == 0 ? calls.make(step) : calls.resize(buffer->block, size + step);
+            void *block = size == 0 ? calls.make(step) : calls.extend(buffer->block, size, step);
             write_block(&job, (char *)contents_of(calls, block) + size, step);
             *buffer = (struct growing){block, size + step};
             if (buffer->size >= job.limit) {
