@@ -20,46 +20,52 @@ bool oct_zone_is_usable(const oct_zone *zone);
  * own. */
 void *oct_realloc_into(oct_zone *zone, void *address, size_t size);
 
+/* A quick path is inlined twice: with no trace of locking for a process of one thread, and with it.
+ * It gives up rather than wait for a lock, so that it need call nothing. */
+#define QUICKLY(path, ...) (SINGLE_THREADED ? path(false, __VA_ARGS__) : path(true, __VA_ARGS__))
+
+ALWAYS_INLINE bool quick_lock(bool locking, struct lock *lock)
+{
+    return !locking || LIKELY(lock_take_if_open(lock));
+}
+
+ALWAYS_INLINE void quick_unlock(bool locking, struct lock *lock)
+{
+    if (locking)
+        lock_open(lock);
+}
+
 /* The segment of a zone in which `address` starts a live block, with its guard locked; or NULL,
  * which proves nothing. */
-ALWAYS_INLINE struct span *lock_live_segment(const void *address)
+ALWAYS_INLINE struct span *lock_live_segment(bool locking, const void *address)
 {
-    if (kind_at(address) != KIND_ZONE_SEGMENT)
+    if (UNLIKELY(kind_at(address) != KIND_ZONE_SEGMENT || !is_mappable(address)))
         return NULL;
 
     struct span *segment = span_at(address);
-    struct lock *guard = PEEK(segment->guard);
-    if (!SINGLE_THREADED && UNLIKELY(!guard || !lock_try(guard)))
+    struct lock *guard = locking ? PEEK(segment->guard) : NULL;
+    if (locking && UNLIKELY(!guard || !lock_take_if_open(guard)))
         return NULL;
-    if (LIKELY(SINGLE_THREADED ||
-               (PEEK(segment->guard) == guard && kind_at(address) == KIND_ZONE_SEGMENT)) &&
-        LIKELY(distance(segment->start, address) < SEGMENT_SIZE &&
-               segment_has_live(segment, address)))
+
+    bool steady =
+        !locking || (PEEK(segment->guard) == guard && segment->shift != 0 && segment->zone);
+    if (LIKELY(steady && segment_has_live(segment, address)))
         return segment;
-    lock_release(guard);
+    quick_unlock(locking, guard);
     return NULL;
 }
 
-void oct_unlock_emptied(struct span *segment);
-
-/* Frees a block of the segment that lock_live_segment gave, and unlocks it. */
-ALWAYS_INLINE void free_and_unlock(struct span *segment, const void *address)
+/* A no-free zone's trays have no stash, so its blocks are left to the slow path. */
+ALWAYS_INLINE bool zone_quick_free(bool locking, void *address)
 {
-    struct lock *guard = PEEK(segment->guard);
+    struct span *segment = lock_live_segment(locking, address);
 
-    if (!(segment->zone->flags & ZONE_NO_FREE) && tenant_to_rack(segment, address))
-        oct_unlock_emptied(segment);
-    else
-        lock_release(guard);
-}
+    if (UNLIKELY(!segment))
+        return false;
 
-ALWAYS_INLINE bool zone_quick_free(const void *address)
-{
-    struct span *segment = lock_live_segment(address);
-
-    if (segment)
-        free_and_unlock(segment, address);
-    return segment != NULL;
+    bool done = tray_stash(segment, address);
+    quick_unlock(locking, PEEK(segment->guard));
+    return done;
 }
 
 #endif

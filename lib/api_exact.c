@@ -22,51 +22,66 @@ NO_INLINE static void *alloc_slowly(oct_zone *zone, size_t size, enum oct_family
     return is_exact(zone) ? oct_block_alloc(zone, &request) : invalid_argument();
 }
 
-ALWAYS_INLINE void *quick_alloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
+ALWAYS_INLINE void *quick_alloc(bool locking, oct_zone *zone, size_t size, enum oct_family family,
+                                unsigned tag)
 {
     const unsigned quick = ZONE_EXACT | ZONE_RANGE;
+    void *block = NULL;
 
     if (UNLIKELY(!zone || (zone->flags & quick) != quick || !is_small(size) ||
-                 !lock_try(zone->lock)))
+                 !quick_lock(locking, zone->lock)))
         return NULL;
 
-    void *block = tenant_from_rack(zone, class_of(size), family == OCT_FAMILY_HANDLE,
-                                   &(struct request){.size = size, .family = family, .tag = tag});
-    lock_release(zone->lock);
+    unsigned shift = class_of(size);
+    struct tray *tray = zone_tray(zone, shift, family == OCT_FAMILY_HANDLE);
+    if (LIKELY(tray_has_block(tray) && zone_admits(zone, class_size(shift))))
+        block = tray_take(zone, tray, shift,
+                          &(struct request){.size = size, .family = family, .tag = tag});
+    quick_unlock(locking, zone->lock);
     return block;
 }
 
 void *oct_exact_alloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
 {
-    void *block = quick_alloc(zone, size, family, tag);
+    void *block = QUICKLY(quick_alloc, zone, size, family, tag);
 
     return LIKELY(block) ? block : alloc_slowly(zone, size, family, tag, false);
 }
 
 void *oct_exact_calloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
 {
-    void *block = quick_alloc(zone, size, family, tag);
+    void *block = QUICKLY(quick_alloc, zone, size, family, tag);
 
     return block ? memset(block, 0, size) : alloc_slowly(zone, size, family, tag, true);
 }
 
-/* The note of a live block of this zone and family in a segment, which is left locked; or NULL,
- * which proves nothing. */
-ALWAYS_INLINE struct note *lock_note(const oct_zone *zone, const void *address,
-                                     enum oct_family family, struct span **locked)
+/* The note of a live block of this zone and family in a segment or a large span, with the zone
+ * locked; or NULL, which proves nothing. */
+ALWAYS_INLINE struct note *lock_note(bool locking, oct_zone *zone, const void *address,
+                                     enum oct_family family, size_t *capacity)
 {
-    struct span *segment = lock_live_segment(address);
+    unsigned kind = kind_at(address);
+    struct note *note = NULL;
 
-    if (UNLIKELY(!segment))
+    if (UNLIKELY(kind < KIND_ZONE_SEGMENT || !is_mappable(address) || !zone ||
+                 !(zone->flags & ZONE_EXACT) || !quick_lock(locking, zone->lock)))
         return NULL;
-    if (LIKELY(segment->zone == zone && segment->notes)) {
-        struct note *note = &segment->notes[block_index(address, segment->shift)];
 
-        *locked = segment;
-        if (LIKELY(note->family == family))
-            return note;
+    struct span *span = span_at(address);
+    if (!locking || PEEK(span->guard) == zone->lock) {
+        kind = locking ? kind_at(address) : kind;
+        if (LIKELY(kind == KIND_ZONE_SEGMENT && span->zone == zone &&
+                   segment_has_live(span, address))) {
+            note = &span->notes[block_index(address, span->shift)];
+            *capacity = class_size(span->shift);
+        } else if (kind == KIND_ZONE_LARGE && span->zone == zone && span->start == address) {
+            note = &span->note;
+            *capacity = PEEK(span->capacity);
+        }
     }
-    lock_release(PEEK(segment->guard));
+    if (LIKELY(note && note->family == family))
+        return note;
+    quick_unlock(locking, zone->lock);
     return NULL;
 }
 
@@ -97,24 +112,30 @@ NO_INLINE static int free_slowly(oct_zone *zone, void *address, enum oct_family 
     return 1;
 }
 
+ALWAYS_INLINE bool quick_release(bool locking, oct_zone *zone, void *block, enum oct_family family)
+{
+    size_t capacity;
+
+    if (UNLIKELY(!lock_note(locking, zone, block, family, &capacity)))
+        return false;
+
+    bool done = span_at(block)->shift != 0 && tray_stash(span_at(block), block);
+    quick_unlock(locking, zone->lock);
+    return done;
+}
+
 int oct_exact_free(oct_zone *zone, void *block, enum oct_family family)
 {
-    struct span *segment;
-
-    if (UNLIKELY(!lock_note(zone, block, family, &segment)))
-        return free_slowly(zone, block, family);
-    free_and_unlock(segment, block);
-    return 1;
+    return LIKELY(QUICKLY(quick_release, zone, block, family)) ? 1
+                                                               : free_slowly(zone, block, family);
 }
 
 size_t oct_exact_size(oct_zone *zone, const void *address, enum oct_family family, unsigned *tag)
 {
     struct block block;
-    struct span *segment;
 
-    if ((block.note = lock_note(zone, address, family, &segment)))
-        block.capacity = class_size(segment->shift);
-    else if (!lock_block(zone, address, family, &block))
+    block.note = QUICKLY(lock_note, zone, address, family, &block.capacity);
+    if (UNLIKELY(!block.note) && !lock_block(zone, address, family, &block))
         return OCT_NO_SIZE;
 
     size_t size = block_size(&block);
@@ -145,21 +166,28 @@ NO_INLINE static void *resize_slowly(oct_zone *zone, void *address, enum oct_fam
     return moved || !oct_block_resize(&block, size, false) ? moved : address;
 }
 
+/* Succeeds if the block would keep its capacity. */
+ALWAYS_INLINE bool quick_resize(bool locking, oct_zone *zone, void *block, enum oct_family family,
+                                size_t size)
+{
+    size_t capacity;
+    struct note *note = lock_note(locking, zone, block, family, &capacity);
+
+    if (UNLIKELY(!note))
+        return false;
+
+    bool done = size <= capacity && capacity - size < SEGMENT_SIZE;
+    if (LIKELY(done))
+        note->slack = (uint16_t)(capacity - size);
+    quick_unlock(locking, zone->lock);
+    return done;
+}
+
 void *oct_exact_resize(oct_zone *zone, void *block, enum oct_family family, size_t size,
                        int may_move)
 {
-    struct span *span;
-    struct note *note = lock_note(zone, block, family, &span);
-
-    if (note) {
-        size_t capacity = class_size(span->shift);
-
-        if (size <= capacity)
-            note->slack = (uint16_t)(capacity - size);
-        lock_release(zone->lock);
-        if (size <= capacity)
-            return block;
-    }
+    if (LIKELY(QUICKLY(quick_resize, zone, block, family, size)))
+        return block;
     return resize_slowly(zone, block, family, size, may_move);
 }
 

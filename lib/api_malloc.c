@@ -32,7 +32,7 @@ void *oct_calloc_slowly(size_t size)
 
 NO_INLINE static void free_anything(void *block, oct_zone *zone)
 {
-    if (zone_quick_free(block))
+    if (QUICKLY(zone_quick_free, block))
         return;
 
     enum finding finding = oct_block_free(zone, block);

@@ -20,7 +20,7 @@ static void add_extent(struct packed *packed, void *context)
 
 static struct oct_zone_stats zone_stats(oct_zone *zone)
 {
-    struct oct_zone_stats stats = {zone->live_bytes, zone_live_blocks(zone), zone->peak_bytes, 0};
+    struct oct_zone_stats stats = {zone->live_bytes, zone_live_blocks(zone), zone_peak(zone), 0};
     const struct body *body = zone->body;
 
     oct_extent_each(zone, add_extent, &stats.held_bytes);

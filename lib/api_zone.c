@@ -90,24 +90,28 @@ NO_INLINE static void *malloc_slowly(oct_zone *zone, size_t size)
 }
 
 /* A small block from a rack or from the frontier, if one is at hand; else NULL. */
-ALWAYS_INLINE void *zone_quick_malloc(oct_zone *zone, size_t size)
+ALWAYS_INLINE void *zone_quick_malloc(bool locking, oct_zone *zone, size_t size)
 {
     void *block = NULL;
 
     if (UNLIKELY(!zone || zone->flags & (ZONE_HOME | ZONE_EXACT | ZONE_BUFFER) || !is_small(size) ||
-                 !lock_try(zone->lock)))
+                 !quick_lock(locking, zone->lock)))
         return NULL;
-    if (zone->body)
-        block = tenant_from_rack(zone, class_of(size), false, NULL);
-    if (!block && zone->extents && (zone->flags & (ZONE_CHILD | ZONE_NO_FREE)) != ZONE_CHILD)
+
+    unsigned shift = class_of(size);
+    if (zone->body && tray_has_block(zone_tray(zone, shift, false))) {
+        if (zone_admits(zone, class_size(shift)))
+            block = tray_take(zone, zone_tray(zone, shift, false), shift, NULL);
+    } else if (zone->extents && (zone->flags & (ZONE_CHILD | ZONE_NO_FREE)) != ZONE_CHILD) {
         block = tenant_from_frontier(zone, size);
-    lock_release(zone->lock);
+    }
+    quick_unlock(locking, zone->lock);
     return block;
 }
 
 void *oct_zone_malloc(oct_zone *zone, size_t size)
 {
-    void *block = zone_quick_malloc(zone, size);
+    void *block = QUICKLY(zone_quick_malloc, zone, size);
 
     return LIKELY(block) ? block : malloc_slowly(zone, size);
 }
@@ -118,7 +122,7 @@ void *oct_zone_calloc(oct_zone *zone, size_t count, size_t size)
         return oct_calloc(count, size);
     size = product(count, size);
 
-    void *block = zone_quick_malloc(zone, size);
+    void *block = QUICKLY(zone_quick_malloc, zone, size);
     return block ? memset(block, 0, size)
                  : alloc(zone, &(struct request){.size = size, .zeroed = true});
 }
@@ -138,17 +142,9 @@ void *oct_zone_realloc(oct_zone *zone, void *block, size_t size)
                                     : NULL;
 }
 
-void oct_unlock_emptied(struct span *segment)
-{
-    struct lock *guard = PEEK(segment->guard);
-
-    oct_tenant_emptied(segment);
-    lock_release(guard);
-}
-
 void oct_zone_free(oct_zone *zone, void *block)
 {
-    if (!zone_quick_free(block) && !cache_push(block, kind_at(block)))
+    if (!QUICKLY(zone_quick_free, block) && !cache_push(block, kind_at(block)))
         oct_free_slowly(block, zone);
 }
 

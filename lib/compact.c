@@ -179,7 +179,7 @@ static enum oct_fate settle_segment(struct pass *pass, struct span *segment)
     if (!pass->dry) {
         pour(pass, segment, poured);
         if (remaining == 0)
-            oct_tenant_release_segment(segment);
+            oct_tray_release(segment);
         else if (remaining < blocks)
             list_move(&zone_rack(pass->zone, shift, true)->open, &segment->link);
     }

@@ -274,7 +274,7 @@ char *oct_extent_fill(struct spot spot, size_t length, const struct request *req
 
     if (zone->flags & ZONE_EXACT)
         *note_of(start, footprint) = note_for(request, footprint - sizeof(struct note));
-    zone_charge(zone, footprint);
+    zone->live_bytes += footprint;
     zone->unracked_blocks++;
     return start;
 }
@@ -319,7 +319,7 @@ bool oct_extent_next_block(struct packed *packed, size_t *position, struct block
 
 void oct_extent_free(const struct block *block)
 {
-    block->zone->live_bytes -= block->footprint;
+    zone_refund(block->zone, block->footprint);
     block->zone->unracked_blocks--;
     give_granules(block->packed, packed_position(block->packed, block->start),
                   block->footprint / GRANULE);
@@ -343,7 +343,7 @@ bool oct_extent_resize(const struct block *block, size_t size)
         freed(packed, position + new_length, position + length);
     else
         changed(packed, position + length, position + new_length);
-    block->zone->live_bytes -= block->footprint;
+    zone_refund(block->zone, block->footprint);
     block->zone->unracked_blocks--;
     oct_extent_fill((struct spot){packed, position}, new_length, &request);
     return true;

@@ -44,7 +44,7 @@ static void take(struct lock *lock, void *context)
 static void open_unless_list(struct lock *lock, void *context)
 {
     if (lock != context)
-        atomic_store_explicit(&lock->depth, 0, memory_order_release);
+        lock_open(lock);
 }
 
 bool oct_heap_freeze(void)
@@ -91,7 +91,7 @@ static void trim_zone(oct_zone *zone, void *context)
 {
     (void)context;
     if (zone->body) {
-        oct_tenant_drop_empty_segments(zone);
+        oct_tray_settle_all(zone);
         oct_supply_drop_reserve(zone);
     }
 }

@@ -162,7 +162,8 @@ static void bury(oct_zone *zone)
 
 static void free_everything(oct_zone *zone)
 {
-    zone->live_bytes = zone->unracked_blocks = 0;
+    zone_refund(zone, zone->live_bytes);
+    zone->unracked_blocks = 0;
     if (zone->flags & ZONE_BUFFER) {
         const struct packed *packed = packed_of_link(zone->extents);
 
@@ -177,10 +178,10 @@ static void free_everything(oct_zone *zone)
         bury(child);
     }
     oct_extent_drop_all(zone);
-    if (zone->body)
+    if (zone->body) {
         oct_supply_give_all(zone);
-    if (zone->flags & ZONE_RANGE)
-        range_of(zone)->handle_racks = (struct racks){0};
+        oct_tray_clear_all(zone);
+    }
 }
 
 void oct_lineage_reset(oct_zone *zone)
@@ -228,17 +229,18 @@ static void relabel_spans(const struct body *body, oct_zone *zone)
     }
 }
 
-static void absorb_body(struct body *body, struct body *heir)
+static void absorb_body(oct_zone *zone, oct_zone *heir)
 {
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++) {
-        struct rack *rack = &body->racks.of[shift], *heirs = &heir->racks.of[shift];
+        struct rack *rack = zone_rack(zone, shift, false), *heirs = zone_rack(heir, shift, false);
 
         move_all(&rack->open, &heirs->open);
         heirs->segments += rack->segments;
         heirs->used += rack->used;
     }
-    move_all(&body->spans, &heir->spans);
-    move_all(&body->spares, &heir->spares);
+    move_all(&zone->body->spans, &heir->body->spans);
+    move_all(&zone->body->spares, &heir->body->spares);
+    oct_tray_clear_all(zone);
 }
 
 static void relock_extent(struct packed *packed, void *context)
@@ -264,11 +266,13 @@ static void bequeath(oct_zone *zone, oct_zone *heir)
 
     oct_extent_drop_empty(zone);
     if (body) {
-        oct_tenant_drop_empty_segments(zone);
+        oct_tray_settle_all(zone);
         oct_supply_drop_reserve(zone);
+        if (heir->flags & ZONE_NO_FREE)
+            oct_tray_drop_stashes(zone);
         relabel_spans(body, heir);
         if (heir->body)
-            absorb_body(body, heir->body);
+            absorb_body(zone, heir);
         else
             heir->body = body;
     }
@@ -277,7 +281,7 @@ static void bequeath(oct_zone *zone, oct_zone *heir)
         zone->body = NULL;
     while (zone->children)
         adopt_child(zone_of_link(zone->children), heir);
-    zone_charge(heir, zone->live_bytes);
+    heir->live_bytes += zone->live_bytes;
     heir->unracked_blocks += zone->unracked_blocks;
 }
 

@@ -14,7 +14,7 @@ void oct_lock_wait(struct lock *lock)
     }
     for (unsigned attempts = 0;; attempts++) {
         for (unsigned spin = 0; spin < SPINS; spin++)
-            if (PEEK(lock->depth) == 0 && lock_try(lock))
+            if (PEEK(lock->depth) == 0 && lock_take_if_open(lock))
                 return;
         oct_os_yield(attempts);
     }

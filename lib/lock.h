@@ -25,12 +25,11 @@ typedef void lock_action(struct lock *lock, void *context);
 
 void oct_lock_wait(struct lock *lock);
 
-ALWAYS_INLINE bool lock_try(struct lock *lock)
+/* These two lock however many threads there are. */
+ALWAYS_INLINE bool lock_take_if_open(struct lock *lock)
 {
     unsigned open = 0;
 
-    if (SINGLE_THREADED)
-        return true;
     if (UNLIKELY(!atomic_compare_exchange_strong_explicit(
             &lock->depth, &open, 1, memory_order_acquire, memory_order_relaxed)))
         return false;
@@ -38,9 +37,14 @@ ALWAYS_INLINE bool lock_try(struct lock *lock)
     return true;
 }
 
+ALWAYS_INLINE void lock_open(struct lock *lock)
+{
+    atomic_store_explicit(&lock->depth, 0, memory_order_release);
+}
+
 ALWAYS_INLINE void lock_acquire(struct lock *lock)
 {
-    if (UNLIKELY(!lock_try(lock)))
+    if (!SINGLE_THREADED && UNLIKELY(!lock_take_if_open(lock)))
         oct_lock_wait(lock);
 }
 

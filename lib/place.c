@@ -39,8 +39,8 @@ char *oct_place_beside(const struct block *neighbour, const struct request *requ
     }
     if (span->shift == 0 || request->size > neighbour->capacity)
         return NULL;
-    return oct_tenant_take_between(span, block_index(page.start, span->shift),
-                                   block_index(page.end - 1, span->shift) + 1, request);
+    return oct_tray_take_between(span, block_index(page.start, span->shift),
+                                 block_index(page.end - 1, span->shift) + 1, request);
 }
 
 /* The start of a hole of `room` granules within one page of the nursery. */

@@ -123,6 +123,19 @@ void oct_supply_give(oct_zone *zone, struct span *span)
     give_to_pool(span_at(page));
 }
 
+void oct_supply_enlist(struct span *span, unsigned kind)
+{
+    list_push(&span->zone->body->spans, &span->in_zone);
+    span_publish(span, kind, span->zone->lock);
+}
+
+void oct_supply_release(struct span *span)
+{
+    list_remove(&span->in_zone);
+    oct_record_free(span->notes);
+    oct_supply_give(span->zone, span);
+}
+
 void oct_supply_drop_reserve(oct_zone *zone)
 {
     struct body *body = zone->body;
@@ -152,11 +165,14 @@ void oct_supply_give_all(oct_zone *zone)
     for (struct link *link = body->spans; link; link = link->next) {
         struct span *span = span_in_zone(link);
 
-        oct_record_free(span->notes);
+        if (span->notes)
+            oct_record_free(span->notes);
         pending = give_with(pending, span);
     }
     for (struct link *link = body->spares; link; link = link->next)
         pending = give_with(pending, span_of_link(link));
     give_with(pending, NULL);
-    *body = (struct body){0};
+    body->spans = body->spares = NULL;
+    body->reserve = NULL;
+    body->next_step = 0;
 }

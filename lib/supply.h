@@ -18,6 +18,10 @@ bool oct_supply_reserve(oct_zone *zone, size_t size);
 struct span *oct_supply_segment(oct_zone *zone, bool movable);
 struct span *oct_supply_run(oct_zone *zone, struct want *want);
 
+/* Puts a segment or a large block in use, and takes it back. */
+void oct_supply_enlist(struct span *span, unsigned kind);
+void oct_supply_release(struct span *span);
+
 /* Takes back a span that is in no list. */
 void oct_supply_give(oct_zone *zone, struct span *span);
 

@@ -116,11 +116,20 @@ static void check_zone(oct_zone *zone, void *context)
            zone, "a zone's counts disagree with its blocks");
 }
 
+/* A segment's counts agree with its bitmap only while none of its blocks is stashed. */
+static void settle_zone(oct_zone *zone, void *context)
+{
+    (void)context;
+    if (zone->body)
+        oct_tray_settle_all(zone);
+}
+
 int oct_verify_zone(oct_zone *zone)
 {
     struct audit audit = {0};
 
     lock_acquire(zone->lock);
+    settle_zone(zone, NULL);
     check_zone(zone, &audit);
     lock_release(zone->lock);
     return audit.faults;
@@ -132,6 +141,7 @@ int oct_verify_heap(void)
     struct census census;
     bool frozen = oct_heap_freeze();
 
+    oct_lineage_each(settle_zone, NULL);
     for (struct span *span = oct_map_next_span(NULL); span;
          span = oct_map_next_span(span_end(span)))
         check_span(&audit, span);

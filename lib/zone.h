@@ -25,7 +25,8 @@ struct oct_zone {
     struct lock *lock;
     struct body *body;    /* or NULL */
     struct link *extents; /* packed; new blocks are bumped from the first */
-    size_t live_bytes, peak_bytes;
+    size_t live_bytes;
+    size_t earlier_peak;    /* of live_bytes, up to the last time that they fell */
     size_t limit;           /* SIZE_MAX for none */
     size_t unracked_blocks; /* packed and large; the racks count the others */
     uint32_t step;
@@ -38,10 +39,20 @@ struct oct_zone {
     _Atomic(void *) extra; /* read without the lock */
 };
 
+/* See tray.h. */
+struct tray {
+    struct rack rack;
+    struct stashed {
+        char *block;
+        struct span *segment;
+    } * stash;
+    uint32_t stashed, stash_size;
+};
+
 #define EXTENT_BINS 10
 
 struct body {
-    struct racks racks;
+    struct tray trays[OCT_CLASS_COUNT];
     struct link *spans;   /* segments and large blocks */
     struct span *reserve; /* where the next segments come from, or NULL */
     struct link *spares;  /* empty segments that share a page with others */
@@ -54,8 +65,8 @@ struct body {
 /* The body of a ZONE_RANGE. */
 struct range {
     struct body body;
-    struct racks handle_racks; /* kept apart, so that a whole segment can move */
-    bool has_spare;            /* some large block may have spare room */
+    struct tray handle_trays[OCT_CLASS_COUNT]; /* kept apart, so that a whole segment can move */
+    bool has_spare;                            /* some large block may have spare room */
     char *mapping;
     struct pool pool; /* locked only by a holder of the zone's lock */
 };
@@ -116,17 +127,24 @@ static inline bool is_default_zone(const oct_zone *zone)
 }
 
 /* The zone has a body. */
-ALWAYS_INLINE struct rack *zone_rack(const oct_zone *zone, unsigned shift, bool movable)
+ALWAYS_INLINE struct tray *zone_tray(const oct_zone *zone, size_t shift, bool movable)
 {
-    return &(movable ? &range_of(zone)->handle_racks : &zone->body->racks)->of[shift];
+    return &(movable ? range_of(zone)->handle_trays : zone->body->trays)[shift - MIN_SHIFT];
+}
+
+static inline struct rack *zone_rack(const oct_zone *zone, unsigned shift, bool movable)
+{
+    return &zone_tray(zone, shift, movable)->rack;
 }
 
 /* Adds the zone's racks of one class to `sum`. */
 static inline void zone_add_racks(const oct_zone *zone, unsigned shift, struct rack *sum)
 {
     for (int movable = 0; zone->body && movable <= !!(zone->flags & ZONE_RANGE); movable++) {
-        sum->segments += zone_rack(zone, shift, movable)->segments;
-        sum->used += zone_rack(zone, shift, movable)->used;
+        const struct tray *tray = zone_tray(zone, shift, movable);
+
+        sum->segments += tray->rack.segments;
+        sum->used += tray->rack.used - tray->stashed;
     }
 }
 
@@ -147,15 +165,18 @@ static inline bool is_movable(const oct_zone *zone, enum oct_family family)
 /* Whether the limit leaves room for `footprint` more bytes. */
 ALWAYS_INLINE bool zone_admits(const oct_zone *zone, size_t footprint)
 {
-    size_t total;
-
-    return !__builtin_add_overflow(zone->live_bytes, footprint, &total) && total <= zone->limit;
+    return LIKELY(zone->limit == SIZE_MAX) || footprint <= excess(zone->limit, zone->live_bytes);
 }
 
-ALWAYS_INLINE void zone_charge(oct_zone *zone, size_t footprint)
+ALWAYS_INLINE size_t zone_peak(const oct_zone *zone)
 {
-    zone->live_bytes += footprint;
-    zone->peak_bytes = max_size(zone->peak_bytes, zone->live_bytes);
+    return max_size(zone->earlier_peak, zone->live_bytes);
+}
+
+ALWAYS_INLINE void zone_refund(oct_zone *zone, size_t footprint)
+{
+    zone->earlier_peak = zone_peak(zone);
+    zone->live_bytes -= footprint;
 }
 
 /* The size that was asked for, if the zone knows it. A packed block's note lies behind it, where an
