@@ -25,6 +25,7 @@ enum interface {
     MAC_POINTER,
     MAC_HANDLE,
     MAC_QUERY,
+    TRACE,         /* the workload's command is recorded once, and the VM replays it */
     WHOLE_PROGRAM, /* the workload's command stands alone, and is timed from outside */
     INTERFACES
 };
@@ -55,7 +56,7 @@ struct group {
 
 struct contender {
     const char *name;
-    const char *const *programs; /* by interface */
+    const char *const *programs; /* by interface; "" where none is needed */
     const char *preload;         /* libraries, separated by colons */
     const char *owner;           /* where malloc must come from, if not from the first of them */
     bool is_peer;                /* not a form of Octavo */

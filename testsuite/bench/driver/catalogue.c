@@ -98,6 +98,14 @@ static const struct workload programs[MAX_WORKLOADS] = {
     {"sqlite",            WHOLE_PROGRAM, SQLITE("80"), NULL},
 };
 
+static const struct workload traces[MAX_WORKLOADS] = {
+    {"trace-python",      TRACE, PYTHON "10", NULL},
+    {"trace-perl",        TRACE, PERL "30", NULL},
+    {"trace-gawk",        TRACE, GAWK "20", NULL},
+    {"trace-lua",         TRACE, LUA "30", NULL},
+    {"trace-sqlite",      TRACE, SQLITE("30"), NULL},
+};
+
 static const struct workload startup[MAX_WORKLOADS] = {
     {"start-true",        WHOLE_PROGRAM, "true", NULL},
     {"start-ls",          WHOLE_PROGRAM, "ls \"$PROGRAMS\"", NULL},
@@ -143,6 +151,7 @@ const struct group groups[MAX_GROUPS] = {
     {"realloc",    "Growth by realloc",          "octavo", PEERS, growth, RATIOS, 1},
     {"threads",    "Blocks that change threads", "octavo", PEERS, threads, RATIOS, 1},
     {"programs",   "Real programs",              "octavo", PEERS, programs, RATIOS, 1},
+    {"traces",     "Real programs' traces",      "octavo", PEERS, traces, RATIOS, 1},
     {"placement",  "Walking over blocks",        "octavo", PEERS, placement, RATIOS, 1},
     {"startup",    "Small programs",             "octavo", PEERS, startup, FIGURES, 40},
     {"scaling",    "Two threads against one",    "octavo", PEERS, scaling, RELATIVE, 1},

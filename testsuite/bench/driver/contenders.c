@@ -21,15 +21,21 @@ static program_list octavo = {
     [MAC_POINTER] = "mac-pointer",
     [MAC_HANDLE] = "mac-handle",
     [MAC_QUERY] = "mac-handle",
+    [TRACE] = "",
     [WHOLE_PROGRAM] = "",
 };
 static program_list plain = {
-    [MALLOC] = "heap",     [CONTAINERS] = "containers", [MAC_POINTER] = "heap",
-    [MAC_HANDLE] = "heap", [WHOLE_PROGRAM] = "",
+    [MALLOC] = "heap", [CONTAINERS] = "containers", [MAC_POINTER] = "heap", [MAC_HANDLE] = "heap",
+    [TRACE] = "",      [WHOLE_PROGRAM] = "",
 };
 static program_list mimalloc3 = {
-    [MALLOC] = "heap-mi",       [CONTAINERS] = "containers", [ZONE] = "zone-mi",
-    [NO_FREE_ZONE] = "zone-mi", [MAC_POINTER] = "heap-mi",   [MAC_HANDLE] = "heap-mi",
+    [MALLOC] = "heap-mi",
+    [CONTAINERS] = "containers",
+    [ZONE] = "zone-mi",
+    [NO_FREE_ZONE] = "zone-mi",
+    [MAC_POINTER] = "heap-mi",
+    [MAC_HANDLE] = "heap-mi",
+    [TRACE] = "",
     [WHOLE_PROGRAM] = "",
 };
 static program_list linked = {[MALLOC] = "heap-linked"};

@@ -4,6 +4,7 @@
 
 #include <err.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -19,17 +20,17 @@ enum {
     MAX_LINE = 3 * PATH_MAX
 };
 
-static wordexp_t command_of(struct run run)
+/* Formats a command line, and splits it as the shell would. */
+__attribute__((format(printf, 1, 2))) static wordexp_t split(const char *format, ...)
 {
-    const struct workload *workload = run.workload;
     char line[MAX_LINE];
-    if (workload->interface == WHOLE_PROGRAM)
-        snprintf(line, sizeof line, "%s", workload->command);
-    else
-        snprintf(line, sizeof line, "'%s/%s' %s %s %s", BENCH_DIRECTORY,
-                 run.contender->programs[workload->interface], workload->command, run.settings,
-                 run.is_baseline ? workload->baseline : "");
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
 
+    setenv("BUILD", BUILD_DIRECTORY, 1);
+    setenv("BENCH", BENCH_DIRECTORY, 1);
     setenv("PROGRAMS", SOURCE_DIRECTORY "/testsuite/programs", 1);
     setenv("PYTHONMALLOC", "malloc", 1);
     wordexp_t words;
@@ -44,11 +45,6 @@ static _Noreturn void execute(char **command, const char *preload)
     execvp(command[0], command);
     warn("%s", command[0]);
     _exit(EXIT_FAILURE);
-}
-
-void become(struct run run)
-{
-    execute(command_of(run).we_wordv, run.contender->preload);
 }
 
 static double nanoseconds(void)
@@ -119,16 +115,64 @@ bool is_installed(const struct contender *contender)
            outcome.output[0] == '\0'; /* the loader complains of a library that it cannot find */
 }
 
+/* Returns the path of the workload's trace, which is recorded when first needed. */
+static const char *trace_of(const struct workload *workload)
+{
+    static char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s.trace", BENCH_DIRECTORY, workload->name);
+    if (access(path, R_OK) == 0)
+        return path;
+
+    static const struct contender launcher = {.preload = "",
+                                              .owner = ""}; /* it does its own preloading */
+    wordexp_t command = split("\"$BUILD\"/octavo run --record \"$BENCH\"/%s.trace %s",
+                              workload->name, workload->command);
+    struct outcome outcome;
+    const char *fault = launch(command.we_wordv, &launcher, false, &outcome);
+    wordfree(&command);
+    if (fault != NULL) {
+        warnx("recording %s: %s", workload->name, fault);
+        unlink(path);
+    }
+    return path;
+}
+
+static wordexp_t command_of(struct run run)
+{
+    const struct workload *workload = run.workload;
+    if (workload->interface == WHOLE_PROGRAM)
+        return split("%s", workload->command);
+    if (workload->interface == TRACE)
+        return split("\"$BUILD\"/octavo-vm run --no-model --api libc '%s'", trace_of(workload));
+    return split("\"$BENCH\"/%s %s %s %s", run.contender->programs[workload->interface],
+                 workload->command, run.settings, run.is_baseline ? workload->baseline : "");
+}
+
+void become(struct run run)
+{
+    execute(command_of(run).we_wordv, run.contender->preload);
+}
+
+/* The harness and the VM both print their result as the first number with "ns" after it. */
+static double reported_time(const char *output)
+{
+    const char *unit = strstr(output, " ns ");
+    if (unit == NULL)
+        return 0;
+    const char *space = memrchr(output, ' ', (size_t)(unit - output));
+    return strtod(space != NULL ? space : output, NULL);
+}
+
 bool run_once(struct run run, struct outcome *outcome)
 {
     wordexp_t command = command_of(run);
     const char *fault = launch(command.we_wordv, run.contender, false, outcome);
     wordfree(&command);
-    if (fault != NULL) {
-        warnx("%s on %s: %s", run.workload->name, run.contender->name, fault);
-        return false;
-    }
     if (run.workload->interface != WHOLE_PROGRAM)
-        outcome->result.time = strtod(outcome->output, NULL);
-    return true;
+        outcome->result.time = reported_time(outcome->output);
+    if (fault == NULL && outcome->result.time <= 0)
+        fault = "the program reported no time";
+    if (fault != NULL)
+        warnx("%s on %s: %s", run.workload->name, run.contender->name, fault);
+    return fault == NULL;
 }
