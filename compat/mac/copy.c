@@ -214,19 +214,51 @@ OSErr PtrToXHand(const void *source, Handle target, long count)
     return copy_into(source, target, count, false, CALLER);
 }
 
-OSErr PtrAndHand(const void *source, Handle target, long count)
+/* Copies 1 to 16 bytes with no branch on the count, which memcpy would often mispredict. Pieces
+ * overlap as need be, and a count below 4 sends the wide ones to a scratch word. */
+static inline void copy_short(char *target, const char *source, size_t count)
+{
+    char scratch[4] = {0};
+    size_t mask = -(size_t)(count >= 4), last = (count - 4) & mask;
+    size_t second = (size_t)(count >= 8) * 4;
+    char *to = (char *)(((uintptr_t)target & mask) | ((uintptr_t)scratch & ~mask));
+    const char *from = (char *)(((uintptr_t)source & mask) | ((uintptr_t)scratch & ~mask));
+    target[0] = source[0];
+    target[count / 2] = source[count / 2];
+    target[count - 1] = source[count - 1];
+    memmove(to, from, 4);
+    memmove(to + second, from + second, 4);
+    memmove(to + last - second, from + last - second, 4);
+    memmove(to + last, from + last, 4);
+}
+
+static inline OSErr append_plainly(char *end, const void *source, size_t count)
+{
+    if (count - 1 < 16)
+        copy_short(end, source, count);
+    else
+        memmove(end, source, count);
+    return MemErr = noErr;
+}
+
+static NOINLINE OSErr append(const void *source, Handle target, long count, const void *caller)
 {
     /* When there is room, only the target can move, and the source matters only if it is in it. */
     struct master *master = plain_block(target);
-    if (LIKELY(master && source && (size_t)count <= maxSize - master->size &&
-               (uintptr_t)source - (uintptr_t)master->data >= master->size)) {
-        size_t size = master->size;
-        if (LIKELY(try_resize((struct handle){APPLICATION, master}, size + (size_t)count))) {
-            memmove(master->data + size, source, (size_t)count);
-            return MemErr = noErr;
-        }
-    }
-    return copy_into(source, target, count, true, CALLER);
+    if (master && source && (uintptr_t)source - (uintptr_t)master->data >= master->size &&
+        octm_grow_plainly(master, (size_t)count))
+        return append_plainly(master->data + master->size - count, source, (size_t)count);
+    return copy_into(source, target, count, true, caller);
+}
+
+OSErr PtrAndHand(const void *source, Handle target, long count)
+{
+    struct master *master = plain_block(target);
+    if (UNLIKELY(!master || !source || !has_room_for(master, (size_t)count)))
+        return append(source, target, count, CALLER);
+    char *end = master->data + master->size;
+    master->size += (uint32_t)count;
+    return append_plainly(end, source, (size_t)count);
 }
 
 OSErr HandAndHand(Handle source, Handle target)

@@ -1,6 +1,9 @@
 /* The calls that make, resize and dispose of handles. */
 #include "handle.h"
 
+/* The largest size whose rounding stays within maxSize. */
+#define MOST_ROUNDED ((size_t)maxSize - OCT_SEGMENT_SIZE)
+
 static bool attempt_table(struct request *request)
 {
     return octm_add_masters(request->heap, request->size / MASTER_SIZE);
@@ -197,15 +200,37 @@ void TempDisposeHandle(Handle handle, OSErr *result)
 }
 ALIAS(MFTempDisposHandle, TempDisposeHandle);
 
+static Ptr resize_block(struct handle handle, size_t size)
+{
+    return oct_exact_resize(handle.heap->engine, handle.master->data, OCT_FAMILY_HANDLE, size,
+                            may_move(handle.master));
+}
+
+bool octm_grow_plainly(struct master *master, size_t more)
+{
+    if (more == 0 || more > MOST_ROUNDED || master->size + more > MOST_ROUNDED)
+        return false;
+    uint32_t size = master->size + (uint32_t)more;
+    Ptr data = resize_block((struct handle){APPLICATION, master}, rounded_size(size));
+    if (!data)
+        return false;
+    master->data = data;
+    master->size = size;
+    master->state |= ROUNDED;
+    note_change(APPLICATION);
+    return true;
+}
+
 static bool attempt_resize(struct request *request)
 {
     struct handle target = request->target;
-    if (target.master->data)
-        return try_resize(target, request->size);
-    Ptr data = allocate(request, number_of(target.heap, target.master));
+    struct master *master = target.master;
+    Ptr data = master->data ? resize_block(target, request->size)
+                            : allocate(request, number_of(target.heap, master));
     if (!data)
         return false;
-    set_block(target.master, data, request->size);
+    set_block(master, data, request->size);
+    master->state &= (uint8_t)~ROUNDED;
     note_change(target.heap);
     return true;
 }
@@ -224,7 +249,11 @@ OSErr octm_resize(struct handle target, size_t size, struct handle source)
 
 static NOINLINE void set_handle_size(Handle address, Size size, const void *caller)
 {
-    struct handle handle;
+    struct handle handle = {APPLICATION, plain_block(address)};
+    if (handle.master && octm_grow_plainly(handle.master, (size_t)size - handle.master->size)) {
+        MemErr = noErr;
+        return;
+    }
     enter(caller);
     OSErr result = find_block(address, &handle);
     if (result == noErr) {
@@ -237,11 +266,12 @@ static NOINLINE void set_handle_size(Handle address, Size size, const void *call
 void SetHandleSize(Handle handle, Size size)
 {
     struct master *master = plain_block(handle);
-    if (LIKELY(master && (size_t)size <= maxSize &&
-               try_resize((struct handle){APPLICATION, master}, (size_t)size)))
+    if (LIKELY(master && has_room_for(master, (size_t)size - master->size))) {
+        master->size = (uint32_t)size;
         MemErr = noErr;
-    else
+    } else {
         set_handle_size(handle, size, CALLER);
+    }
 }
 
 /* Resizing the old block, rather than replacing it, needs no room for both and can fail safely. */

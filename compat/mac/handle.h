@@ -10,11 +10,22 @@ OSErr octm_new_handle(struct heap *heap, Size size, bool clear, struct handle so
 /* Resizes a handle's block, or gives an empty handle one. */
 OSErr octm_resize(struct handle target, size_t size, struct handle source);
 
-/* The master pointer of a handle with a block, if it can be resized the short way, with no lock. */
+/* The master pointer of a handle with a block, if it can be worked on the short way, with no lock.
+ */
 static inline struct master *plain_block(Handle address)
 {
     struct master *master = ONE_THREAD ? plain_master(address) : NULL;
     return master && master->data && !is_stirring() ? master : NULL;
 }
+
+/* Such a block grows by taking all of its rounded size at once, so that most steps of growth fit in
+ * what it has and need no call to the engine. */
+static inline bool has_room_for(const struct master *master, size_t more)
+{
+    return (master->state & ROUNDED) && more <= rounded_size(master->size) - master->size;
+}
+
+/* Returns false if `more` is 0 or absurd, or the heap has no room for it as it is. */
+bool octm_grow_plainly(struct master *master, size_t more);
 
 #endif

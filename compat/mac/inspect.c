@@ -7,7 +7,8 @@
 static bool owns_its_block(struct heap *heap, const struct master *master)
 {
     unsigned number;
-    return oct_exact_size(heap->engine, master->data, OCT_FAMILY_HANDLE, &number) == master->size &&
+    size_t size = master->state & ROUNDED ? rounded_size(master->size) : master->size;
+    return oct_exact_size(heap->engine, master->data, OCT_FAMILY_HANDLE, &number) == size &&
            number == number_of(heap, master);
 }
 
@@ -109,12 +110,14 @@ __attribute__((format(printf, 2, 3))) static bool print(const struct dump *dump,
 static int dump_block(const struct oct_block *block, void *context)
 {
     struct dump *dump = context;
+    struct master *master =
+        block->family == OCT_FAMILY_HANDLE ? master_at(dump->heap, block->tag) : NULL;
+    size_t size = master ? master->size : block->size;
     dump->blocks[block->family]++;
-    dump->bytes[block->family] += block->size;
-    if (block->family != OCT_FAMILY_HANDLE)
-        return !print(dump, "  %p %10zu %s\n", block->start, block->size, kinds[block->family]);
-    struct master *master = master_at(dump->heap, block->tag);
-    return !print(dump, "  %p %10zu handle %p%s%s%s\n", block->start, block->size, (void *)master,
+    dump->bytes[block->family] += size;
+    if (!master)
+        return !print(dump, "  %p %10zu %s\n", block->start, size, kinds[block->family]);
+    return !print(dump, "  %p %10zu handle %p%s%s%s\n", block->start, size, (void *)master,
                   master->state & LOCKED ? " locked" : "",
                   master->state & PURGEABLE ? " purgeable" : "",
                   master->state & kHandleIsResourceMask ? " resource" : "");

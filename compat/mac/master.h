@@ -11,7 +11,8 @@ enum {
     LIVE = 1,     /* not disposed of */
     SHIELDED = 2, /* a call is working on it, so it may not be purged */
     PURGING = 4,  /* the purge procedure is looking at it */
-    SPARED = 8    /* and meanwhile another thread has laid claim to it */
+    SPARED = 8,   /* and meanwhile another thread has laid claim to it */
+    ROUNDED = 16  /* its block is growing, and the engine has its size as rounded_size(size) */
 };
 
 /* A Handle is the address of one of these. Programs write to `data` after disposing of the handle,
@@ -162,17 +163,11 @@ static inline void set_block(struct master *master, Ptr data, size_t size)
     master->size = (uint32_t)size;
 }
 
-/* Resizes a handle's block, if the heap has room for that as it is. */
-static inline bool try_resize(struct handle handle, size_t size)
+/* What a block of a standard heap takes anyway. */
+static inline size_t rounded_size(uint32_t size)
 {
-    struct master *master = handle.master;
-    Ptr data = oct_exact_resize(handle.heap->engine, master->data, OCT_FAMILY_HANDLE, size,
-                                may_move(master));
-    if (UNLIKELY(!data))
-        return false;
-    set_block(master, data, size);
-    note_change(handle.heap);
-    return true;
+    uint32_t last = (size - (size != 0)) | 15;
+    return (size_t)(last | (UINT32_MAX >> __builtin_clz(last) & (OCT_SEGMENT_SIZE - 1))) + 1;
 }
 
 /* Frees a handle's block, and clears its public state. */

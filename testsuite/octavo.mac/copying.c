@@ -39,6 +39,21 @@ static void handles_are_made_filled_and_extended(void)
     CHECK(holds_text(other, "nil"));
 }
 
+static void appends_of_every_length_copy_just_their_bytes(void)
+{
+    static char expected[100000];
+    Handle handle = NewHandle(0);
+    test_fill(expected, sizeof expected, 1);
+    for (long size = 0, count = 0; size + count < 100000; size += count, count = (count + 1) % 40) {
+        Ptr piece = NewPtr(count);
+        memcpy(piece, expected + size, (size_t)count);
+        CHECK_RESULT(PtrAndHand(piece, handle, count), noErr);
+        CHECK(GetHandleSize(handle) == size + count && IsHandleValid(handle));
+        DisposePtr(piece);
+    }
+    CHECK(test_is_filled(*handle, (size_t)GetHandleSize(handle), 1));
+}
+
 static void a_source_may_lie_in_the_target(void)
 {
     Handle handle = text_handle("0123456789");
@@ -136,6 +151,7 @@ int main(void)
     RUN(block_move_takes_the_source_first_and_overlaps);
     RUN(hand_to_hand_copies_within_the_zone);
     RUN(handles_are_made_filled_and_extended);
+    RUN(appends_of_every_length_copy_just_their_bytes);
     RUN(a_source_may_lie_in_the_target);
     RUN(a_source_in_a_full_zone_is_followed_and_not_purged);
     RUN(munger_follows_its_table);
