@@ -10,6 +10,7 @@
 
 enum {
     ALIGNMENT = 16,
+    SHORTEST_NAME = 5,  /* so that nearly all are of one length */
     MOST_THREADS = 4096 /* as in the VM; any more are recorded as thread 0 */
 };
 
@@ -62,21 +63,25 @@ static inline char *put_name(char *at, const void *block)
     intptr_t distance = (intptr_t)((uintptr_t)block - origin) / ALIGNMENT;
     uintptr_t number = (uintptr_t)(distance < 0 ? ~distance * 2 + 1 : distance * 2);
     *at++ = ' ';
-    do
+    for (int i = 0; i < SHORTEST_NAME || number > 0; i++, number /= 32)
         *at++ = "0123456789abcdefghjkmnpqrstvwxyz"[number % 32];
-    while ((number /= 32) > 0);
     return at;
 }
 
+/* The last three digits take no branch, as their number cannot be predicted. */
 static inline char *put_size(char *at, size_t size)
 {
-    *at++ = ' ';
-    char *end = at + 1;
-    for (size_t rest = size / 10; rest > 0; rest /= 10)
-        end++;
-    for (char *digit = end; digit > at; size /= 10)
-        *--digit = (char)('0' + size % 10);
-    return end;
+    unsigned low = (unsigned)(size % 1000);
+    if (size >= 1000)
+        at = put_size(at, size / 1000);
+    else
+        *at++ = ' ';
+    *at = (char)('0' + low / 100);
+    at += size >= 100;
+    *at = (char)('0' + low / 10 % 10);
+    at += size >= 10;
+    *at++ = (char)('0' + low % 10);
+    return at;
 }
 
 /* ---- Threads ---- */

@@ -5,6 +5,7 @@
 #include "failure.h"
 #include "meter.h"
 #include "model.h"
+#include "schedule.h"
 #include "settings.h"
 #include "threads.h"
 
@@ -19,7 +20,8 @@ enum {
 
 static const struct api *api;
 static bool observed;
-static struct call *batch;
+static bool gathering; /* this is a trace with threads */
+static struct call *batch, *spare_batch;
 static size_t call_count, next_call;
 static int planned_thread;
 static enum result last_result;
@@ -412,6 +414,12 @@ void executor_flush(void)
     uint64_t planned_line = place.line;
     if (settings.watched && call_count > 0)
         alarm(SECONDS_FOR_A_BATCH);
+    if (gathering) {
+        struct call *gathered = spare_batch;
+        gather_turns(batch, call_count, gathered);
+        spare_batch = batch;
+        batch = gathered;
+    }
     threads_run(take_turn);
     call_count = next_call = 0;
     place.line = planned_line;
@@ -419,7 +427,7 @@ void executor_flush(void)
 
 struct call *executor_add(enum opcode opcode, struct block *block)
 {
-    if (call_count == BATCH_SIZE)
+    if (call_count >= (gathering ? LONGEST_SCHEDULE : BATCH_SIZE))
         executor_flush();
     struct call *call = &batch[call_count++];
     *call = (struct call){opcode, planned_thread, place.line, .block = block};
@@ -429,6 +437,7 @@ struct call *executor_add(enum opcode opcode, struct block *block)
 void executor_use_thread(int thread)
 {
     planned_thread = thread;
+    gathering |= meter.is_trace && thread != 0;
 }
 
 void executor_join_thread(int thread)
@@ -443,7 +452,8 @@ void executor_start(void)
 {
     api = settings.api;
     observed = settings.modelled || settings.frames;
-    batch = store_take(BATCH_SIZE * sizeof *batch);
+    batch = store_take(LONGEST_SCHEDULE * sizeof *batch);
+    spare_batch = store_take(LONGEST_SCHEDULE * sizeof *batch);
     if (settings.modelled)
         model_start();
     if (settings.frames)

@@ -38,6 +38,7 @@ struct block {
     struct named named;
     struct zone *zone;
     bool is_handle;
+    unsigned turn; /* the schedule's, and otherwise 0 */
 
     /* At most one of these two is set; neither, if the allocator refused the block. */
     char *address;

@@ -84,8 +84,8 @@ static inline bool ends_word(const char *text)
 
 static inline void skip_blanks(struct parser *parser)
 {
-    const char *at = parser->at;
-    for (int length = 0; (length = blank_at(at)) > 0;)
+    const char *at = parser->at + (*parser->at == ' ');
+    for (int length = 0; *at && !in_word[(unsigned char)*at] && (length = blank_at(at)) > 0;)
         at += length;
     parser->at = at;
 }
@@ -172,7 +172,7 @@ static uint64_t scan_unit(const char **text)
 }
 
 /* Passes over a number, unless there is none or it overflows. */
-static bool scan_number(const char **text, uint64_t *number)
+static inline bool scan_number(const char **text, uint64_t *number)
 {
     const char *at = *text;
     unsigned base = at[0] == '0' && lower(at[1]) == 'x' ? 16 : 10;
@@ -241,7 +241,7 @@ static bool parse_variable(struct parser *parser)
 /* ---- Names ---- */
 
 /* Passes over a word, unless there is none or it is too long. */
-static bool scan_word(const char **text, struct word *word)
+static inline bool scan_word(const char **text, struct word *word)
 {
     const char *at = *text;
     size_t length = 0;

@@ -26,18 +26,15 @@ void store_give(void *memory, size_t size)
         munmap(memory, size);
 }
 
-void *array_append(struct array *array, size_t item_size)
+void array_widen(struct array *array, size_t item_size)
 {
-    if (array->count == array->room) {
-        size_t room = array->room ? 2 * array->room : FIRST_ROOM;
-        void *items = store_take(room * item_size);
-        if (array->items)
-            memcpy(items, array->items, array->count * item_size);
-        store_give(array->items, array->room * item_size);
-        array->items = items;
-        array->room = room;
-    }
-    return (char *)array->items + array->count++ * item_size;
+    size_t room = array->room ? 2 * array->room : FIRST_ROOM;
+    void *items = store_take(room * item_size);
+    if (array->items)
+        memcpy(items, array->items, array->count * item_size);
+    store_give(array->items, array->room * item_size);
+    array->items = items;
+    array->room = room;
 }
 
 void *pool_record(const struct pool *pool, size_t index)

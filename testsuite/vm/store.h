@@ -18,16 +18,26 @@ struct array {
     size_t count, room;
 };
 
+void array_widen(struct array *array, size_t item_size);
+
 /* Returns the new last item. The others may have moved. */
-__attribute__((returns_nonnull)) void *array_append(struct array *array, size_t item_size);
+static inline void *array_append(struct array *array, size_t item_size)
+{
+    if (array->count == array->room)
+        array_widen(array, item_size);
+    return (char *)array->items + array->count++ * item_size;
+}
 
 /* ---- Pools of records that stay put. Set `record_size` and zero the rest. ---- */
+
+enum {
+    POOL_FORESIGHT = 8
+};
 
 struct pool {
     size_t record_size;
     size_t made; /* the most that have been out at once */
-    void *spare;
-    struct array chunks;
+    struct array chunks, spares;
 };
 
 void *pool_make(struct pool *pool);
@@ -35,21 +45,23 @@ void *pool_make(struct pool *pool);
 /* Record `index` of those made, whether it is out or has been given back. */
 void *pool_record(const struct pool *pool, size_t index);
 
-/* A record is zero when new. One that was given back is as it was left, but for its first word. */
+/* A record is zero when new, and otherwise as it was given back. */
 static inline void *pool_take(struct pool *pool)
 {
-    void **record = pool->spare;
-    if (!record)
+    void **spares = pool->spares.items;
+    if (pool->spares.count == 0)
         return pool_make(pool);
-    pool->spare = *record;
-    __builtin_prefetch(pool->spare);
-    return record;
+    if (pool->spares.count > POOL_FORESIGHT) {
+        char *soon = spares[pool->spares.count - POOL_FORESIGHT];
+        __builtin_prefetch(soon);
+        __builtin_prefetch(soon + pool->record_size - 1);
+    }
+    return spares[--pool->spares.count];
 }
 
 static inline void pool_give(struct pool *pool, void *record)
 {
-    *(void **)record = pool->spare;
-    pool->spare = record;
+    *(void **)array_append(&pool->spares, sizeof record) = record;
 }
 
 /* ---- Hash tables of records that begin with an entry. Zero is an empty one. ---- */
