@@ -39,7 +39,8 @@ with_meson() {
 }
 
 launcher_preloads() {
-    "$bindir/octavo" run ${2-} cat /proc/self/maps | grep -F "$(realpath "$1")/liboctavo.so"
+    $CC -D_GNU_SOURCE "$here/../octavo.launcher/whose.c" -o "$work/whose" &&
+        "$bindir/octavo" run ${2-} "$work/whose" | grep -F "$(realpath "$1")/liboctavo.so"
 }
 
 for source in "$here"/first.c "$here"/../../doc/examples/*.c; do
