@@ -1,6 +1,8 @@
 /* The calls that make, resize and dispose of handles. */
 #include "handle.h"
 
+#include <string.h>
+
 /* The largest size whose rounding stays within maxSize. */
 #define MOST_ROUNDED ((size_t)maxSize - OCT_SEGMENT_SIZE)
 
@@ -206,12 +208,28 @@ static Ptr resize_block(struct handle handle, size_t size)
                             may_move(handle.master));
 }
 
+/* A small block that outgrows its rounded size has to move, so there is no point in asking. */
+static Ptr replace_block(struct master *master, size_t size)
+{
+    oct_zone *engine = APPLICATION->engine;
+    Ptr data = oct_exact_alloc(engine, size, OCT_FAMILY_HANDLE, number_of(APPLICATION, master));
+    if (data) {
+        memcpy(data, master->data, master->size);
+        oct_exact_free(engine, master->data, OCT_FAMILY_HANDLE);
+    }
+    return data;
+}
+
 bool octm_grow_plainly(struct master *master, size_t more)
 {
     if (more == 0 || more > MOST_ROUNDED || master->size + more > MOST_ROUNDED)
         return false;
     uint32_t size = master->size + (uint32_t)more;
-    Ptr data = resize_block((struct handle){APPLICATION, master}, rounded_size(size));
+    size_t rounded = rounded_size(size);
+    Ptr data =
+        rounded <= OCT_SEGMENT_SIZE && rounded > rounded_size(master->size) && may_move(master)
+            ? replace_block(master, rounded)
+            : resize_block((struct handle){APPLICATION, master}, rounded);
     if (!data)
         return false;
     master->data = data;
