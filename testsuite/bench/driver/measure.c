@@ -5,6 +5,7 @@
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct samples {
     double times[MAX_REPEATS];
@@ -30,6 +31,26 @@ static struct result summarize(struct samples *samples, unsigned repeats)
     double time = median(samples->times, repeats);
     double range = samples->times[repeats - 1 - repeats / 4] - samples->times[repeats / 4];
     return (struct result){time, median(samples->memories, repeats), range / time};
+}
+
+/* A virtual machine may hand its idle memory back to the host, and the first process to touch it
+   then runs several times slower. So touch and release what the next run is likely to need. */
+static void warm_memory(double peak)
+{
+    enum {
+        PAGE = 4096,
+        NEGLIGIBLE = 8 << 20
+    };
+    if (peak < NEGLIGIBLE)
+        return;
+    size_t size = (size_t)(1.5 * peak);
+    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return;
+    madvise(memory, size, MADV_HUGEPAGE);
+    for (size_t offset = 0; offset < size; offset += PAGE)
+        memory[offset] = 1;
+    munmap(memory, size);
 }
 
 /* With a baseline, the time and memory that this yields are multiples of the baseline's. */
@@ -67,6 +88,12 @@ bool measure_row(struct table *table, size_t row, const char *settings, unsigned
     unsigned launches = table->group->launches;
     bool succeeded = true;
 
+    /* An untimed run loads the files, and shows how much memory the row takes. */
+    struct outcome rehearsal;
+    if (!run_once((struct run){table->workloads[row], table->contenders[0], settings, false},
+                  &rehearsal))
+        return false;
+
     for (unsigned round = 0; round < repeats * launches; round++) {
         for (size_t turn = 0; turn < table->columns; turn++) {
             size_t column = (turn + round) % table->columns;
@@ -75,6 +102,7 @@ bool measure_row(struct table *table, size_t row, const char *settings, unsigned
             struct outcome outcome;
             if (own->failed || run.contender->programs[run.workload->interface] == NULL)
                 continue;
+            warm_memory(rehearsal.result.memory);
             if (take_sample(run, &outcome) && agrees(run, &outcome, &first)) {
                 own->times[round / launches] += outcome.result.time / launches;
                 own->memories[round / launches] += outcome.result.memory / launches;
