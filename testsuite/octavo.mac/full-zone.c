@@ -42,7 +42,8 @@ static void allocation_ends_with_mem_full_err(void)
         CHECK(is_in_zone(zone, pointers[count++], 1000));
         CHECK_EQUAL(zone->zcbFree, FreeMem());
     }
-    CHECK(MemError() == memFullErr && count > 3500 && FreeMem() < HEAP / 8 && MaxBlock() < 1000);
+    CHECK(MemError() == memFullErr && count > 3500 && FreeMem() < HEAP / 8);
+    CHECK(MaxBlock() < (oct_is_checking() ? 2048 : 1000));
     while (count > 0)
         DisposePtr(pointers[--count]);
     CHECK(FreeMem() == before && zone->zcbFree == before);
