@@ -6,6 +6,12 @@
 
 static oct_zone *common_zone;
 
+bool option_is_set(const char *name)
+{
+    size_t value = 0;
+    return oct_get_option(name, &value) == 0 && value != 0;
+}
+
 static oct_zone *zone_for(void *home)
 {
     return home ? home : common_zone;

@@ -52,6 +52,9 @@ struct api {
 
 extern const struct api native_api, zone_api, mac_api, libc_api;
 
+/* Whether one of Octavo's options is other than 0. */
+bool option_is_set(const char *name);
+
 /* For calls that report as malloc does. The executor clears errno. */
 static inline enum result result_of_pointer(const void *pointer)
 {

@@ -33,6 +33,7 @@ struct things {
 static struct things blocks, zones;
 static const struct thing no_zone;
 static uint64_t dice;
+static bool is_heap_tight;
 
 /* The statement being written, and its number. */
 static struct statement *statement;
@@ -108,7 +109,7 @@ static void say_zone(const char *preposition, const struct thing *zone)
 
 static void expect_success(bool bounded)
 {
-    if (!bounded)
+    if (!bounded && !is_heap_tight)
         say("\nexpect ok");
 }
 
@@ -227,7 +228,7 @@ static void write_zone(void)
     }
     zone.can_be_parent = !zone.zone && !in_buffer && !no_free;
     zone.can_merge = !in_buffer && (!no_free || merges_no_free);
-    say("\nexpect ok");
+    expect_success(false);
     zones.all[zones.count++] = zone;
 }
 
@@ -279,8 +280,9 @@ static void write_rarity(void)
     }
 }
 
-void generate(struct program *program, uint64_t seed)
+void generate(struct program *program, uint64_t seed, bool tight_heap)
 {
+    is_heap_tight = tight_heap;
     dice = scramble(seed);
     blocks.count = zones.count = 0;
     crowd = (size_t)roll_by_magnitude(&dice, 16, MOST_BLOCKS);

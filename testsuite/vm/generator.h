@@ -20,7 +20,8 @@ struct program {
     struct statement *statements;
 };
 
-/* Fills in a program whose length is set, and whose statements have room. */
-void generate(struct program *program, uint64_t seed);
+/* Fills in a program whose length is set, and whose statements have room. In a tight heap
+ * it expects no request to succeed. */
+void generate(struct program *program, uint64_t seed, bool tight_heap);
 
 #endif

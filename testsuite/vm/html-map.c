@@ -10,10 +10,9 @@
 #include <stdlib.h>
 
 enum {
-    COLUMNS = 64,
-    PITCH = DRAWING_WIDTH / COLUMNS,
-    SIDE = PITCH - 2,
-    MOST_CELLS = 48 * COLUMNS,
+    FEWEST_COLUMNS = 32,
+    MOST_COLUMNS = 64,
+    MOST_CELLS = 48 * MOST_COLUMNS,
     LONGEST_GAP = 16, /* more empty cells than this are left out */
 
     /* The colours: no zone, the largest zones, and all the other zones. */
@@ -30,6 +29,7 @@ struct cell {
 
 static struct cell *cells;
 static size_t cell_count, cell_size;
+static size_t columns, pitch, side;
 static size_t label_of_colour[OTHER_ZONES];
 
 /* ---- Colours ---- */
@@ -130,12 +130,12 @@ static bool fill_cells(const struct piece *pieces, size_t count)
 
 static size_t left_of(size_t index)
 {
-    return index % COLUMNS * PITCH + 1;
+    return index % columns * pitch + 1;
 }
 
 static size_t top_of(size_t index)
 {
-    return index / COLUMNS * PITCH + 1;
+    return index / columns * pitch + 1;
 }
 
 static size_t bytes_below(const struct cell *cell, unsigned colour)
@@ -151,7 +151,7 @@ static void draw_wells(FILE *out)
     fputs("<path class=\"well\" d=\"", out);
     for (size_t i = 0; i < cell_count; i++)
         if (!cells[i].is_gap)
-            fprintf(out, "M%zu %zuh%dv%dh-%dz", left_of(i), top_of(i), SIDE, SIDE, SIDE);
+            fprintf(out, "M%zu %zuh%zuv%zuh-%zuz", left_of(i), top_of(i), side, side, side);
     fputs("\"/>\n", out);
 }
 
@@ -160,11 +160,11 @@ static void draw_colour(FILE *out, unsigned colour)
 {
     fprintf(out, "<path class=\"c%u\" d=\"", colour);
     for (size_t i = 0; i < cell_count; i++) {
-        double depth = SIDE * (1 - ratio(bytes_below(&cells[i], colour), cell_size));
-        double height = SIDE * ratio(cells[i].bytes[colour], cell_size);
+        double depth = (double)side * (1 - ratio(bytes_below(&cells[i], colour), cell_size));
+        double height = (double)side * ratio(cells[i].bytes[colour], cell_size);
         if (height > 0)
-            fprintf(out, "M%zu %.1fh%dv-%.1fh-%dz", left_of(i), (double)top_of(i) + depth, SIDE,
-                    height > 1 ? height : 1, SIDE);
+            fprintf(out, "M%zu %.1fh%zuv-%.1fh-%zuz", left_of(i), (double)top_of(i) + depth, side,
+                    height > 1 ? height : 1, side);
     }
     fputs("\"/>\n", out);
 }
@@ -174,13 +174,14 @@ static void describe_cell(FILE *out, size_t index)
     const struct cell *cell = &cells[index];
     if (cell->is_gap) {
         fprintf(out,
-                "<text x=\"%zu\" y=\"%zu\">&#8230;<title>%s with no live block</title></text>\n",
-                left_of(index), top_of(index) + SIDE / 2 + 1,
+                "<text x=\"%zu\" y=\"%zu\" text-anchor=\"middle\">&#8230;<title>%s with no live "
+                "block</title></text>\n",
+                left_of(index) + side / 2, top_of(index) + side / 2 + 1,
                 BYTES((cell[1].number - cell[-1].number - 1) * cell_size));
         return;
     }
-    fprintf(out, "<rect x=\"%zu\" y=\"%zu\" width=\"%d\" height=\"%d\">", left_of(index),
-            top_of(index), SIDE, SIDE);
+    fprintf(out, "<rect x=\"%zu\" y=\"%zu\" width=\"%zu\" height=\"%zu\">", left_of(index),
+            top_of(index), side, side);
     fprintf(out, "<title>%#" PRIxPTR ": %.0f%% full", cell->number * cell_size,
             100 * ratio(bytes_below(cell, COLOURS), cell_size));
     for (unsigned colour = 0; colour < COLOURS; colour++) {
@@ -201,6 +202,9 @@ void html_segment_map(FILE *out)
     cells = store_take(MOST_CELLS * sizeof *cells);
     for (cell_size = OCT_SEGMENT_SIZE; !fill_cells(pieces->items, pieces->count);)
         cell_size *= 2;
+    columns = cell_count <= MOST_CELLS / 6 ? FEWEST_COLUMNS : MOST_COLUMNS;
+    pitch = DRAWING_WIDTH / columns;
+    side = pitch - 2;
 
     fprintf(
         out,
@@ -209,7 +213,7 @@ void html_segment_map(FILE *out)
         BYTES(cell_size));
     legend(out);
     fprintf(out, "<figure><svg viewBox=\"0 0 %d %zu\" role=\"img\" aria-label=\"Segments\">\n",
-            DRAWING_WIDTH, top_of(cell_count - 1) + PITCH);
+            DRAWING_WIDTH, top_of(cell_count - 1) + pitch);
     draw_wells(out);
     for (unsigned colour = 0; colour < COLOURS; colour++)
         draw_colour(out, colour);

@@ -24,7 +24,8 @@ static void make_program(const struct hunt *hunt, uint64_t seed)
         kept = store_take(program.length);
         tried = store_take(program.length);
     }
-    generate(&program, seed);
+    generate(&program, seed,
+             option_is_set("limit") || option_is_set("mac_heap") || option_is_set("fail"));
     memset(kept, true, program.length);
 }
 

@@ -163,12 +163,6 @@ static void check_state(const struct shadow *shadow)
               shadow->state & HANDLE_PURGEABLE ? "" : "un");
 }
 
-static bool is_scrambling(void)
-{
-    size_t value = 0;
-    return oct_get_option("mac_scramble", &value) == 0 && value;
-}
-
 static void check_may_move(const struct shadow *shadow)
 {
     if (shadow->state & HANDLE_LOCKED)
@@ -276,7 +270,7 @@ void model_resized(struct block *block, size_t wanted, enum result result)
     }
 
     bool has_moved = shadow->data != block_data(block);
-    if (has_moved && must_succeed && !(block->master && is_scrambling()))
+    if (has_moved && must_succeed && !(block->master && option_is_set("mac_scramble")))
         FAULT(block, "resize: %s moved as it shrank");
     if (has_moved)
         check_may_move(shadow);
@@ -352,7 +346,7 @@ void model_merged(const struct zone *zone)
 static int count_block(const struct oct_block *block, void *count)
 {
     bool is_mac_block = block->family == OCT_FAMILY_POINTER ||
-                        (block->family == OCT_FAMILY_HANDLE && !is_scrambling());
+                        (block->family == OCT_FAMILY_HANDLE && !option_is_set("mac_scramble"));
     *(size_t *)count += is_mac_block || settings.api != &mac_api;
     return 0;
 }

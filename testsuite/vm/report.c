@@ -71,6 +71,8 @@ static double seconds(uint64_t nanoseconds)
 
 void each_caveat(FILE *out, void (*note)(FILE *out, const char *text))
 {
+    if (meter.calls == 0)
+        note(out, "The script makes no call to the allocator.");
     if (meter.is_cut_short)
         note(out, "The trace is cut short, and was replayed up to the cut.");
     if (settings.modelled || settings.frames)
