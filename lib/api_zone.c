@@ -248,6 +248,27 @@ int oct_zone_set_limit(oct_zone *zone, size_t limit)
     return 0;
 }
 
+struct tour {
+    zone_visitor *visit;
+    void *context;
+};
+
+static void visit_if_public(oct_zone *zone, void *context)
+{
+    const struct tour *tour = context;
+
+    if (zone == public_zone(zone))
+        tour->visit(zone, tour->context);
+}
+
+void oct_zone_each(void (*visit)(oct_zone *zone, void *context), void *context)
+{
+    bool frozen = oct_heap_freeze();
+
+    oct_lineage_each(visit_if_public, &(struct tour){visit, context});
+    oct_heap_thaw(frozen);
+}
+
 struct listing {
     oct_zone **zones;
     size_t room, count;
@@ -257,8 +278,6 @@ static void list_zone(oct_zone *zone, void *context)
 {
     struct listing *listing = context;
 
-    if (zone != public_zone(zone))
-        return;
     if (listing->count < listing->room)
         listing->zones[listing->count] = zone;
     listing->count++;
@@ -267,9 +286,7 @@ static void list_zone(oct_zone *zone, void *context)
 size_t oct_zone_list(oct_zone **zones, size_t room)
 {
     struct listing listing = {zones, room, 0};
-    bool frozen = oct_heap_freeze();
 
-    oct_lineage_each(list_zone, &listing);
-    oct_heap_thaw(frozen);
+    oct_zone_each(list_zone, &listing);
     return listing.count;
 }

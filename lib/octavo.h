@@ -154,6 +154,10 @@ OCT_API int oct_zone_set_limit(oct_zone *zone, size_t limit);
  * buffers are not listed. */
 OCT_API size_t oct_zone_list(oct_zone **zones, size_t room);
 
+/* Visits the same zones, none of which can end meanwhile: other threads' zone calls wait. `visit`
+ * may allocate, free and inspect, but not create or end a zone, or wait for another thread. */
+OCT_API void oct_zone_each(void (*visit)(oct_zone *zone, void *context), void *context);
+
 /* ---- Exact zones ----
  * The ground that the Mac Memory Manager stands on. A block of an exact zone keeps its requested
  * size, its family and a 32-bit tag. A contiguous exact zone keeps handles at its high end and all

@@ -227,42 +227,52 @@ malloc_zone_t *malloc_default_zone(void)
     return first_zone;
 }
 
-/* Every native zone, in a block for the caller to free; or NULL. */
-static oct_zone **list_natives(size_t *count)
+struct listing {
+    vm_address_t *zones;
+    size_t count, room;
+    bool failed;
+};
+
+static void append(struct listing *listing, const malloc_zone_t *zone)
 {
-    for (size_t room = 64;; room = 2 * *count) {
-        oct_zone **natives = oct_reallocarray(NULL, room, sizeof(void *));
-        *count = natives ? oct_zone_list(natives, room) : 0;
-        if (*count <= room)
-            return natives;
-        oct_free(natives);
+    if (listing->count == listing->room) {
+        size_t room = 2 * listing->room + 16;
+        vm_address_t *zones = oct_reallocarray(listing->zones, room, sizeof *zones);
+        if (!zones) {
+            listing->failed = true;
+            return;
+        }
+        listing->zones = zones;
+        listing->room = room;
     }
+    listing->zones[listing->count++] = (vm_address_t)zone;
+}
+
+static void append_native(oct_zone *native, void *context)
+{
+    struct listing *listing = context;
+    const malloc_zone_t *handle = oct_handle_of(native);
+    if (!handle)
+        listing->failed = true;
+    else if (handle != &oct_default_handle && !oct_handle_has(handle, HANDLE_UNLISTED))
+        append(listing, handle);
 }
 
 vm_address_t *oct_registry_list(size_t *count)
 {
-    size_t native_count;
-    oct_zone **natives = list_natives(&native_count);
-    if (!natives)
-        return NULL;
+    /* It starts with a block, so that an empty list is no failure. */
+    struct listing listing = {.zones = oct_malloc(0)};
 
     ensure_started();
     pthread_rwlock_rdlock(&lock);
-    vm_address_t *list = oct_reallocarray(NULL, slot_count + native_count, sizeof *list);
-    for (*count = 0; list && *count < slot_count; ++*count)
-        list[*count] = (vm_address_t)slots[*count];
+    for (size_t i = 0; i < slot_count; i++)
+        append(&listing, slots[i]);
     pthread_rwlock_unlock(&lock);
+    oct_zone_each(append_native, &listing);
 
-    /* The first native zone is the default one, which has a slot. */
-    for (size_t i = 1; list && i < native_count; i++) {
-        const malloc_zone_t *handle = oct_handle_of(natives[i]);
-        if (!handle) {
-            oct_free(list);
-            list = NULL;
-        } else if (!oct_handle_has(handle, HANDLE_UNLISTED)) {
-            list[(*count)++] = (vm_address_t)handle;
-        }
-    }
-    oct_free(natives);
-    return list;
+    *count = listing.count;
+    if (!listing.failed)
+        return listing.zones;
+    oct_free(listing.zones);
+    return NULL;
 }

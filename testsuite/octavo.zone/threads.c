@@ -219,6 +219,14 @@ static void *use_zones_until_stopped(void *index)
     return NULL;
 }
 
+static void inspect_zone(oct_zone *zone, void *found_shared)
+{
+    *(bool *)found_shared |= zone == shared;
+    CHECK(!oct_zone_name(zone));
+    CHECK(zone == oct_default_zone() || oct_zone_check(zone) == 0);
+    oct_free(filled_block(NULL, test_random_size(20000)));
+}
+
 static void the_heap_is_inspected_while_zones_come_and_go(void)
 {
     shared = oct_zone_create(0, 0);
@@ -227,6 +235,9 @@ static void the_heap_is_inspected_while_zones_come_and_go(void)
         CHECK_EQUAL(oct_check_heap(), 0);
         CHECK_AT_MOST(oct_zone_list(NULL, 0), 2 + 2 * THREADS);
         CHECK_AT_MOST(2, heap_stats().zones);
+        bool found_shared = false;
+        oct_zone_each(inspect_zone, &found_shared);
+        CHECK(found_shared);
     }
     stopping = true;
     join_threads();
