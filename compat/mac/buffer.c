@@ -4,7 +4,7 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
+#include <unistd.h>
 
 size_t octm_buffer_count;
 struct heap **octm_buffers;
@@ -85,10 +85,16 @@ static bool is_intact(const struct heap *heap)
     return heap->zone->sparePtr == (const char *)heap;
 }
 
+/* The kernel reads the byte as the start of a path, and fails where we would fault. */
+static bool is_readable(const void *zero_byte)
+{
+    return access(zero_byte, F_OK) == 0 || errno != EFAULT;
+}
+
+/* Whether is_intact can run: these two fields lie on either side of the one that it reads. */
 static bool is_mapped(const struct heap *heap)
 {
-    uintptr_t page = start_of(heap) - start_of(heap) % oct_page_size();
-    return msync((void *)page, end_of(heap) - page, MS_ASYNC) == 0 || errno != ENOMEM;
+    return is_readable(&heap->zone->unused) && is_readable(&heap->zone->heapData);
 }
 
 static bool is_lost(const struct heap *heap)
