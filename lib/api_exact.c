@@ -22,67 +22,93 @@ NO_INLINE static void *alloc_slowly(oct_zone *zone, size_t size, enum oct_family
     return is_exact(zone) ? oct_block_alloc(zone, &request) : invalid_argument();
 }
 
-ALWAYS_INLINE void *quick_alloc(bool locking, oct_zone *zone, size_t size, enum oct_family family,
-                                unsigned tag)
+ALWAYS_INLINE bool is_quick(const oct_zone *zone)
 {
     const unsigned quick = ZONE_EXACT | ZONE_RANGE;
-    void *block = NULL;
 
-    if (UNLIKELY(!zone || (zone->flags & quick) != quick || !is_small(size) ||
-                 !quick_lock(locking, zone->lock)))
-        return NULL;
+    return LIKELY(zone && (zone->flags & quick) == quick);
+}
 
-    unsigned shift = class_of(size);
-    struct tray *tray = zone_tray(zone, shift, family == OCT_FAMILY_HANDLE);
-    if (LIKELY(tray_has_block(tray) && zone_admits(zone, class_size(shift))))
-        block = tray_take(zone, tray, shift,
-                          &(struct request){.size = size, .family = family, .tag = tag});
+/* Takes a small block that is at hand, or returns false. The zone is quick, and locked. */
+ALWAYS_INLINE bool take_noted(oct_zone *zone, size_t size, enum oct_family family, unsigned tag,
+                              void **block)
+{
+    size_t shift = class_of(size);
+    struct slots taken;
+
+    if (UNLIKELY(!tray_take(zone_tray(zone, shift, family == OCT_FAMILY_HANDLE), shift, &taken)))
+        return false;
+    *taken.note =
+        note_for(&(struct request){.size = size, .family = family, .tag = tag}, (size_t)1 << shift);
+    *block = taken.block;
+    return true;
+}
+
+ALWAYS_INLINE bool quick_alloc(bool locking, oct_zone *zone, size_t size, enum oct_family family,
+                               unsigned tag, void **block)
+{
+    if (UNLIKELY(!is_quick(zone) || !is_small(size) || !quick_lock(locking, zone->lock)))
+        return false;
+
+    bool done = take_noted(zone, size, family, tag, block);
     quick_unlock(locking, zone->lock);
-    return block;
+    return done;
 }
 
 void *oct_exact_alloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
 {
-    void *block = QUICKLY(quick_alloc, zone, size, family, tag);
+    void *block;
 
-    return LIKELY(block) ? block : alloc_slowly(zone, size, family, tag, false);
+    if (LIKELY(QUICKLY(quick_alloc, zone, size, family, tag, &block)))
+        return block;
+    return alloc_slowly(zone, size, family, tag, false);
 }
 
 void *oct_exact_calloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
 {
-    void *block = QUICKLY(quick_alloc, zone, size, family, tag);
+    void *block;
 
-    return block ? memset(block, 0, size) : alloc_slowly(zone, size, family, tag, true);
+    if (LIKELY(QUICKLY(quick_alloc, zone, size, family, tag, &block)))
+        return memset(block, 0, size);
+    return alloc_slowly(zone, size, family, tag, true);
 }
 
-/* The note of a live block of this zone and family in a segment or a large span, with the zone
- * locked; or NULL, which proves nothing. */
-ALWAYS_INLINE struct note *lock_note(bool locking, oct_zone *zone, const void *address,
-                                     enum oct_family family, size_t *capacity)
+/* A live block that a glance has found. */
+struct glance {
+    struct slots slot; /* its note alone, if it is large */
+    struct tray *tray; /* NULL if it is large */
+    size_t capacity;
+};
+
+ALWAYS_INLINE bool glance_at(struct span *span, unsigned kind, const void *address,
+                             struct glance *found)
+{
+    if (LIKELY(kind == KIND_ZONE_SEGMENT)) {
+        found->tray = span->tray;
+        found->capacity = class_size(span->shift);
+        return segment_slot(span, address, true, &found->slot);
+    }
+    *found = (struct glance){.slot.note = &span->note, .capacity = PEEK(span->capacity)};
+    return kind == KIND_ZONE_LARGE && span->start == address;
+}
+
+/* Looks for a live block of this zone and family that is not packed, and leaves the zone locked if
+ * it finds one. Finding none proves nothing. */
+ALWAYS_INLINE bool lock_glance(bool locking, oct_zone *zone, const void *address,
+                               enum oct_family family, struct glance *found)
 {
     unsigned kind = kind_at(address);
-    struct note *note = NULL;
 
-    if (UNLIKELY(kind < KIND_ZONE_SEGMENT || !is_mappable(address) || !zone ||
-                 !(zone->flags & ZONE_EXACT) || !quick_lock(locking, zone->lock)))
-        return NULL;
+    if (UNLIKELY(kind < KIND_ZONE_SEGMENT || !is_quick(zone) || !quick_lock(locking, zone->lock)))
+        return false;
 
     struct span *span = span_at(address);
-    if (!locking || PEEK(span->guard) == zone->lock) {
-        kind = locking ? kind_at(address) : kind;
-        if (LIKELY(kind == KIND_ZONE_SEGMENT && span->zone == zone &&
-                   segment_has_live(span, address))) {
-            note = &span->notes[block_index(address, span->shift)];
-            *capacity = class_size(span->shift);
-        } else if (kind == KIND_ZONE_LARGE && span->zone == zone && span->start == address) {
-            note = &span->note;
-            *capacity = PEEK(span->capacity);
-        }
-    }
-    if (LIKELY(note && note->family == family))
-        return note;
+    if (LIKELY((!locking || PEEK(span->guard) == zone->lock) && span->zone == zone &&
+               glance_at(span, locking ? kind_at(address) : kind, address, found) &&
+               found->slot.note->family == family))
+        return true;
     quick_unlock(locking, zone->lock);
-    return NULL;
+    return false;
 }
 
 /* Returns whether it is a live block of this zone and family. If so, the zone is left locked. */
@@ -114,12 +140,12 @@ NO_INLINE static int free_slowly(oct_zone *zone, void *address, enum oct_family 
 
 ALWAYS_INLINE bool quick_release(bool locking, oct_zone *zone, void *block, enum oct_family family)
 {
-    size_t capacity;
+    struct glance found;
 
-    if (UNLIKELY(!lock_note(locking, zone, block, family, &capacity)))
+    if (UNLIKELY(!lock_glance(locking, zone, block, family, &found)))
         return false;
 
-    bool done = span_at(block)->shift != 0 && tray_stash(span_at(block), block);
+    bool done = LIKELY(found.tray) && tray_stash(found.tray, found.slot);
     quick_unlock(locking, zone->lock);
     return done;
 }
@@ -130,19 +156,34 @@ int oct_exact_free(oct_zone *zone, void *block, enum oct_family family)
                                                                : free_slowly(zone, block, family);
 }
 
-size_t oct_exact_size(oct_zone *zone, const void *address, enum oct_family family, unsigned *tag)
+static size_t unlock_with_size(oct_zone *zone, const struct note *note, size_t capacity,
+                               unsigned *tag)
+{
+    size_t size = excess(capacity, note->slack);
+
+    if (tag)
+        *tag = note->tag;
+    lock_release(zone->lock);
+    return size;
+}
+
+NO_INLINE static size_t size_slowly(oct_zone *zone, const void *address, enum oct_family family,
+                                    unsigned *tag)
 {
     struct block block;
 
-    block.note = QUICKLY(lock_note, zone, address, family, &block.capacity);
-    if (UNLIKELY(!block.note) && !lock_block(zone, address, family, &block))
+    if (!lock_block(zone, address, family, &block))
         return OCT_NO_SIZE;
+    return unlock_with_size(zone, block.note, block.capacity, tag);
+}
 
-    size_t size = block_size(&block);
-    if (tag)
-        *tag = block.note->tag;
-    lock_release(zone->lock);
-    return size;
+size_t oct_exact_size(oct_zone *zone, const void *block, enum oct_family family, unsigned *tag)
+{
+    struct glance found;
+
+    if (LIKELY(QUICKLY(lock_glance, zone, block, family, &found)))
+        return unlock_with_size(zone, found.slot.note, found.capacity, tag);
+    return size_slowly(zone, block, family, tag);
 }
 
 NO_INLINE static void *resize_slowly(oct_zone *zone, void *address, enum oct_family family,
@@ -170,17 +211,44 @@ NO_INLINE static void *resize_slowly(oct_zone *zone, void *address, enum oct_fam
 ALWAYS_INLINE bool quick_resize(bool locking, oct_zone *zone, void *block, enum oct_family family,
                                 size_t size)
 {
-    size_t capacity;
-    struct note *note = lock_note(locking, zone, block, family, &capacity);
+    struct glance found;
 
-    if (UNLIKELY(!note))
+    if (UNLIKELY(!lock_glance(locking, zone, block, family, &found)))
         return false;
 
-    bool done = size <= capacity && capacity - size < SEGMENT_SIZE;
+    bool done = size <= found.capacity && found.capacity - size < SEGMENT_SIZE;
     if (LIKELY(done))
-        note->slack = (uint16_t)(capacity - size);
+        found.slot.note->slack = (uint16_t)(found.capacity - size);
     quick_unlock(locking, zone->lock);
     return done;
+}
+
+/* Succeeds if a small block outgrows its class, and the next one is at hand. */
+ALWAYS_INLINE bool quick_grow(bool locking, oct_zone *zone, void **block, enum oct_family family,
+                              size_t size)
+{
+    struct glance found;
+
+    if (!is_small(size) || !lock_glance(locking, zone, *block, family, &found))
+        return false;
+
+    bool done = found.tray && size > found.capacity &&
+                take_noted(zone, size, family, found.slot.note->tag, block);
+    if (done) {
+        memcpy(*block, found.slot.block, found.capacity);
+        if (!tray_stash(found.tray, found.slot))
+            oct_tray_give(span_at(found.slot.block), found.slot.block);
+    }
+    quick_unlock(locking, zone->lock);
+    return done;
+}
+
+NO_INLINE static void *resize(oct_zone *zone, void *block, enum oct_family family, size_t size,
+                              bool may_move)
+{
+    if (may_move && QUICKLY(quick_grow, zone, &block, family, size))
+        return block;
+    return resize_slowly(zone, block, family, size, may_move);
 }
 
 void *oct_exact_resize(oct_zone *zone, void *block, enum oct_family family, size_t size,
@@ -188,7 +256,7 @@ void *oct_exact_resize(oct_zone *zone, void *block, enum oct_family family, size
 {
     if (LIKELY(QUICKLY(quick_resize, zone, block, family, size)))
         return block;
-    return resize_slowly(zone, block, family, size, may_move);
+    return resize(zone, block, family, size, may_move);
 }
 
 void *oct_exact_clone(oct_zone *zone, const void *block)

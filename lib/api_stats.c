@@ -20,7 +20,8 @@ static void add_extent(struct packed *packed, void *context)
 
 static struct oct_zone_stats zone_stats(oct_zone *zone)
 {
-    struct oct_zone_stats stats = {zone->live_bytes, zone_live_blocks(zone), zone_peak(zone), 0};
+    struct oct_zone_stats stats = {oct_tray_live_bytes(zone), oct_tray_live_blocks(zone),
+                                   zone_peak(zone), 0};
     const struct body *body = zone->body;
 
     oct_extent_each(zone, add_extent, &stats.held_bytes);
@@ -38,11 +39,15 @@ static void tally_zone(oct_zone *zone, void *context)
 {
     struct tally *tally = context;
 
-    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
-        zone_add_racks(zone, shift, &tally->racks.of[shift]);
+    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++) {
+        struct rack totals = oct_tray_totals(zone, shift);
+
+        tally->racks.of[shift].segments += totals.segments;
+        tally->racks.of[shift].used += totals.used;
+    }
     tally->stats->zones += zone == public_zone(zone);
-    tally->stats->live_bytes += zone->live_bytes;
-    tally->stats->live_blocks += zone_live_blocks(zone);
+    tally->stats->live_bytes += oct_tray_live_bytes(zone);
+    tally->stats->live_blocks += oct_tray_live_blocks(zone);
     if (zone->flags & ZONE_HOME) {
         struct oct_zone_stats home = zone_stats(zone);
 

@@ -89,42 +89,44 @@ NO_INLINE static void *malloc_slowly(oct_zone *zone, size_t size)
     return is_default_zone(zone) ? oct_malloc(size) : alloc(zone, &(struct request){.size = size});
 }
 
-/* A small block from a rack or from the frontier, if one is at hand; else NULL. */
-ALWAYS_INLINE void *zone_quick_malloc(bool locking, oct_zone *zone, size_t size)
+/* Takes a small block that is at hand or at the frontier, or returns false. */
+ALWAYS_INLINE bool zone_quick_malloc(bool locking, oct_zone *zone, size_t size, void **block)
 {
-    void *block = NULL;
+    struct slots taken;
+    bool done = false;
 
     if (UNLIKELY(!zone || zone->flags & (ZONE_HOME | ZONE_EXACT | ZONE_BUFFER) || !is_small(size) ||
                  !quick_lock(locking, zone->lock)))
-        return NULL;
-
-    unsigned shift = class_of(size);
-    if (zone->body && tray_has_block(zone_tray(zone, shift, false))) {
-        if (zone_admits(zone, class_size(shift)))
-            block = tray_take(zone, zone_tray(zone, shift, false), shift, NULL);
+        return false;
+    if (LIKELY(zone->body) &&
+        LIKELY(tray_take(zone_tray(zone, class_of(size), false), class_of(size), &taken))) {
+        *block = taken.block;
+        done = true;
     } else if (zone->extents && (zone->flags & (ZONE_CHILD | ZONE_NO_FREE)) != ZONE_CHILD) {
-        block = tenant_from_frontier(zone, size);
+        done = tenant_from_frontier(zone, size, block);
     }
     quick_unlock(locking, zone->lock);
-    return block;
+    return done;
 }
 
 void *oct_zone_malloc(oct_zone *zone, size_t size)
 {
-    void *block = QUICKLY(zone_quick_malloc, zone, size);
+    void *block;
 
-    return LIKELY(block) ? block : malloc_slowly(zone, size);
+    return LIKELY(QUICKLY(zone_quick_malloc, zone, size, &block)) ? block
+                                                                  : malloc_slowly(zone, size);
 }
 
 void *oct_zone_calloc(oct_zone *zone, size_t count, size_t size)
 {
+    void *block;
+
     if (is_default_zone(zone))
         return oct_calloc(count, size);
     size = product(count, size);
-
-    void *block = QUICKLY(zone_quick_malloc, zone, size);
-    return block ? memset(block, 0, size)
-                 : alloc(zone, &(struct request){.size = size, .zeroed = true});
+    if (QUICKLY(zone_quick_malloc, zone, size, &block))
+        return memset(block, 0, size);
+    return alloc(zone, &(struct request){.size = size, .zeroed = true});
 }
 
 void *oct_zone_memalign(oct_zone *zone, size_t alignment, size_t size)
@@ -142,10 +144,16 @@ void *oct_zone_realloc(oct_zone *zone, void *block, size_t size)
                                     : NULL;
 }
 
+NO_INLINE static void free_slowly(oct_zone *zone, void *block)
+{
+    if (!cache_push(block, kind_at(block)))
+        oct_free_slowly(block, zone);
+}
+
 void oct_zone_free(oct_zone *zone, void *block)
 {
-    if (!QUICKLY(zone_quick_free, block) && !cache_push(block, kind_at(block)))
-        oct_free_slowly(block, zone);
+    if (UNLIKELY(!QUICKLY(zone_quick_free, block)))
+        free_slowly(zone, block);
 }
 
 void *oct_zone_malloc_near(oct_zone *zone, const void *neighbour, size_t size)
@@ -244,6 +252,7 @@ int oct_zone_set_limit(oct_zone *zone, size_t limit)
         return EINVAL;
     lock_acquire(zone->lock);
     zone->limit = limit ? limit : SIZE_MAX;
+    oct_tray_settle_all(zone); /* blocks at hand are handed out with no look at the limit */
     lock_release(zone->lock);
     return 0;
 }

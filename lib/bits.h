@@ -22,6 +22,15 @@ static inline unsigned lowest_bit(uint64_t word)
     return (unsigned)__builtin_ctzll(word);
 }
 
+/* Not the builtin, which is a library call unless the compiler may assume a recent processor. */
+static inline size_t count_bits(uint64_t word)
+{
+    word -= word >> 1 & UINT64_MAX / 3;
+    word = (word & UINT64_MAX / 5) + (word >> 2 & UINT64_MAX / 5);
+    word = (word + (word >> 4)) & UINT64_MAX / 17;
+    return (size_t)(word * (UINT64_MAX / 255) >> 56);
+}
+
 static inline bool bit_test(const uint64_t *bits, size_t index)
 {
     return bits[index / WORD_BITS] >> (index % WORD_BITS) & 1;

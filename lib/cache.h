@@ -48,13 +48,6 @@ ALWAYS_INLINE void **stack_slots(struct stack *stack)
     return stack->slots + 2;
 }
 
-/* A block's address over its size. The low bits of an interior pointer turn into high ones, so one
- * comparison rejects both that and an address too high for the map. */
-ALWAYS_INLINE uintptr_t block_number(const void *address, size_t shift)
-{
-    return (uintptr_t)address >> shift | (uintptr_t)address << (-shift % (8 * sizeof address));
-}
-
 /* Whether the block is last but one in the stack, or where `recent` says. */
 ALWAYS_INLINE bool stack_shows(struct stack *stack, uintptr_t number, const void *block)
 {

@@ -52,6 +52,13 @@ static inline size_t block_index(const void *address, unsigned shift)
     return offset_in(address, SEGMENT_SIZE) >> shift;
 }
 
+/* A block's address over its size. The low bits of an interior pointer turn into high ones, so one
+ * comparison rejects both that and an address too high for the map. */
+ALWAYS_INLINE uintptr_t block_number(const void *address, size_t shift)
+{
+    return (uintptr_t)address >> shift | (uintptr_t)address << (-shift % (8 * sizeof address));
+}
+
 /* What a request of up to LARGEST_REQUEST is rounded to. */
 static inline size_t rounded_size(size_t size)
 {

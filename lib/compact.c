@@ -38,7 +38,7 @@ char *oct_compact_end(const oct_zone *zone)
 
 size_t oct_compact_room(const oct_zone *zone)
 {
-    return excess(min_size(capacity_of(zone), zone->limit), zone->live_bytes);
+    return excess(min_size(capacity_of(zone), zone->limit), oct_tray_live_bytes(zone));
 }
 
 static struct block piece_holding(oct_zone *zone, const char *address)
@@ -295,7 +295,7 @@ static bool make_room_to_grow(struct pass *pass, const struct block *piece, size
 static size_t gatherable(const oct_zone *zone)
 {
     if (zone->flags & ZONE_BUFFER)
-        return capacity_of(zone) - zone->live_bytes;
+        return capacity_of(zone) - zone->charge;
 
     size_t bytes = pool_free(&range_of(zone)->pool);
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
@@ -368,7 +368,7 @@ size_t oct_compact_largest(oct_zone *zone, const struct oct_mover *mover)
         oct_tenant_tidy(zone);
 
     size_t hole = largest_hole(zone, mover);
-    size_t allowed = excess(zone->limit, zone->live_bytes);
+    size_t allowed = excess(zone->limit, zone->charge);
     if (zone->flags & ZONE_BUFFER) {
         hole = round_down(min_size(hole, allowed), GRANULE);
         return hole > 0 ? hole - note_size(zone) : OCT_NO_SIZE;

@@ -3,6 +3,7 @@
 
 #include "record.h"
 #include "supply.h"
+#include "tray.h"
 
 #include <string.h>
 
@@ -274,7 +275,7 @@ char *oct_extent_fill(struct spot spot, size_t length, const struct request *req
 
     if (zone->flags & ZONE_EXACT)
         *note_of(start, footprint) = note_for(request, footprint - sizeof(struct note));
-    zone->live_bytes += footprint;
+    zone->charge += footprint;
     zone->unracked_blocks++;
     return start;
 }

@@ -162,7 +162,7 @@ static void bury(oct_zone *zone)
 
 static void free_everything(oct_zone *zone)
 {
-    zone_refund(zone, zone->live_bytes);
+    zone_refund(zone, zone->charge);
     zone->unracked_blocks = 0;
     if (zone->flags & ZONE_BUFFER) {
         const struct packed *packed = packed_of_link(zone->extents);
@@ -238,6 +238,9 @@ static void absorb_body(oct_zone *zone, oct_zone *heir)
         heirs->segments += rack->segments;
         heirs->used += rack->used;
     }
+    for (struct link *link = zone->body->spans; link; link = link->next)
+        if (span_in_zone(link)->shift != 0)
+            span_in_zone(link)->tray = zone_tray(heir, span_in_zone(link)->shift, false);
     move_all(&zone->body->spans, &heir->body->spans);
     move_all(&zone->body->spares, &heir->body->spares);
     oct_tray_clear_all(zone);
@@ -281,7 +284,9 @@ static void bequeath(oct_zone *zone, oct_zone *heir)
         zone->body = NULL;
     while (zone->children)
         adopt_child(zone_of_link(zone->children), heir);
-    heir->live_bytes += zone->live_bytes;
+    if (heir->limit != SIZE_MAX)
+        oct_tray_settle_all(heir);
+    heir->charge += zone->charge;
     heir->unracked_blocks += zone->unracked_blocks;
 }
 

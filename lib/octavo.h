@@ -274,7 +274,9 @@ OCT_API void oct_get_stats(struct oct_stats *stats);
 /* A zone's own figures, without its children's blocks. */
 struct oct_zone_stats {
     size_t live_bytes, live_blocks;
-    size_t peak_bytes; /* the most that live_bytes has been; oct_stats' peak for the default zone */
+    /* At least the most that live_bytes has been: it may count up to 128 free blocks of each class.
+     * For the default zone, the peak of oct_stats. */
+    size_t peak_bytes;
     size_t held_bytes; /* memory that the zone holds, in use or not */
 };
 OCT_API void oct_zone_get_stats(oct_zone *zone, struct oct_zone_stats *stats);

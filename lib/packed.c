@@ -121,6 +121,6 @@ bool oct_packed_is_sound(const struct packed *packed)
         at += oct_packed_block_length(packed, at);
     }
     for (size_t word = 0; word < words_for(end); word++)
-        starts += (size_t)__builtin_popcountll(packed->bits[word]);
+        starts += count_bits(packed->bits[word]);
     return blocks == packed->blocks && starts == blocks;
 }

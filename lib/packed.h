@@ -60,18 +60,6 @@ static inline void packed_divide(struct packed *packed, size_t position)
     packed->blocks++;
 }
 
-/* Takes a block at the frontier, or returns NOWHERE. */
-ALWAYS_INLINE size_t packed_bump(struct packed *packed, size_t length)
-{
-    size_t position = packed->frontier;
-
-    if (UNLIKELY(length > packed->granules - position))
-        return NOWHERE;
-    packed->frontier = (uint32_t)(position + length);
-    packed_divide(packed, position);
-    return position;
-}
-
 void oct_packed_init(struct packed *packed, oct_zone *zone, char *base, size_t size);
 
 /* The first free granule, or the first used one, in a range; `to` if there is none. */

@@ -46,6 +46,7 @@ struct span {
     _Atomic(struct lock *) guard;
     char *start;       /* in a free run's last descriptor, that of the run */
     struct pool *pool; /* where the memory returns to */
+    struct tray *tray; /* of a zone's segment */
     uint16_t used;     /* a segment's blocks that are not in its bitmap */
     uint8_t shift;     /* a segment's class; 0 in other spans */
     uint8_t summary;   /* bit i is set if free_bits[i] is not 0 */

@@ -31,7 +31,7 @@ static char *alloc_large(oct_zone *zone, const struct request *request, size_t *
     span->note = note_for(request, capacity);
     oct_supply_enlist(span, KIND_ZONE_LARGE);
     note_spare(span);
-    zone->live_bytes += capacity;
+    zone->charge += capacity;
     zone->unracked_blocks++;
     *soiled = want.soiled;
     return span->start;
@@ -42,6 +42,14 @@ static char *alloc(oct_zone *zone, const struct request *request, size_t *soiled
     size_t length = extent_length_for(zone, request->size);
     size_t aligned_size = max_size(request->size, request->alignment);
 
+    if (zone->body && is_small(aligned_size) &&
+        zone_rack(zone, class_of(aligned_size), is_movable(zone, request->family))->segments > 0 &&
+        !(zone->flags & ZONE_NO_FREE)) {
+        char *start = oct_tray_alloc(zone, class_of(aligned_size), request);
+
+        if (start)
+            return start;
+    }
     if (zone_admits(zone, length * GRANULE)) {
         char *start =
             oct_extent_place(oct_extent_plain_spot(zone, length, request), length, request);
@@ -135,7 +143,7 @@ static bool resize_large(const struct block *block, size_t capacity, bool spare)
     if (done) {
         note_spare(block->span);
         zone_refund(zone, block->capacity);
-        zone->live_bytes += capacity;
+        zone->charge += capacity;
     }
     return done;
 }

@@ -6,21 +6,21 @@
 #include "extent.h"
 #include "tray.h"
 
-/* A block from the frontier of a zone that is neither exact nor in a buffer, or NULL. */
-ALWAYS_INLINE char *tenant_from_frontier(oct_zone *zone, size_t size)
+/* Takes a block at the frontier of a zone that is neither exact nor in a buffer, or returns false.
+ */
+ALWAYS_INLINE bool tenant_from_frontier(oct_zone *zone, size_t size, void **block)
 {
     struct packed *packed = packed_of_link(zone->extents);
-    size_t length = granules_for(size);
+    size_t length = granules_for(size), position = packed->frontier;
 
-    if (UNLIKELY(!zone_admits(zone, length * GRANULE)))
-        return NULL;
-
-    size_t position = packed_bump(packed, length);
-    if (UNLIKELY(position == NOWHERE))
-        return NULL;
-    zone->live_bytes += length * GRANULE;
+    if (UNLIKELY(length > packed->granules - position || !zone_has_credit(zone, length * GRANULE)))
+        return false;
+    packed->frontier = (uint32_t)(position + length);
+    packed_divide(packed, position);
+    zone->charge += length * GRANULE;
     zone->unracked_blocks++;
-    return packed_address(packed, position);
+    *block = packed_address(packed, position);
+    return true;
 }
 
 /* Returns NULL if there is no room. From the offset `soiled` on, the block is zeros. */

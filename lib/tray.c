@@ -1,22 +1,41 @@
-/* Between a zone's stashes, its racks and its supply of segments. */
+/* Between what a zone has at hand, its racks and its supply of segments. */
 #include "tray.h"
 
 #include "record.h"
 #include "supply.h"
 
-#define STASH_SIZE 32
+#include <string.h>
 
-static struct tray *tray_of(const struct span *segment)
+#define STASH_SIZE 64
+
+/* A tray may keep this many segments with no live block, so that churn does not take and return one
+ * at every step. */
+#define SLACK_SEGMENTS 8
+
+static size_t stashed(const struct tray *tray)
 {
-    return zone_tray(segment->zone, segment->shift, segment->movable);
+    return distance(tray->stash, tray->top) / sizeof *tray->stash;
 }
 
-static const struct request *noted(const oct_zone *zone, const struct request *request)
+static size_t at_hand(const struct tray *tray)
 {
-    return zone->flags & ZONE_EXACT ? request : NULL;
+    return stashed(tray) + (tray->claim.mask ? count_bits(tray->claim.mask) : 0);
 }
 
-static bool open_segment(oct_zone *zone, unsigned shift, bool movable)
+/* Blocks at hand pin their segments. Where those are many, the last live block's free must not be
+ * quick, so that they all go back. */
+static void bound_stash(struct tray *tray)
+{
+    size_t size = STASH_SIZE;
+
+    if (!tray->stash)
+        return;
+    if (tray->rack.segments > SLACK_SEGMENTS)
+        size = min_size(size, stashed(tray) + excess(tray->rack.used - at_hand(tray), 1));
+    tray->stash_end = tray->stash + size;
+}
+
+static bool open_segment(oct_zone *zone, struct tray *tray, unsigned shift, bool movable)
 {
     struct span *segment = oct_supply_segment(zone, movable);
 
@@ -27,25 +46,54 @@ static bool open_segment(oct_zone *zone, unsigned shift, bool movable)
         oct_supply_give(zone, segment);
         return false;
     }
-    oct_segment_open(zone_rack(zone, shift, movable), segment, shift);
+    segment->tray = tray;
+    oct_segment_open(&tray->rack, segment, shift);
     oct_supply_enlist(segment, KIND_ZONE_SEGMENT);
     return true;
+}
+
+/* Nothing is at hand, so the bits of an open segment are all the rack's. A zone with a limit claims
+ * one block at a time when it gets close. */
+static void claim(oct_zone *zone, struct tray *tray, unsigned shift)
+{
+    struct span *segment = span_of_link(tray->rack.open);
+    size_t word = lowest_bit(segment->summary), first = word * WORD_BITS;
+    uint64_t mask = segment->free_bits[word];
+
+    if (!zone_has_credit(zone, SEGMENT_SIZE))
+        mask &= -mask;
+    if (mask == segment->free_bits[word])
+        segment_word_emptied(segment, word);
+
+    size_t count = count_bits(mask);
+    segment->used = (uint16_t)(segment->used + count);
+    tray->rack.used += count;
+    zone->charge += count << shift;
+    tray->claim = (struct slots){segment_block(segment, first), &segment->free_bits[word], mask,
+                                 segment->notes ? &segment->notes[first] : NULL};
+    bound_stash(tray);
 }
 
 char *oct_tray_alloc(oct_zone *zone, unsigned shift, const struct request *request)
 {
     bool movable = is_movable(zone, request->family);
     struct tray *tray = zone_tray(zone, shift, movable);
+    struct slots taken;
 
-    if (!zone_admits(zone, class_size(shift)) ||
-        (!tray_has_block(tray) && !open_segment(zone, shift, movable)))
-        return NULL;
-    return tray_take(zone, tray, shift, noted(zone, request));
+    while (!tray_take(tray, shift, &taken)) {
+        if (!zone_admits(zone, class_size(shift)) ||
+            (!tray->rack.open && !open_segment(zone, tray, shift, movable)))
+            return NULL;
+        claim(zone, tray, shift);
+    }
+    if (zone->flags & ZONE_EXACT)
+        *taken.note = note_for(request, class_size(shift));
+    return taken.block;
 }
 
 void oct_tray_release(struct span *segment)
 {
-    segment_close(&tray_of(segment)->rack, segment);
+    segment_close(&segment->tray->rack, segment);
     oct_supply_release(segment);
 }
 
@@ -59,102 +107,172 @@ static bool is_in_the_way(const struct span *segment)
            distance(pool->base, segment->start) > pool->mapped / 16;
 }
 
-static void give_to_rack(struct rack *rack, struct span *segment, const void *block)
+static void give_to_rack(struct span *segment, size_t index)
 {
-    segment_give(rack, segment, block_index(block, segment->shift));
+    struct rack *rack = &segment->tray->rack;
+
+    zone_refund(segment->zone, class_size(segment->shift));
+    segment_give(rack, segment, index);
     if (segment->used == 0 &&
         (rack_free_bytes(rack, segment->shift) > SLACK_SEGMENTS * SEGMENT_SIZE ||
          is_in_the_way(segment)))
         oct_tray_release(segment);
 }
 
-static void empty_stash(struct tray *tray)
+static void give_block(const char *block)
 {
-    for (size_t i = 0; i < tray->stashed; i++)
-        give_to_rack(&tray->rack, tray->stash[i].segment, tray->stash[i].block);
-    tray->stashed = 0;
+    struct span *segment = span_at(block);
+
+    give_to_rack(segment, block_index(block, segment->shift));
+}
+
+static void give_oldest(struct tray *tray, size_t count)
+{
+    if (count == 0)
+        return;
+    for (size_t i = 0; i < count; i++)
+        give_block(tray->stash[i].block);
+    tray->top -= count;
+    memmove(tray->stash, tray->stash + count, stashed(tray) * sizeof *tray->stash);
+}
+
+static void give_all_at_hand(struct tray *tray, unsigned shift)
+{
+    give_oldest(tray, stashed(tray));
+    for (struct slots *claimed = &tray->claim; claimed->mask != 0;
+         claimed->mask &= claimed->mask - 1)
+        give_block(claimed->block + ((size_t)lowest_bit(claimed->mask) << shift));
 }
 
 char *oct_tray_take_between(struct span *segment, size_t from, size_t to,
                             const struct request *request)
 {
-    oct_zone *zone = segment->zone;
     unsigned shift = segment->shift;
 
-    if (segment->movable || !zone_admits(zone, class_size(shift)))
+    if (segment->movable || !zone_admits(segment->zone, class_size(shift)))
         return NULL;
-    empty_stash(tray_of(segment));
+    give_all_at_hand(segment->tray, shift);
 
-    char *start = oct_segment_take_between(&tray_of(segment)->rack, segment, from, to);
+    char *start = oct_segment_take_between(&segment->tray->rack, segment, from, to);
     if (start && segment->notes)
         segment->notes[block_index(start, shift)] = note_for(request, class_size(shift));
     if (start)
-        zone->live_bytes += class_size(shift);
+        segment->zone->charge += class_size(shift);
     return start;
 }
 
 /* A tray gets its stash at its first free. */
 void oct_tray_give(struct span *segment, void *block)
 {
-    struct tray *tray = tray_of(segment);
+    struct tray *tray = segment->tray;
+    unsigned shift = segment->shift;
+    struct slots slot;
 
-    if (!tray->stash && (tray->stash = oct_record_alloc(STASH_SIZE * sizeof *tray->stash)))
-        tray->stash_size = STASH_SIZE;
-    if (tray_stash(segment, block))
+    if (!tray->stash)
+        tray->stash = tray->top = tray->stash_end =
+            oct_record_alloc(STASH_SIZE * sizeof *tray->stash);
+    if (stashed(tray) == STASH_SIZE)
+        give_oldest(tray, STASH_SIZE / 2);
+    bound_stash(tray);
+    if (segment_slot(segment, block, segment->notes != NULL, &slot) && tray_stash(tray, slot))
         return;
-    zone_refund(segment->zone, class_size(segment->shift));
-    empty_stash(tray);
-    give_to_rack(&tray->rack, segment, block);
+    give_all_at_hand(tray, shift);
+    give_block(block);
+    bound_stash(tray);
 }
 
-static void settle(struct tray *tray, unsigned shift)
+typedef void tray_visitor(struct tray *tray, unsigned shift, void *context);
+
+ALWAYS_INLINE void each_of_class(const oct_zone *zone, unsigned shift, tray_visitor *visit,
+                                 void *context)
+{
+    if (zone->body)
+        visit(zone_tray(zone, shift, false), shift, context);
+    if (zone->flags & ZONE_RANGE)
+        visit(zone_tray(zone, shift, true), shift, context);
+}
+
+ALWAYS_INLINE void each_tray(const oct_zone *zone, tray_visitor *visit, void *context)
+{
+    for (unsigned shift = MIN_SHIFT; zone->body && shift < SHIFT_LIMIT; shift++)
+        each_of_class(zone, shift, visit, context);
+}
+
+static void settle(struct tray *tray, unsigned shift, void *context)
 {
     struct link *next;
 
-    empty_stash(tray);
+    (void)context;
+    give_all_at_hand(tray, shift);
     for (struct link *link = tray->rack.open;
          link && rack_free_bytes(&tray->rack, shift) >= SEGMENT_SIZE; link = next) {
         next = link->next;
         if (span_of_link(link)->used == 0)
             oct_tray_release(span_of_link(link));
     }
-}
-
-static void drop_stash(struct tray *tray, unsigned shift)
-{
-    (void)shift;
-    if (tray->stash)
-        oct_record_free(tray->stash);
-    tray->stash = NULL;
-    tray->stash_size = 0;
-}
-
-static void clear(struct tray *tray, unsigned shift)
-{
-    drop_stash(tray, shift);
-    *tray = (struct tray){0};
-}
-
-ALWAYS_INLINE void each_tray(oct_zone *zone, void (*visit)(struct tray *tray, unsigned shift))
-{
-    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++) {
-        visit(zone_tray(zone, shift, false), shift);
-        if (zone->flags & ZONE_RANGE)
-            visit(zone_tray(zone, shift, true), shift);
-    }
+    bound_stash(tray);
 }
 
 void oct_tray_settle_all(oct_zone *zone)
 {
-    each_tray(zone, settle);
+    each_tray(zone, settle, NULL);
+}
+
+static void add_totals(struct tray *tray, unsigned shift, void *context)
+{
+    struct rack *sum = context;
+
+    (void)shift;
+    sum->segments += tray->rack.segments;
+    sum->used += tray->rack.used - at_hand(tray);
+}
+
+struct rack oct_tray_totals(const oct_zone *zone, unsigned shift)
+{
+    struct rack sum = {0};
+
+    each_of_class(zone, shift, add_totals, &sum);
+    return sum;
+}
+
+size_t oct_tray_live_blocks(const oct_zone *zone)
+{
+    struct rack sum = {0};
+
+    each_tray(zone, add_totals, &sum);
+    return sum.used + zone->unracked_blocks;
+}
+
+static void subtract_at_hand(struct tray *tray, unsigned shift, void *context)
+{
+    *(size_t *)context -= at_hand(tray) << shift;
+}
+
+size_t oct_tray_live_bytes(const oct_zone *zone)
+{
+    size_t bytes = zone->charge;
+
+    each_tray(zone, subtract_at_hand, &bytes);
+    return bytes;
+}
+
+/* `context` is the rack to leave, or NULL for the one that is there. */
+static void reset(struct tray *tray, unsigned shift, void *context)
+{
+    const struct rack *rack = context ? context : &tray->rack;
+
+    (void)shift;
+    if (tray->stash)
+        oct_record_free(tray->stash);
+    *tray = (struct tray){.rack = *rack};
 }
 
 void oct_tray_drop_stashes(oct_zone *zone)
 {
-    each_tray(zone, drop_stash);
+    each_tray(zone, reset, NULL);
 }
 
 void oct_tray_clear_all(oct_zone *zone)
 {
-    each_tray(zone, clear);
+    each_tray(zone, reset, &(struct rack){0});
 }

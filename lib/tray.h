@@ -1,78 +1,64 @@
-/* A zone's small blocks of one class: a rack of segments, and a stash of the blocks freed last.
- * Churn goes through the stash, and so spares the rack's lists and counts. A stashed block is free
- * in its segment's bitmap, which therefore stays exact; but for all else in the rack it is in use,
- * and the rack is taken from only while the stash is empty. The caller holds the zone's lock. */
+/* A zone's small blocks of one class. Between the rack of segments and the program lie two short
+ * cuts, which spare the rack's lists and the zone's accounts: a stash of the blocks freed last, and
+ * a claim on one word of a bitmap. Their blocks are "at hand": free in the bitmaps, which therefore
+ * stay exact, but in use as far as the rack and the zone's charge go. The caller holds the zone's
+ * lock. */
 #ifndef OCT_TRAY_H
 #define OCT_TRAY_H
 
 #include "zone.h"
 
-/* A tray may keep this many segments with no live block, so that churn does not take and return one
- * at every step. */
-#define SLACK_SEGMENTS 8
-
 #define PREFETCH_BLOCKS 4
 
-ALWAYS_INLINE bool tray_has_block(const struct tray *tray)
-{
-    return tray->stashed > 0 || tray->rack.open;
-}
-
-/* The tray has a block, and the zone's limit admits it. `noted` is NULL unless the zone is exact.
+/* Takes a block that is at hand, or returns false. In an exact zone, the caller fills in its note.
  */
-ALWAYS_INLINE char *tray_take(oct_zone *zone, struct tray *tray, unsigned shift,
-                              const struct request *noted)
+ALWAYS_INLINE bool tray_take(struct tray *tray, size_t shift, struct slots *taken)
 {
-    struct span *segment;
-    size_t index;
-    char *block;
-
-    if (tray->stashed > 0) {
-        const struct stashed *top = &tray->stash[--tray->stashed];
-
-        segment = top->segment;
-        block = top->block;
-        index = block_index(block, shift);
-        bit_clear(segment->free_bits, index);
+    if (tray->top != tray->stash) {
+        *taken = *--tray->top;
     } else {
-        segment = span_of_link(tray->rack.open);
-        index = segment_take(&tray->rack, segment);
-        block = segment->start + (index << shift);
-        /* The next lock waits for the program's write to this block: that had best not miss. */
-        __builtin_prefetch(block + (PREFETCH_BLOCKS << shift), 1);
+        struct slots *claim = &tray->claim;
+
+        if (UNLIKELY(claim->mask == 0))
+            return false;
+
+        size_t index = lowest_bit(claim->mask);
+        *taken =
+            (struct slots){claim->block + (index << shift), claim->word, claim->mask & -claim->mask,
+                           (struct note *)((uintptr_t)claim->note + index * sizeof(struct note))};
+        claim->mask ^= taken->mask;
+        /* The next lock waits for the program's write to its block, which had best not miss. */
+        __builtin_prefetch(taken->block + ((size_t)PREFETCH_BLOCKS << shift), 1);
     }
-    if (noted)
-        segment->notes[index] = note_for(noted, class_size(shift));
-    zone->live_bytes += class_size(shift);
-    return block;
-}
-
-/* Frees a live block, or returns false if that takes oct_tray_give. */
-ALWAYS_INLINE bool tray_stash(struct span *segment, void *block)
-{
-    oct_zone *zone = segment->zone;
-    unsigned shift = segment->shift;
-    struct tray *tray = zone_tray(zone, shift, segment->movable);
-    size_t stashed = tray->stashed;
-
-    if (UNLIKELY(stashed == tray->stash_size) ||
-        UNLIKELY(stashed + 1 == tray->rack.used && tray->rack.segments > SLACK_SEGMENTS))
-        return false;
-    tray->stash[stashed] = (struct stashed){block, segment};
-    tray->stashed = (uint32_t)(stashed + 1);
-    bit_set(segment->free_bits, block_index(block, shift));
-    zone_refund(zone, class_size(shift));
+    *taken->word ^= taken->mask;
     return true;
 }
 
-/* Whether `address`, which lies in the segment, is the start of a live block. */
-ALWAYS_INLINE bool segment_has_live(const struct span *segment, const void *address)
+/* Describes the live block that starts at `address`, or returns false. The map gives `segment` for
+ * that address. */
+ALWAYS_INLINE bool segment_slot(struct span *segment, const void *address, bool exact,
+                                struct slots *slot)
 {
-    return offset_in(address, class_size(segment->shift)) == 0 &&
-           !segment_is_free(segment, block_index(address, segment->shift));
+    size_t index = block_number((const void *)distance(segment->start, address), segment->shift);
+
+    if (UNLIKELY(index >= MOST_BLOCKS))
+        return false;
+    *slot = (struct slots){(char *)address, &segment->free_bits[index / WORD_BITS], bit_mask(index),
+                           exact ? &segment->notes[index] : NULL};
+    return LIKELY((*slot->word & slot->mask) == 0);
 }
 
-/* Opens a segment if need be. NULL if there is no room. The zone has a body. */
+/* Frees a live block, or returns false if that takes oct_tray_give. */
+ALWAYS_INLINE bool tray_stash(struct tray *tray, struct slots slot)
+{
+    if (UNLIKELY(tray->top == tray->stash_end))
+        return false;
+    *tray->top++ = slot;
+    *slot.word |= slot.mask;
+    return true;
+}
+
+/* NULL if there is no room. The zone has a body. */
 char *oct_tray_alloc(oct_zone *zone, unsigned shift, const struct request *request);
 
 /* Takes a free block between two indexes of a segment that has a live one, or returns NULL. */
@@ -81,16 +67,30 @@ char *oct_tray_take_between(struct span *segment, size_t from, size_t to,
 
 void oct_tray_give(struct span *segment, void *block);
 
-/* Releases an empty segment. The stash is empty. */
+/* Releases an empty segment. Its tray has nothing at hand. */
 void oct_tray_release(struct span *segment);
 
-/* Empties all of a zone's stashes, and releases its empty segments. */
+/* Returns all blocks at hand to the racks, and releases the empty segments. */
 void oct_tray_settle_all(oct_zone *zone);
 
-/* Frees the stashes' own memory. They are empty. */
+/* Whether the limit leaves room for `footprint` more bytes, if need be after settling. */
+static inline bool zone_admits(oct_zone *zone, size_t footprint)
+{
+    if (!zone_has_credit(zone, footprint))
+        oct_tray_settle_all(zone);
+    return zone_has_credit(zone, footprint);
+}
+
+/* The zone's segments of one class, and the blocks in them that are live. */
+struct rack oct_tray_totals(const oct_zone *zone, unsigned shift);
+
+size_t oct_tray_live_bytes(const oct_zone *zone);
+size_t oct_tray_live_blocks(const oct_zone *zone);
+
+/* Frees the stashes' own memory, and forgets what was at hand. */
 void oct_tray_drop_stashes(oct_zone *zone);
 
-/* Frees the stashes' own memory, and forgets all that the trays held. */
+/* The same, and forgets the segments too. */
 void oct_tray_clear_all(oct_zone *zone);
 
 #endif

@@ -27,7 +27,7 @@ static void check_segment(struct audit *audit, const struct span *segment)
     unsigned summary = 0;
 
     for (size_t word = 0; word < words_for(blocks); word++) {
-        free_blocks += (size_t)__builtin_popcountll(segment->free_bits[word]);
+        free_blocks += count_bits(segment->free_bits[word]);
         summary |= (unsigned)(segment->free_bits[word] != 0) << word;
     }
     expect(audit, segment->used + free_blocks == blocks && summary == segment->summary,
@@ -112,16 +112,15 @@ static void check_zone(oct_zone *zone, void *context)
         audit->live_blocks += span->shift ? span->used : 1;
     }
     expect(audit,
-           audit->live_bytes == zone->live_bytes && audit->live_blocks == zone_live_blocks(zone),
+           audit->live_bytes == zone->charge && audit->live_blocks == oct_tray_live_blocks(zone),
            zone, "a zone's counts disagree with its blocks");
 }
 
-/* A segment's counts agree with its bitmap only while none of its blocks is stashed. */
+/* A segment's counts agree with its bitmap only while none of its blocks is at hand. */
 static void settle_zone(oct_zone *zone, void *context)
 {
     (void)context;
-    if (zone->body)
-        oct_tray_settle_all(zone);
+    oct_tray_settle_all(zone);
 }
 
 int oct_verify_zone(oct_zone *zone)

@@ -25,8 +25,8 @@ struct oct_zone {
     struct lock *lock;
     struct body *body;    /* or NULL */
     struct link *extents; /* packed; new blocks are bumped from the first */
-    size_t live_bytes;
-    size_t earlier_peak;    /* of live_bytes, up to the last time that they fell */
+    size_t charge; /* the bytes of the live blocks, and of those that the trays have at hand */
+    size_t earlier_peak;    /* of the charge, up to the last time that it fell */
     size_t limit;           /* SIZE_MAX for none */
     size_t unracked_blocks; /* packed and large; the racks count the others */
     uint32_t step;
@@ -39,14 +39,19 @@ struct oct_zone {
     _Atomic(void *) extra; /* read without the lock */
 };
 
+/* Blocks that share a word of a segment's bitmap. */
+struct slots {
+    char *block; /* if there is just one; else that of the word's bit 0 */
+    uint64_t *word;
+    uint64_t mask;
+    struct note *note; /* of `block`, in an exact zone */
+};
+
 /* See tray.h. */
 struct tray {
+    struct slots *top, *stash, *stash_end;
+    struct slots claim;
     struct rack rack;
-    struct stashed {
-        char *block;
-        struct span *segment;
-    } * stash;
-    uint32_t stashed, stash_size;
 };
 
 #define EXTENT_BINS 10
@@ -137,46 +142,25 @@ static inline struct rack *zone_rack(const oct_zone *zone, unsigned shift, bool 
     return &zone_tray(zone, shift, movable)->rack;
 }
 
-/* Adds the zone's racks of one class to `sum`. */
-static inline void zone_add_racks(const oct_zone *zone, unsigned shift, struct rack *sum)
-{
-    for (int movable = 0; zone->body && movable <= !!(zone->flags & ZONE_RANGE); movable++) {
-        const struct tray *tray = zone_tray(zone, shift, movable);
-
-        sum->segments += tray->rack.segments;
-        sum->used += tray->rack.used - tray->stashed;
-    }
-}
-
-static inline size_t zone_live_blocks(const oct_zone *zone)
-{
-    struct rack sum = {0};
-
-    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
-        zone_add_racks(zone, shift, &sum);
-    return sum.used + zone->unracked_blocks;
-}
-
 static inline bool is_movable(const oct_zone *zone, enum oct_family family)
 {
     return family == OCT_FAMILY_HANDLE && zone->flags & ZONE_RANGE;
 }
 
-/* Whether the limit leaves room for `footprint` more bytes. */
-ALWAYS_INLINE bool zone_admits(const oct_zone *zone, size_t footprint)
+ALWAYS_INLINE bool zone_has_credit(const oct_zone *zone, size_t footprint)
 {
-    return LIKELY(zone->limit == SIZE_MAX) || footprint <= excess(zone->limit, zone->live_bytes);
+    return LIKELY(zone->limit == SIZE_MAX) || footprint <= excess(zone->limit, zone->charge);
 }
 
 ALWAYS_INLINE size_t zone_peak(const oct_zone *zone)
 {
-    return max_size(zone->earlier_peak, zone->live_bytes);
+    return max_size(zone->earlier_peak, zone->charge);
 }
 
 ALWAYS_INLINE void zone_refund(oct_zone *zone, size_t footprint)
 {
     zone->earlier_peak = zone_peak(zone);
-    zone->live_bytes -= footprint;
+    zone->charge -= footprint;
 }
 
 /* The size that was asked for, if the zone knows it. A packed block's note lies behind it, where an
