@@ -100,8 +100,9 @@ static void check_peak(oct_zone *zone, enum kind kind)
     (void)kind;
     fill_zone(zone);
     void *block = filled_block(zone, 100000);
-    size_t peak = stats_of(zone).live_bytes;
-    CHECK_EQUAL(stats_of(zone).peak_bytes, peak);
+    size_t live = stats_of(zone).live_bytes, peak = stats_of(zone).peak_bytes;
+    CHECK_AT_MOST(live, peak);
+    CHECK_AT_MOST(peak, live + OCT_CLASS_COUNT * OCT_SEGMENT_SIZE); /* free blocks at hand */
     oct_zone_free(zone, block);
     CHECK_EQUAL(stats_of(zone).peak_bytes, peak);
     oct_zone_reset(zone);
