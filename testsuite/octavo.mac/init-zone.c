@@ -40,7 +40,7 @@ static void a_small_buffer_holds_a_hundred_blocks_at_any_alignment(void)
         InitZone(NULL, 64, limit, start);
         /* Guards take room too. */
         CHECK_AT_MOST(oct_is_checking() ? 90 : 100, fill_zone(handles, COUNT_OF(handles), 100));
-        CHECK(is_in_zone(zone, (Ptr)handles[99], 1) && HandleZone(handles[99]) == zone);
+        CHECK(is_in_zone(zone, (Ptr)handles[89], 1) && HandleZone(handles[89]) == zone);
         CHECK(*limit == 'x' && (offset == 0 || start[-1] == 'x') && CheckAllHeaps());
     }
 }
