@@ -7,6 +7,8 @@
 #include <octavo.h>
 #include <stdlib.h>
 
+/* Not every C library declares these. */
+void *pvalloc(size_t size); /* NOLINT(readability-redundant-declaration) */
 void free_sized(void *block, size_t size);
 void free_aligned_sized(void *block, size_t alignment, size_t size);
 

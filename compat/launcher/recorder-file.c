@@ -130,7 +130,7 @@ static bool map_window(struct trace_file *file, int descriptor)
     if (!pad(descriptor, file->window_offset, file->growth))
         return false;
     size_t lead = (size_t)(file->window_offset % getpagesize()), length = lead + file->growth;
-    file->window_offset -= (int64_t)lead;
+    file->window_offset -= (off_t)lead;
     char *window =
         mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, file->window_offset);
     if (window == MAP_FAILED)

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* ---- The file ----
  * Lines go straight into a mapped window of the file, so no crash, _exit or exec can lose one. The
@@ -19,7 +20,7 @@ enum {
 struct trace_file {
     char *next, *end; /* the unwritten part of the window */
     char *window;
-    int64_t window_offset;
+    off_t window_offset;
     size_t growth;
     bool is_open, is_given_up;
 };
