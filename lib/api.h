@@ -3,6 +3,7 @@
 #define OCT_API_H
 
 #include "block.h"
+#include "check/checked.h"
 #include "tenant.h"
 
 #include <errno.h>

@@ -19,14 +19,17 @@ NO_INLINE static void *alloc_slowly(oct_zone *zone, size_t size, enum oct_family
 {
     struct request request = {.size = size, .zeroed = zeroed, .family = family, .tag = tag};
 
-    return is_exact(zone) ? oct_block_alloc(zone, &request) : invalid_argument();
+    if (!is_exact(zone))
+        return invalid_argument();
+    return OCT_CHECKING ? oct_checked_alloc(zone, &request, BLAMED("an allocation"))
+                        : oct_block_alloc(zone, &request);
 }
 
 ALWAYS_INLINE bool is_quick(const oct_zone *zone)
 {
     const unsigned quick = ZONE_EXACT | ZONE_RANGE;
 
-    return LIKELY(zone && (zone->flags & quick) == quick);
+    return !OCT_CHECKING && LIKELY(zone && (zone->flags & quick) == quick);
 }
 
 /* Takes a small block that is at hand, or returns false. The zone is quick, and locked. */
@@ -152,6 +155,11 @@ ALWAYS_INLINE bool quick_release(bool locking, oct_zone *zone, void *block, enum
 
 int oct_exact_free(oct_zone *zone, void *block, enum oct_family family)
 {
+    if (OCT_CHECKING)
+        return is_exact(zone) &&
+               oct_checked_exact_free(
+                   zone, block, family,
+                   BLAMED(family == OCT_FAMILY_POINTER ? "DisposePtr" : "a disposal"));
     return LIKELY(QUICKLY(quick_release, zone, block, family)) ? 1
                                                                : free_slowly(zone, block, family);
 }
@@ -170,6 +178,9 @@ static size_t unlock_with_size(oct_zone *zone, const struct note *note, size_t c
 NO_INLINE static size_t size_slowly(oct_zone *zone, const void *address, enum oct_family family,
                                     unsigned *tag)
 {
+    if (OCT_CHECKING)
+        return is_exact(zone) ? oct_checked_exact_size(zone, address, family, tag) : OCT_NO_SIZE;
+
     struct block block;
 
     if (!lock_block(zone, address, family, &block))
@@ -254,6 +265,10 @@ NO_INLINE static void *resize(oct_zone *zone, void *block, enum oct_family famil
 void *oct_exact_resize(oct_zone *zone, void *block, enum oct_family family, size_t size,
                        int may_move)
 {
+    if (OCT_CHECKING)
+        return is_exact(zone) ? oct_checked_exact_resize(zone, block, family, size, may_move,
+                                                         BLAMED("a resize"))
+                              : invalid_argument();
     if (LIKELY(QUICKLY(quick_resize, zone, block, family, size)))
         return block;
     return resize(zone, block, family, size, may_move);
@@ -261,6 +276,10 @@ void *oct_exact_resize(oct_zone *zone, void *block, enum oct_family family, size
 
 void *oct_exact_clone(oct_zone *zone, const void *block)
 {
+    if (OCT_CHECKING)
+        return is_exact(zone) ? oct_checked_exact_clone(zone, block, BLAMED("a move"))
+                              : invalid_argument();
+
     unsigned tag = 0;
     size_t size = oct_exact_size(zone, block, OCT_FAMILY_HANDLE, &tag);
 
@@ -274,6 +293,10 @@ void *oct_exact_clone(oct_zone *zone, const void *block)
 int oct_zone_compact(oct_zone *zone, const struct oct_mover *mover, size_t size,
                      const void *growing)
 {
+    if (OCT_CHECKING)
+        return is_contiguous(zone) && mover &&
+               oct_checked_compact(zone, mover, size, growing, BLAMED("compaction"));
+
     struct block block;
 
     if (!is_contiguous(zone) || !mover ||
@@ -289,6 +312,8 @@ size_t oct_zone_largest(oct_zone *zone, const struct oct_mover *mover)
 {
     if (!is_contiguous(zone))
         return OCT_NO_SIZE;
+    if (OCT_CHECKING)
+        return oct_checked_largest(zone, mover, BLAMED("a measure of free space"));
     lock_acquire(zone->lock);
     size_t largest = oct_compact_largest(zone, mover);
     lock_release(zone->lock);
@@ -299,6 +324,8 @@ size_t oct_zone_room(oct_zone *zone)
 {
     if (!is_contiguous(zone))
         return 0;
+    if (OCT_CHECKING)
+        return oct_checked_room(zone);
     lock_acquire(zone->lock);
     size_t room = oct_compact_room(zone);
     lock_release(zone->lock);

@@ -7,6 +7,9 @@
 
 static bool find_live(oct_zone *zone, const void *address, struct oct_block *result)
 {
+    if (OCT_CHECKING)
+        return oct_checked_block_at(zone, address, result);
+
     struct block block;
 
     if (oct_block_find(zone, address, &block) > FOUND_INSIDE || oct_block_is_cached(&block))
@@ -33,6 +36,9 @@ int oct_zone_block_at(oct_zone *zone, const void *address, struct oct_block *blo
 
 static int walk(enum census_scope scope, oct_zone *zone, oct_visitor *visit, void *context)
 {
+    if (OCT_CHECKING)
+        return oct_checked_walk(scope == CENSUS_HEAP ? NULL : public_zone(zone), visit, context);
+
     struct census census;
 
     if (!oct_census_take(&census, scope, zone))
@@ -55,14 +61,17 @@ int oct_zone_walk(oct_zone *zone, oct_visitor *visit, void *context)
 
 int oct_check_heap(void)
 {
-    return oct_verify_heap();
+    return oct_verify_heap() +
+           (OCT_CHECKING ? oct_checked_verify(NULL, THIS_CALL("the heap check")) : 0);
 }
 
 int oct_zone_check(oct_zone *zone)
 {
     if (!oct_zone_is_usable(zone))
         return 1;
-    return is_default_zone(zone) ? oct_verify_heap() : oct_verify_zone(zone);
+
+    int faults = is_default_zone(zone) ? oct_verify_heap() : oct_verify_zone(zone);
+    return faults + (OCT_CHECKING ? oct_checked_verify(zone, THIS_CALL("the heap check")) : 0);
 }
 
 void oct_report_error(enum oct_error error, const void *address, const char *message)

@@ -1,5 +1,6 @@
 /* The malloc family under its oct_ names, with glibc's rules for errors and odd arguments. */
 #include "api.h"
+#include "check/hooks.h"
 #include "large.h"
 #include "options.h"
 #include "os.h"
@@ -151,6 +152,10 @@ void oct_free_aligned_sized(void *block, size_t alignment, size_t size)
 /* A small block is aligned to its size. */
 ALWAYS_INLINE void *aligned(size_t alignment, size_t size)
 {
+    if (OCT_CHECKING)
+        return oct_checked_alloc(NULL, &(struct request){.size = size, .alignment = alignment},
+                                 THIS_CALL("an aligned allocation"));
+
     size_t aligned_size = max_size(size, alignment);
     void *block;
 
@@ -198,6 +203,9 @@ void *oct_pvalloc(size_t size)
 
 size_t oct_malloc_usable_size(const void *address)
 {
+    if (OCT_CHECKING)
+        return oct_checked_usable_size(address);
+
     unsigned kind = kind_at(address);
     struct block block;
 
@@ -216,6 +224,9 @@ size_t oct_malloc_usable_size(const void *address)
 
 void *oct_resize_in_place(void *address, size_t size)
 {
+    if (OCT_CHECKING)
+        return oct_checked_resize_in_place(address, size, THIS_CALL("oct_resize_in_place"));
+
     struct block block;
 
     if (find_in_use(NULL, address, &block) != FOUND_LIVE)
@@ -225,7 +236,7 @@ void *oct_resize_in_place(void *address, size_t size)
 
 size_t oct_good_size(size_t size)
 {
-    return size > LARGEST_REQUEST ? size : rounded_size(size);
+    return OCT_CHECKING || size > LARGEST_REQUEST ? size : rounded_size(size);
 }
 
 size_t oct_page_size(void)
@@ -237,7 +248,7 @@ size_t oct_page_size(void)
 __attribute__((constructor(101))) static void prepare_for_exit(void)
 {
     oct_options_load();
-    if (PEEK(oct_options.stats))
+    if (PEEK(oct_options.stats) || (OCT_CHECKING && PEEK(oct_options.leaks)))
         oct_os_keep_stderr();
 }
 
@@ -245,4 +256,6 @@ __attribute__((destructor(101))) static void report_at_exit(void)
 {
     if (PEEK(oct_options.stats))
         oct_malloc_stats();
+    if (OCT_CHECKING)
+        oct_checked_process_exits();
 }

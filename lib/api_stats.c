@@ -2,6 +2,7 @@
  */
 #include "api.h"
 #include "cache.h"
+#include "check/hooks.h"
 #include "heap.h"
 #include "lineage.h"
 #include "os.h"
@@ -39,6 +40,8 @@ static void tally_zone(oct_zone *zone, void *context)
 {
     struct tally *tally = context;
 
+    if (OCT_CHECKING)
+        oct_checked_drain_zone(zone);
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++) {
         struct rack totals = oct_tray_totals(zone, shift);
 
@@ -72,6 +75,11 @@ static void tally_cache(struct cache *cache, void *context)
 
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
         tally->cached[shift] += cache_spy_count(cache, shift);
+    if (OCT_CHECKING) {
+        const struct quarantine *frames = oct_checked_spy(cache, tally->cached);
+
+        add_plain(tally, -PEEK(frames->count), -PEEK(frames->bytes), 0);
+    }
 }
 
 static void tally_class(struct tally *tally, unsigned shift)
@@ -123,6 +131,9 @@ static void tally_lock(struct lock *lock, void *context)
 /* Returns the default zone's share. */
 static struct oct_zone_stats gather(struct oct_stats *stats)
 {
+    if (OCT_CHECKING)
+        oct_checked_drain_thread();
+
     struct tally tally = {.stats = stats};
     bool frozen = oct_heap_freeze();
 
@@ -156,6 +167,8 @@ void oct_zone_get_stats(oct_zone *zone, struct oct_zone_stats *stats)
         *stats = gather(&whole);
     } else if (oct_zone_is_usable(zone)) {
         lock_acquire(zone->lock);
+        if (OCT_CHECKING)
+            oct_checked_drain_zone(zone);
         *stats = zone_stats(zone);
         lock_release(zone->lock);
     } else {

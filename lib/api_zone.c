@@ -61,13 +61,17 @@ static bool can_end(const oct_zone *zone)
 
 void oct_zone_reset(oct_zone *zone)
 {
-    if (can_end(zone))
+    if (OCT_CHECKING)
+        oct_checked_zone_end(zone, false, THIS_CALL("resetting a zone"));
+    else if (can_end(zone))
         oct_lineage_reset(zone);
 }
 
 void oct_zone_destroy(oct_zone *zone)
 {
-    if (can_end(zone))
+    if (OCT_CHECKING)
+        oct_checked_zone_end(zone, true, THIS_CALL("destroying a zone"));
+    else if (can_end(zone))
         oct_lineage_destroy(zone);
 }
 
@@ -79,8 +83,10 @@ int oct_zone_merge(oct_zone *zone)
     return 0;
 }
 
-static void *alloc(oct_zone *zone, const struct request *request)
+ALWAYS_INLINE void *alloc(oct_zone *zone, const struct request *request)
 {
+    if (OCT_CHECKING)
+        return oct_checked_alloc(zone, request, THIS_CALL("a zone allocation"));
     return oct_zone_is_usable(zone) ? oct_block_alloc(zone, request) : NULL;
 }
 
@@ -111,6 +117,9 @@ ALWAYS_INLINE bool zone_quick_malloc(bool locking, oct_zone *zone, size_t size, 
 
 void *oct_zone_malloc(oct_zone *zone, size_t size)
 {
+    if (OCT_CHECKING)
+        return alloc(zone, &(struct request){.size = size});
+
     void *block;
 
     return LIKELY(QUICKLY(zone_quick_malloc, zone, size, &block)) ? block
@@ -119,6 +128,9 @@ void *oct_zone_malloc(oct_zone *zone, size_t size)
 
 void *oct_zone_calloc(oct_zone *zone, size_t count, size_t size)
 {
+    if (OCT_CHECKING)
+        return alloc(zone, &(struct request){.size = product(count, size), .zeroed = true});
+
     void *block;
 
     if (is_default_zone(zone))
@@ -140,6 +152,9 @@ void *oct_zone_realloc(oct_zone *zone, void *block, size_t size)
 {
     if (!block)
         return oct_zone_malloc(zone, size);
+    if (OCT_CHECKING)
+        return oct_checked_zone_realloc(public_zone(zone), block, max_size(size, 1),
+                                        THIS_CALL("a zone's realloc"));
     return oct_zone_is_usable(zone) ? oct_realloc_into(public_zone(zone), block, max_size(size, 1))
                                     : NULL;
 }
@@ -152,12 +167,16 @@ NO_INLINE static void free_slowly(oct_zone *zone, void *block)
 
 void oct_zone_free(oct_zone *zone, void *block)
 {
-    if (UNLIKELY(!QUICKLY(zone_quick_free, block)))
+    if (OCT_CHECKING)
+        oct_checked_zone_free(zone, block, THIS_CALL("a zone's free"));
+    else if (UNLIKELY(!QUICKLY(zone_quick_free, block)))
         free_slowly(zone, block);
 }
 
 void *oct_zone_malloc_near(oct_zone *zone, const void *neighbour, size_t size)
 {
+    if (OCT_CHECKING)
+        return oct_checked_alloc_near(zone, neighbour, size, THIS_CALL("a placed allocation"));
     return oct_zone_is_usable(zone) ? oct_block_alloc_near(zone, neighbour, size) : NULL;
 }
 
@@ -172,6 +191,11 @@ void **oct_zone_malloc_group(oct_zone *zone, size_t count, const size_t *sizes, 
         return invalid_argument();
     if (count > LARGEST_EXTENT / GRANULE)
         return oct_no_memory();
+    if (OCT_CHECKING)
+        return oct_checked_alloc_group(zone, &(struct group){count, sizes, size, blocks},
+                                       THIS_CALL("a group allocation"))
+                   ? blocks
+                   : NULL;
     return oct_block_alloc_group(zone, &(struct group){count, sizes, size, blocks}) ? blocks : NULL;
 }
 
@@ -180,7 +204,8 @@ oct_zone *oct_zone_of(const void *address)
     if (is_class(kind_at(address)) && is_mappable(address))
         return public_zone(NULL);
 
-    struct span *span = oct_map_lock_span(address);
+    struct span *span =
+        OCT_CHECKING && oct_checked_is_orphan(address) ? NULL : oct_map_lock_span(address);
     if (!span)
         return NULL;
 

@@ -1,6 +1,7 @@
 /* What lies behind the thread caches. */
 #include "arena.h"
 
+#include "check/hooks.h"
 #include "large.h"
 #include "record.h"
 #include "report.h"
@@ -100,6 +101,11 @@ static struct span *segment_with_room(struct arena *arena, unsigned shift)
     struct span *segment = oct_pool_cut_segment(&strip->span);
     oct_segment_open(rack, segment, shift);
     segment->pristine = strip->pristine;
+    if (OCT_CHECKING && !oct_checked_segment_opens(segment)) {
+        segment_close(rack, segment);
+        oct_pool_give(segment);
+        return NULL;
+    }
     span_publish(segment, shift, &arena->pool.lock);
     return segment;
 }

@@ -1,6 +1,7 @@
 /* The slow side of the thread cache: its life, refills and flushes. */
 #include "cache.h"
 
+#include "check/hooks.h"
 #include "lineage.h"
 #include "os.h"
 #include "record.h"
@@ -8,10 +9,7 @@
 #include <pthread.h>
 #include <string.h>
 
-/* A thread that hardly allocates never pays for a cache. Nor does one whose first call is a free
- * that libc makes after the destructors, which would leave the cache behind. */
-#define WARM_UP_CALLS 8
-#define NEVER_AGAIN   UINT8_MAX
+#define NEVER_AGAIN UINT8_MAX
 
 #define FIRST_LIMIT 16
 #define STACK_BYTES (512 * KIB)
@@ -81,6 +79,8 @@ static void thread_exits(void *value)
 {
     struct cache *cache = value;
 
+    if (OCT_CHECKING)
+        oct_checked_drain_thread();
     empty(cache, true);
     oct_thread.cache = &oct_no_cache;
     oct_thread.slow_calls = NEVER_AGAIN;
@@ -89,6 +89,8 @@ static void thread_exits(void *value)
     registry.threads[oct_thread.arena]--;
     lock_release(&registry.lock);
     oct_record_free(cache);
+    if (OCT_CHECKING)
+        oct_checked_thread_exits();
 }
 
 static struct cache *new_cache(void)

@@ -33,6 +33,9 @@ struct cache {
     unsigned drains_seen;   /* its arena's, when it last emptied `runs` */
     unsigned handed_blocks; /* freed so far, of classes that it has never allocated */
     size_t stacks_in_use;
+#if OCT_CHECKING
+    struct thread_quarantine quarantine;
+#endif
     struct stack stacks[OCT_CLASS_COUNT];
 };
 

@@ -4,6 +4,7 @@
  * makes the same pass and moves nothing, so what it predicts is what happens. */
 #include "compact.h"
 
+#include "check/hooks.h"
 #include "large.h"
 #include "tenant.h"
 
@@ -150,6 +151,8 @@ static void pour(const struct pass *pass, struct span *segment, size_t count)
 
         memcpy(segment_block(target, index), segment_block(segment, i), class_size(segment->shift));
         target->notes[index] = segment->notes[i];
+        if (OCT_CHECKING)
+            oct_checked_block_poured(segment, i, target, index);
         tell_moved(pass, &target->notes[index], segment_block(target, index));
     }
     for (size_t i = 0; count > 0; count--) {

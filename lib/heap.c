@@ -2,6 +2,7 @@
 #include "heap.h"
 
 #include "cache.h"
+#include "check/hooks.h"
 #include "lineage.h"
 #include "options.h"
 #include "record.h"
@@ -90,6 +91,8 @@ void oct_heap_each_pool(pool_visitor *visit, void *context)
 static void trim_zone(oct_zone *zone, void *context)
 {
     (void)context;
+    if (OCT_CHECKING)
+        oct_checked_drain_zone(zone);
     if (zone->body) {
         oct_tray_settle_all(zone);
         oct_supply_drop_reserve(zone);
@@ -105,6 +108,8 @@ bool oct_heap_trim(size_t keep)
 {
     size_t before = oct_resident_bytes();
 
+    if (OCT_CHECKING)
+        oct_checked_drain_thread();
     oct_cache_empty();
     for (unsigned arena = 0; arena < atomic_load(&oct_arena_count); arena++) {
         oct_arena_drain(&oct_arenas[arena]);

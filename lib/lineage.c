@@ -2,6 +2,7 @@
 #include "lineage.h"
 
 #include "arena.h"
+#include "check/hooks.h"
 #include "record.h"
 #include "supply.h"
 #include "tenant.h"
@@ -157,11 +158,13 @@ static void bury(oct_zone *zone)
     if (zone->extra_is_record)
         oct_record_free(zone->extra);
     *zone = (oct_zone){.lock = zone->lock, .flags = ZONE_DEAD};
-    oct_record_free(zone);
+    oct_record_free(OCT_CHECKING ? oct_checked_zone_buried(zone) : zone);
 }
 
 static void free_everything(oct_zone *zone)
 {
+    if (OCT_CHECKING)
+        oct_checked_zone_clears(zone);
     zone_refund(zone, zone->charge);
     zone->unracked_blocks = 0;
     if (zone->flags & ZONE_BUFFER) {
@@ -288,6 +291,8 @@ static void bequeath(oct_zone *zone, oct_zone *heir)
         oct_tray_settle_all(heir);
     heir->charge += zone->charge;
     heir->unracked_blocks += zone->unracked_blocks;
+    if (OCT_CHECKING)
+        oct_checked_zone_merged(zone, heir);
 }
 
 void oct_lineage_merge(oct_zone *zone)

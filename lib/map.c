@@ -175,6 +175,22 @@ struct span *oct_map_next_span(const char *address)
     return NULL;
 }
 
+void oct_map_each_table(memory_visitor *visit, void *context)
+{
+    visit(&lowest_covered, sizeof lowest_covered, context);
+    visit(&highest_covered, sizeof highest_covered, context);
+    for (size_t i = 0; i < LEAF_COUNT; i++) {
+        struct leaf *leaf = leaf_of((const void *)(i << LEAF_SHIFT));
+
+        if (leaf == &oct_map_empty_leaf)
+            continue;
+        visit(leaf, sizeof *leaf, context);
+        for (size_t table = 0; table < LENGTH_OF(leaf->tables); table++)
+            if (PEEK(leaf->tables[table]))
+                visit(PEEK(leaf->tables[table]), TABLE_BYTES, context);
+    }
+}
+
 void oct_map_each_lock(lock_action *action, void *context)
 {
     action(&map_lock, context);

@@ -15,6 +15,9 @@
 
 struct leaf {
     _Atomic uint8_t kinds[LEAF_SIZE / SEGMENT_SIZE];
+#if OCT_CHECKING
+    atomic_uintptr_t sheets[LEAF_SIZE / SEGMENT_SIZE]; /* see sheet_at */
+#endif
     _Atomic(struct span *) tables[LEAF_SIZE / TABLE_SIZE];
     /* The start of the span that last reached into each stretch from below. May be stale. */
     _Atomic(char *) entrants[LEAF_SIZE / STRETCH_SIZE];
@@ -94,6 +97,10 @@ bool oct_map_is_free(const void *address);
 /* The first span, in use or free, that starts at or above `address`, or NULL. The caller keeps the
  * spans there from changing. */
 struct span *oct_map_next_span(const char *address);
+
+/* Visits the memory in which the map keeps addresses. The caller has frozen the heap. */
+typedef void memory_visitor(const void *start, size_t size, void *context);
+void oct_map_each_table(memory_visitor *visit, void *context);
 
 void oct_map_each_lock(lock_action *action, void *context);
 

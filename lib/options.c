@@ -1,6 +1,7 @@
 /* The table of options, set from OCTAVO_OPTIONS or by a call. */
 #include "options.h"
 
+#include "check/hooks.h"
 #include "report.h"
 
 #include <errno.h>
@@ -162,6 +163,8 @@ static bool set(const struct option *option, struct text text)
     }
     if (good)
         POKE(*option->value, value);
+    if (OCT_CHECKING)
+        oct_checked_options_changed();
     return good;
 }
 

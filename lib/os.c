@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <signal.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -21,6 +22,10 @@
 
 #define SMALLEST_PAGE  (4 * KIB)
 #define OUT_OF_THE_WAY 200 /* a file descriptor above those that programs choose by number */
+
+/* MADV_GUARD_INSTALL and MADV_GUARD_REMOVE, which older headers lack. */
+#define GUARD_INSTALL 102
+#define GUARD_REMOVE  103
 
 static atomic_size_t requests;
 static atomic_long kept_stderr = -1;
@@ -128,6 +133,23 @@ bool oct_os_remap(void *start, size_t size, void *target, size_t target_size)
 bool oct_os_advise_huge(void *start, size_t size, bool huge)
 {
     return request(SYS_madvise, start, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE, 0, 0) == 0;
+}
+
+bool oct_os_protect(void *start, size_t size, bool closed)
+{
+    return request(SYS_mprotect, start, size, closed ? PROT_NONE : PROT_READ | PROT_WRITE, 0, 0) ==
+           0;
+}
+
+bool oct_os_mark_guard(void *start, size_t size, bool closed)
+{
+    return request(SYS_madvise, start, size, closed ? GUARD_INSTALL : GUARD_REMOVE, 0, 0) == 0;
+}
+
+/* The kernel reads the set of signals before it refuses the operation. */
+bool oct_os_is_readable(const void *address)
+{
+    return kernel(SYS_rt_sigprocmask, -1UL, (uintptr_t)address, 0, NSIG / 8, 0) != -EFAULT;
 }
 
 size_t oct_os_resident_bytes(void *start, size_t size)

@@ -23,6 +23,14 @@ bool oct_os_remap(void *start, size_t size, void *target, size_t target_size);
 
 bool oct_os_advise_huge(void *start, size_t size, bool huge);
 
+/* Close pages to all access, or open them again. A guard marker, from Linux 6.13 on, drops the
+ * pages' contents but does not split their mapping. */
+bool oct_os_protect(void *start, size_t size, bool closed);
+bool oct_os_mark_guard(void *start, size_t size, bool closed);
+
+/* Takes any address that is a multiple of 16. */
+bool oct_os_is_readable(const void *address);
+
 /* How much of a range of at most 2 MiB is in memory. */
 size_t oct_os_resident_bytes(void *start, size_t size);
 

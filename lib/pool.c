@@ -1,6 +1,7 @@
 /* Choosing the memory for a span, and mapping more. */
 #include "pool.h"
 
+#include "check/hooks.h"
 #include "huge.h"
 #include "os.h"
 
@@ -89,6 +90,7 @@ static struct span *hold(struct pool *pool, char *start, size_t size)
     span->movable = false;
 #if OCT_CHECKING
     span->checks = NULL;
+    POKE(span->entry.stamp.bits, 0);
 #endif
     span_set_size(span, size);
     set_kind(start, KIND_HELD);
@@ -164,6 +166,8 @@ static void withdraw(struct span *span)
 
 void oct_pool_give(struct span *span)
 {
+    if (OCT_CHECKING)
+        oct_checked_span_ends(span);
     withdraw(span);
     shelve_used(span, span->start, span->size);
 }
@@ -256,6 +260,8 @@ struct span *oct_pool_cut_segment(struct span **held)
 
 void oct_pool_join(struct span *span, struct span *above)
 {
+    if (OCT_CHECKING)
+        oct_checked_span_ends(above);
     withdraw(above);
     span->size += above->size;
 }

@@ -4,6 +4,7 @@
 #define OCT_QUICK_H
 
 #include "cache.h"
+#include "check/checked.h"
 
 #include <string.h>
 
@@ -15,6 +16,9 @@ void *oct_realloc_slowly(void *block, size_t size);
 
 ALWAYS_INLINE void *quick_malloc(size_t size)
 {
+    if (OCT_CHECKING)
+        return oct_checked_malloc(size, CALLER);
+
     void *block;
 
     if (LIKELY(is_small(size)) && LIKELY(cache_pop(class_of(size), &block)))
@@ -24,7 +28,9 @@ ALWAYS_INLINE void *quick_malloc(size_t size)
 
 ALWAYS_INLINE void quick_free(void *block)
 {
-    if (UNLIKELY(!cache_push(block, kind_at(block))))
+    if (OCT_CHECKING)
+        oct_checked_free(block, CALLER);
+    else if (UNLIKELY(!cache_push(block, kind_at(block))))
         oct_free_slowly(block, NULL);
 }
 
@@ -38,6 +44,9 @@ ALWAYS_INLINE size_t product(size_t count, size_t size)
 
 ALWAYS_INLINE void *quick_calloc(size_t count, size_t size)
 {
+    if (OCT_CHECKING)
+        return oct_checked_calloc(product(count, size), CALLER);
+
     void *block;
 
     size = product(count, size);
@@ -48,6 +57,9 @@ ALWAYS_INLINE void *quick_calloc(size_t count, size_t size)
 
 ALWAYS_INLINE void *quick_realloc(void *block, size_t size)
 {
+    if (OCT_CHECKING)
+        return oct_checked_realloc(block, size, CALLER);
+
     unsigned kind = kind_at(block);
 
     if (LIKELY(cache_vouches_for(block, kind))) {

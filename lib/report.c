@@ -1,6 +1,7 @@
 /* Messages, and what follows an error. */
 #include "report.h"
 
+#include "check/hooks.h"
 #include "options.h"
 #include "os.h"
 
@@ -56,6 +57,9 @@ void oct_fault(enum oct_error error, const void *address, const char *message)
     oct_options_load();
     if (oct_error_is_handled(error, address))
         return;
-    oct_say("octavo: %s at %p: %s", oct_error_name(error), address, message);
+    if (OCT_CHECKING)
+        oct_checked_explain(address, oct_error_name(error), message);
+    else
+        oct_say("octavo: %s at %p: %s", oct_error_name(error), address, message);
     oct_error_conclude();
 }

@@ -4,6 +4,7 @@
 #define OCT_SPAN_H
 
 #include "bits.h"
+#include "check/fields.h"
 #include "class.h"
 #include "list.h"
 #include "lock.h"
@@ -39,7 +40,8 @@ struct span {
         struct packed **guests; /* a packed segment: the child extents in it, or NULL */
     };
 #if OCT_CHECKING
-    void *checks; /* the checking layer's records */
+    void *checks;       /* the stamps or entries of its blocks, or NULL */
+    struct entry entry; /* of a large block */
 #endif
     /* The lock that covers the rest. It is set and cleared only by a holder of that lock, so a
      * thread that holds it and finds it here may trust the descriptor. */

@@ -2,6 +2,7 @@
 #include "supply.h"
 
 #include "arena.h"
+#include "check/hooks.h"
 #include "os.h"
 #include "record.h"
 
@@ -109,6 +110,8 @@ void oct_supply_give(oct_zone *zone, struct span *span)
     }
 
     char *page = align_down(span->start, grain);
+    if (OCT_CHECKING)
+        oct_checked_span_ends(span);
     span->notes = NULL;
     span->shift = 0;
     span_publish(span, KIND_HELD, NULL);

@@ -7,6 +7,10 @@
 
 #define MAX_ARENAS 64
 
+/* A thread that hardly allocates never pays for a cache. Nor does one whose first call is a free
+ * that libc makes after the destructors, which would leave the cache behind. */
+#define WARM_UP_CALLS 8
+
 struct thread {
     struct cache *cache;  /* never NULL: a thread without one has oct_no_cache */
     uint8_t arena;        /* where it takes memory from */

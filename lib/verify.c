@@ -25,12 +25,13 @@ static void check_segment(struct audit *audit, const struct span *segment)
 {
     size_t blocks = blocks_per_segment(segment->shift), free_blocks = 0;
     unsigned summary = 0;
+    size_t guards = OCT_CHECKING && is_slot_kind(kind_at(segment->start));
 
     for (size_t word = 0; word < words_for(blocks); word++) {
         free_blocks += count_bits(segment->free_bits[word]);
         summary |= (unsigned)(segment->free_bits[word] != 0) << word;
     }
-    expect(audit, segment->used + free_blocks == blocks && summary == segment->summary,
+    expect(audit, segment->used + free_blocks + guards == blocks && summary == segment->summary,
            segment->start, "a segment's counts disagree with its bitmap");
     expect(audit, summary == 0 || *segment->link.back == &segment->link, segment->start,
            "a segment with room is in no rack");

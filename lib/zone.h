@@ -37,6 +37,9 @@ struct oct_zone {
     struct link *children;
     char *name;
     _Atomic(void *) extra; /* read without the lock */
+#if OCT_CHECKING
+    struct quarantine quarantine;
+#endif
 };
 
 /* Blocks that share a word of a segment's bitmap. */

@@ -149,7 +149,8 @@ static void byte_counts_follow_a_large_block(void)
     struct oct_stats after = stats_now();
     CHECK_EQUAL(after.live_bytes, before.live_bytes);
     CHECK_AT_MOST(after.resident_bytes, before.resident_bytes + MIB);
-    CHECK_EQUAL(after.peak_bytes, full.peak_bytes);
+    CHECK_AT_MOST(full.peak_bytes, after.peak_bytes);
+    CHECK_AT_MOST(after.peak_bytes, full.peak_bytes + (test_is_checking() ? 64 * KIB : 0));
 }
 
 static void the_histogram_shows_holes(void)

@@ -1,0 +1,91 @@
+/* The slow side of checking an access. */
+#include "access.h"
+
+#include "fault.h"
+#include "slot.h"
+
+static size_t room_in(const struct view *view, const void *address)
+{
+    if (view->state == STATE_UNUSED)
+        return SIZE_MAX;
+    return view->state == STATE_LIVE ? excess(view->size, distance(view->start, address)) : 0;
+}
+
+/* The entry of a frame that has a span to itself, or lies in a plain segment; else NULL. */
+static const struct entry *entry_at_hand(const void *address, const char **base)
+{
+    unsigned kind = kind_at(address);
+
+    if (is_class(kind)) {
+        *base = align_down(address, class_size(kind));
+        return (const struct entry *)span_at(address)->checks + block_index(address, kind);
+    }
+    *base = oct_map_span_start(address);
+    return *base && kind_at(*base) == KIND_LARGE ? &span_at(*base)->entry : NULL;
+}
+
+size_t oct_access_room_in_frame(const void *address)
+{
+    const char *base = NULL;
+    const struct entry *entry = entry_at_hand(address, &base);
+    struct view view;
+
+    if (entry && live_size(PEEK(entry->stamp.bits)) == 0 && entry->front == MIN_SHIFT &&
+        distance(base + FRONT_GUARD, address) < entry->size)
+        return (size_t)entry->size - distance(base + FRONT_GUARD, address);
+    return base && oct_view_glance(address, &view) ? room_in(&view, address) : SIZE_MAX;
+}
+
+/* An access that starts behind one slot and reaches into the next was meant for the next. */
+static void prefer_next_slot(struct view *view, const char *address, size_t size)
+{
+    char *end = view->start + view->block.capacity;
+    bool starts_in_guard = view->state == STATE_UNUSED || address > view_end(view);
+    struct view next;
+
+    if (starts_in_guard && size > distance(address, end) && offset_in(end, SEGMENT_SIZE) != 0 &&
+        oct_view_glance(end, &next) && next.state == STATE_LIVE)
+        *view = next;
+}
+
+static bool is_first_from(const void *caller)
+{
+    bool known = history_find(NO_HISTORY, EVENT_REPORTED, (uintptr_t)caller);
+
+    oct_history_add(NO_HISTORY, EVENT_REPORTED, (uintptr_t)caller);
+    return !known;
+}
+
+static void note(const struct view *view, const char *address, size_t size, enum access access)
+{
+    static const char *const verbs[] = {"would read", "would write", "wrote"};
+    enum oct_error error = address < view->start ? OCT_ERROR_UNDERRUN : OCT_ERROR_OVERRUN;
+    char deed[64];
+
+    snprintf(deed, sizeof deed, "%s %zu byte%s at", verbs[access], size, plural(size));
+    oct_fault_note(view->state == STATE_LIVE ? error : OCT_ERROR_USE_AFTER_FREE, view, address,
+                   deed, "");
+}
+
+bool oct_access_examine(oct_zone *zone, const void *address, size_t size, enum access access,
+                        struct call call)
+{
+    struct view view;
+    enum finding finding;
+
+    if (size == 0 || (!zone && size <= access_room(address)))
+        return true;
+
+    struct lock *lock = oct_view_lock(zone, address, &view, &finding);
+    if (view.stamp && !view.entry) {
+        prefer_next_slot(&view, address, size);
+        oct_slot_find_nearest(&view);
+    }
+
+    bool good = size <= room_in(&view, address);
+    if (!good && is_first_from(call.caller))
+        note(&view, address, size, access);
+    lock_switch(lock, NULL);
+    report_noted_faults(call);
+    return good;
+}

@@ -1,0 +1,262 @@
+/* The wording of reports. */
+#include "fault.h"
+
+#include "heap.h"
+#include "hooks.h"
+#include "options.h"
+#include "os.h"
+#include "record.h"
+#include "report.h"
+#include "symbols.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+#define CAUGHT_DEPTH 16
+
+/* What a report says of a block. It outlasts the block and its zone. */
+struct facts {
+    struct oct_block block;
+    size_t serial;
+    uint32_t history;
+    bool freed;
+    char zone[ZONE_WORDS];
+};
+
+struct fault {
+    struct fault *next;
+    enum oct_error error;
+    const void *address;
+    char deed[64];
+    const char *remark;
+    struct facts facts;
+};
+
+_Thread_local struct fault *oct_noted_faults;
+
+/* The process whose thread is printing: the child of a fork must not wait for its parent's. */
+static _Atomic pid_t printer;
+static _Thread_local unsigned print_depth;
+static int saved_errno, saved_cancel_state;
+
+void oct_print_begin(void)
+{
+    if (print_depth++ > 0)
+        return;
+    for (unsigned attempts = 0; atomic_exchange(&printer, getpid()) == getpid(); attempts++)
+        oct_os_yield(attempts);
+    saved_errno = errno;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved_cancel_state);
+}
+
+void oct_print_end(void)
+{
+    if (print_depth == 1) {
+        oct_symbols_close();
+        pthread_setcancelstate(saved_cancel_state, NULL);
+        errno = saved_errno;
+        atomic_store(&printer, 0);
+    }
+    print_depth--;
+}
+
+/* What lies beyond main is libc's business. */
+static void print_trace(const char *label, const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->depth; i++) {
+        for (const char *line = oct_symbols_describe(trace->frames[i]); *line; label = "") {
+            size_t length = strcspn(line, "\n");
+
+            oct_say("  %-10s %.*s", label, (int)length, line);
+            if (strncmp(line, "main (", strlen("main (")) == 0)
+                return;
+            line += length + (line[length] != '\0');
+        }
+    }
+}
+
+void oct_print_history(uint32_t history)
+{
+    static const char *const labels[] = {
+        [EVENT_ALLOCATED] = "allocated:", [EVENT_FREED] = "freed:", [EVENT_TOUCHED] = "touched:"};
+    struct trace trace;
+
+    for (size_t kind = 0; kind < LENGTH_OF(labels); kind++) {
+        oct_history_trace(history, (enum event_kind)kind, &trace);
+        print_trace(labels[kind], &trace);
+    }
+}
+
+static void print_caught(const void *caller)
+{
+    struct trace trace;
+
+    oct_trace_capture(&trace, caller, max_size(CAUGHT_DEPTH, PEEK(oct_options.stack)));
+    print_trace("caught:", &trace);
+}
+
+void oct_name_zone(char *words, size_t room, const oct_zone *zone)
+{
+    if (is_default_zone(zone))
+        snprintf(words, room, "the default zone");
+    else if (zone->name)
+        snprintf(words, room, "zone \"%.50s\"", zone->name);
+    else
+        snprintf(words, room, "zone %p", (const void *)zone);
+}
+
+static void facts_of(const struct view *view, struct facts *facts)
+{
+    *facts = (struct facts){.block = oct_view_describe(view),
+                            .serial = view_serial(view),
+                            .history = view->history,
+                            .freed = view->state != STATE_LIVE,
+                            .zone = "a zone that has been destroyed"};
+    if (!(view->flags & FRAME_ORPHAN))
+        oct_name_zone(facts->zone, sizeof facts->zone, view->block.zone);
+}
+
+static void print_facts(const struct facts *facts)
+{
+    const char *tag = (const char *)oct_history_word(facts->history, EVENT_TAGGED);
+
+    oct_say("  block:     %p, %zu byte%s, serial %zu, in %s%s%.100s%s", facts->block.start,
+            facts->block.size, plural(facts->block.size), facts->serial, facts->zone,
+            tag ? ", tag \"" : "", tag ? tag : "", tag ? "\"" : "");
+    oct_print_history(facts->history);
+}
+
+/* Valid while this thread is printing. */
+static const char *place_in_words(const struct facts *facts, const void *address, bool with_offset)
+{
+    static char words[100];
+    ptrdiff_t offset = (ptrdiff_t)distance(facts->block.start, address);
+    int length =
+        with_offset || offset ? snprintf(words, sizeof words, "offset %td of ", offset) : 0;
+
+    snprintf(words + length, sizeof words - (size_t)length, "a %sblock of %zu byte%s",
+             facts->freed ? "freed " : "", facts->block.size, plural(facts->block.size));
+    return words;
+}
+
+void oct_fault_note(enum oct_error error, const struct view *view, const void *address,
+                    const char *deed, const char *remark)
+{
+    struct fault *fault = oct_record_alloc(sizeof *fault);
+
+    if (!fault) {
+        oct_say("octavo: %s at %p: there is no memory to say more", oct_error_name(error), address);
+        oct_error_conclude();
+        return;
+    }
+    *fault = (struct fault){
+        .next = oct_noted_faults, .error = error, .address = address, .remark = remark};
+    snprintf(fault->deed, sizeof fault->deed, "%s", deed);
+    facts_of(view, &fault->facts);
+    oct_noted_faults = fault;
+}
+
+static void print_fault(const struct fault *fault, struct call call)
+{
+    bool is_access = fault->error != OCT_ERROR_DOUBLE_FREE && fault->error != OCT_ERROR_MISMATCH;
+
+    oct_print_begin();
+    oct_say("octavo: %s: %s %s %s%s", oct_error_name(fault->error), call.name, fault->deed,
+            place_in_words(&fault->facts, fault->address, is_access), fault->remark);
+    print_facts(&fault->facts);
+    print_caught(call.caller);
+    oct_print_end();
+}
+
+static struct fault *take_oldest_first(void)
+{
+    struct fault *reversed = NULL;
+
+    while (oct_noted_faults) {
+        struct fault *fault = oct_noted_faults;
+
+        oct_noted_faults = fault->next;
+        fault->next = reversed;
+        reversed = fault;
+    }
+    return reversed;
+}
+
+int oct_fault_report(struct call call, bool fatal)
+{
+    int count = 0;
+
+    for (struct fault *next = take_oldest_first(); next; count++) {
+        struct fault fault = *next;
+
+        oct_record_free(next);
+        next = fault.next;
+        if (fatal && oct_error_is_handled(fault.error, fault.address))
+            continue;
+        print_fault(&fault, call);
+        if (fatal)
+            oct_error_conclude();
+    }
+    return count;
+}
+
+void oct_fault_dead_zone(const oct_zone *zone, uint32_t history, struct call call)
+{
+    if (oct_error_is_handled(OCT_ERROR_USE_AFTER_FREE, zone))
+        return;
+    oct_print_begin();
+    oct_say("octavo: use-after-free: %s was given a destroyed zone, %p", call.name,
+            (const void *)zone);
+    oct_print_history(history);
+    print_caught(call.caller);
+    oct_print_end();
+    oct_error_conclude();
+}
+
+static bool find_facts(const void *address, struct facts *facts)
+{
+    struct view view;
+    enum finding finding;
+    struct lock *lock = oct_view_lock(NULL, address, &view, &finding);
+
+    if (view.state != STATE_UNUSED)
+        facts_of(&view, facts);
+    lock_switch(lock, NULL);
+    return view.state != STATE_UNUSED;
+}
+
+bool oct_print_address(const void *address)
+{
+    struct facts facts;
+
+    if (!find_facts(address, &facts)) {
+        bool is_ours = oct_zone_of(address) || oct_heap_is_free(address);
+
+        oct_say("octavo: %p is %s", address,
+                is_ours ? "in the heap's free memory" : "not in the heap");
+        return false;
+    }
+    oct_print_begin();
+    oct_say("octavo: %p is %s", address, place_in_words(&facts, address, true));
+    print_facts(&facts);
+    oct_print_end();
+    return true;
+}
+
+/* The code last blamed may have returned long ago. */
+void oct_checked_explain(const void *address, const char *kind, const char *message)
+{
+    struct facts facts;
+    struct trace trace;
+    bool known = find_facts(address, &facts);
+    bool blamed = oct_blamed && oct_trace_capture(&trace, oct_blamed, 1);
+
+    oct_print_begin();
+    oct_say("octavo: %s at %p: %s", kind, address, message);
+    if (known)
+        print_facts(&facts);
+    print_caught(blamed ? oct_blamed : __builtin_return_address(0));
+    oct_print_end();
+}

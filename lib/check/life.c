@@ -1,0 +1,315 @@
+/* Allocating, resizing and freeing, for blocks of every sort. */
+#include "life.h"
+
+#include "fault.h"
+#include "options.h"
+#include "os.h"
+#include "pages.h"
+#include "quarantine.h"
+#include "slot.h"
+#include "tenant.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* A plain block of this size moves without a quarantine, since the engine can move its pages. */
+#define VERY_LARGE (2 * MIB)
+
+bool oct_life_wants_pages(const oct_zone *zone)
+{
+    return PEEK(oct_options.guard) == GUARD_PAGE && !is_buffer(zone);
+}
+
+static size_t front_for(const oct_zone *zone, const struct request *request)
+{
+    return max_size(least_front(zone), request->alignment);
+}
+
+/* A paged block ends as near to its guard page as its alignment lets it. */
+static size_t paged_size(const struct request *request)
+{
+    return round_up(request->size, max_size(request->alignment, GRANULE));
+}
+
+static struct request with_guards(const oct_zone *zone, struct request request, bool paged)
+{
+    size_t page = oct_os_page_size();
+
+    if (paged) {
+        request.size = round_up(FRONT_GUARD + paged_size(&request), page) + page;
+        request.alignment = page;
+        request.family |= PINNED_FAMILY;
+        request.growing = false;
+    } else if (is_default_zone(zone) && request.size <= LARGEST_SLOT_BLOCK &&
+               request.alignment <= LARGEST_SLOT) {
+        request.size += SLOT_GUARD;
+        request.zeroed = false;
+    } else {
+        request.size = framed_size(zone, front_for(zone, &request), request.size);
+    }
+    return request;
+}
+
+void *oct_life_begin(oct_zone *zone, const struct request *request, struct birth birth)
+{
+    bool paged = oct_life_wants_pages(zone) && request->size <= LARGEST_REQUEST &&
+                 request->alignment <= oct_os_page_size();
+    struct request guarded = with_guards(zone, *request, paged);
+    int saved_errno = errno;
+    char *base = oct_block_alloc(zone, &guarded);
+
+    if (!base && oct_quarantine_make_room(zone)) {
+        errno = saved_errno;
+        base = oct_block_alloc(zone, &guarded);
+    }
+    return base ? oct_life_adopt(zone, base, request, birth, paged) : NULL;
+}
+
+SHARES_GUARDS static void *adopt_slot(char *slot, const struct request *request, struct birth birth)
+{
+    uintptr_t sheet = sheet_at(slot);
+
+    if (!slot_is_intact(slot, sheet_shift(sheet), 0))
+        oct_slot_examine(slot, true);
+    slot_claim(sheet_stamp(sheet, slot), birth, request->size);
+    slot_fill(slot, sheet_shift(sheet), request->size, request->zeroed ? 0 : JUNK);
+    return slot;
+}
+
+/* Makes a frame live. Its bytes from `junk_from` on are new. */
+static void dress(struct view *view, size_t size, size_t junk_from, struct birth birth)
+{
+    view->size = size;
+    view->serial = (uint32_t)birth.serial;
+    view->history = birth.history;
+    view->state = STATE_LIVE;
+    if (junk_from < size)
+        memset(view->start + junk_from, JUNK, min_size(size - junk_from, FILL_LIMIT));
+    oct_frame_guard(view);
+    oct_view_write(view);
+}
+
+void *oct_life_adopt(oct_zone *zone, char *base, const struct request *request, struct birth birth,
+                     bool paged)
+{
+    struct view view;
+    enum finding finding;
+
+    if (!is_buffer(zone) && is_slot_kind(kind_at(base)))
+        return adopt_slot(base, request, birth);
+
+    struct lock *lock = oct_block_lock(zone, base, &view.block, &finding);
+    if (view.block.span && !oct_view_provide(view.block.span)) {
+        lock_release(lock);
+        oct_block_free(zone, base);
+        return oct_no_memory();
+    }
+    oct_view_read(&view);
+    view.flags = paged && oct_pages_guard(&view.block) ? FRAME_PAGED : 0;
+    view.start = view.flags ? base + view.block.capacity - oct_os_page_size() - paged_size(request)
+                            : base + front_for(view.block.zone, request);
+    dress(&view, request->size, request->zeroed ? SIZE_MAX : 0, birth);
+    lock_release(lock);
+    return view.start;
+}
+
+bool oct_life_hold(oct_zone *zone, const void *address, struct held *held)
+{
+    const struct view *view = &held->view;
+
+    held->lock = oct_view_lock(zone, address, &held->view, &held->finding);
+    if (view->state == STATE_LIVE)
+        held->finding = view->start == address ? FOUND_LIVE : FOUND_INSIDE;
+    else if (held->finding != FOUND_NOTHING)
+        held->finding = FOUND_FREE;
+    return held->finding == FOUND_LIVE;
+}
+
+bool oct_life_note_misuse(const struct view *view, const void *address, enum oct_family family)
+{
+    static const char *const origins[] = {
+        ", which came from malloc or a zone call", ", which came from NewPtr",
+        ", which is the data of a handle from NewHandle", ", which is a table of master pointers"};
+
+    if (view->state == STATE_UNUSED)
+        return false;
+    if (view->start != address)
+        oct_fault_note(OCT_ERROR_INVALID_FREE, view, address, "was given", "");
+    else if (view->state != STATE_LIVE)
+        oct_fault_note(OCT_ERROR_DOUBLE_FREE, view, address, "was given", "");
+    else
+        oct_fault_note(OCT_ERROR_MISMATCH, view, address, "was given",
+                       view_family(view) == family ? ", which is in another zone"
+                                                   : origins[view_family(view)]);
+    return true;
+}
+
+void oct_life_examine(struct view *view)
+{
+    if (view->entry)
+        oct_frame_examine(view, true);
+    else
+        oct_slot_examine_guards(view);
+}
+
+static void end_in_zone(struct view *view)
+{
+    oct_zone *zone = view->block.zone;
+
+    if (!is_buffer(zone) && oct_quarantine_in_zone(view)) {
+        oct_quarantine_trim_zone(zone);
+    } else {
+        oct_frame_release(view);
+        oct_tenant_free(&view->block);
+    }
+}
+
+SHARES_GUARDS void oct_life_end(struct held *held, const struct trace *trace)
+{
+    struct view *view = &held->view;
+    const oct_zone *zone = view->block.zone;
+
+    oct_life_examine(view);
+    if (zone && zone->flags & ZONE_NO_FREE) {
+        life_let_go(held);
+        return;
+    }
+    view->history = oct_history_add_trace(view->history, EVENT_FREED, trace);
+    if (!view->entry) {
+        slot_retire(view->start, view->block.span->shift, view->stamp, view->history, view->size);
+        oct_quarantine_slot(view->start);
+        return;
+    }
+    oct_frame_retire(view);
+    if (zone)
+        end_in_zone(view);
+    life_let_go(held);
+    if (!zone)
+        oct_quarantine_plain_frame(view);
+}
+
+/* A tag goes with the contents. */
+static struct birth with_tag_of(const struct view *view, struct birth birth)
+{
+    uintptr_t tag = PEEK(oct_history_has_tags) ? oct_history_word(view->history, EVENT_TAGGED) : 0;
+
+    if (tag)
+        birth.history = oct_history_add(birth.history, EVENT_TAGGED, tag);
+    return birth;
+}
+
+/* Returns where the engine's block starts afterwards, or NULL. A paged frame can only shrink. */
+static char *resize_around(const struct view *view, size_t size, bool may_move)
+{
+    const struct block *block = &view->block;
+    size_t needed = framed_size(view->block.zone, view_front(view), size);
+
+    if (view->flags & FRAME_PAGED)
+        return block->start;
+    if (oct_block_resize(block, needed, may_move && (size > view->size || !block->note)))
+        return block->start;
+    if (!may_move)
+        return oct_quarantine_make_room(block->zone) && oct_block_resize(block, needed, false)
+                   ? block->start
+                   : NULL;
+    return !block->zone && block->capacity >= VERY_LARGE && view_front(view) == FRONT_GUARD
+               ? oct_block_move(block, NULL, needed)
+               : NULL;
+}
+
+/* While the engine works the frame counts as released, so that a heap check passes it by. */
+static void *resize_frame(struct held *held, size_t size, bool may_move, struct birth birth)
+{
+    struct view *view = &held->view;
+
+    oct_pages_unwatch(view);
+
+    const struct view old = *view;
+    oct_zone *buffer = old.block.span ? NULL : old.block.zone;
+    view->state = STATE_RELEASED;
+    oct_view_write(view);
+    life_let_go(held);
+
+    char *base = resize_around(&old, size, may_move);
+    held->lock =
+        oct_block_lock(buffer, base ? base : old.block.start, &view->block, &held->finding);
+    oct_view_read(view);
+    view->start = view->block.start + view_front(&old);
+    view->flags = old.flags;
+    if (base)
+        dress(view, size, old.size, birth);
+    else
+        dress(view, old.size, SIZE_MAX, (struct birth){old.serial, old.history});
+    return base ? view->start : NULL;
+}
+
+static void *resize_in_place(struct held *held, size_t size, bool may_move, struct birth birth)
+{
+    const struct view *view = &held->view;
+
+    if (view->flags & FRAME_PAGED && size > view->size)
+        return NULL;
+    if (view->entry)
+        return resize_frame(held, size, may_move, birth);
+    if (size > view->block.capacity - SLOT_GUARD)
+        return NULL;
+    slot_resize(view->start, view->block.span->shift, view->stamp, view->size, size, birth);
+    return view->start;
+}
+
+/* As the engine's realloc has it. And a guard page is of use only right behind the block. */
+static bool had_better_move(const struct view *view, size_t size)
+{
+    size_t needed = framed_size(view->block.zone, view_front(view), size);
+
+    if (view->block.note && size <= view->size)
+        return false;
+    if (view->flags & FRAME_PAGED)
+        return round_up(size, GRANULE) != round_up(view->size, GRANULE);
+    return !view->block.packed && needed < view->block.capacity &&
+           !stays_put(size, view->block.capacity);
+}
+
+static void *move(struct held *held, oct_zone *zone, size_t size, struct birth birth)
+{
+    struct view *view = &held->view;
+    oct_zone *buffer = view->block.span ? NULL : view->block.zone;
+    struct request request = {.size = size,
+                              .growing = size > view->size,
+                              .family = view_family(view),
+                              .tag = view->block.note ? view->block.note->tag : 0};
+    struct trace trace;
+
+    life_let_go(held);
+
+    char *moved = oct_life_begin(zone, &request, birth);
+    if (moved)
+        memcpy(moved, view->start, min_size(size, view->size));
+    if (oct_life_hold(buffer, view->start, held) && moved) {
+        oct_history_trace(birth.history, EVENT_ALLOCATED, &trace);
+        oct_life_end(held, &trace);
+    }
+    return moved;
+}
+
+void *oct_life_resize(struct held *held, oct_zone *zone, size_t size, bool may_move,
+                      struct birth birth)
+{
+    struct view *view = &held->view;
+    bool moves_first = may_move && had_better_move(view, size);
+    bool may_remap = is_default_zone(zone) || view->block.capacity < VERY_LARGE || view->block.zone;
+    int saved_errno = errno;
+    void *result = NULL;
+
+    birth = with_tag_of(view, birth);
+    oct_life_examine(view);
+    if (!moves_first)
+        result = resize_in_place(held, size, may_move && may_remap, birth);
+    if (!result && may_move)
+        result = move(held, zone, size, birth);
+    if (!result && may_move && held->finding == FOUND_LIVE)
+        result = resize_in_place(held, size, false, birth);
+    life_let_go(held);
+    errno = result ? saved_errno : ENOMEM;
+    return result;
+}

@@ -1,0 +1,226 @@
+/* The queues of freed blocks. A slot's poison is checked when it is next used, and a frame's when
+ * it leaves its queue. */
+#include "quarantine.h"
+
+#include "fault.h"
+#include "frame.h"
+#include "hooks.h"
+#include "record.h"
+#include "tenant.h"
+
+#define BUDGET       (512 * KIB)
+#define LEAST_COST   512
+#define PAGE_BARGAIN 256 /* a paged frame that is freed takes address space, but no memory */
+#define FIRST_ROOM   8
+
+static size_t cost_of(const struct view *view)
+{
+    if (view->flags & FRAME_PAGED)
+        return view->block.footprint / PAGE_BARGAIN;
+    return clamp_size(view->size, LEAST_COST, BUDGET);
+}
+
+static bool widen(struct quarantine *queue)
+{
+    size_t room = max_size(2 * queue->room, FIRST_ROOM);
+    char **ring = oct_record_alloc(room * sizeof *ring);
+
+    if (!ring)
+        return false;
+    for (size_t i = 0; i < queue->room; i++)
+        ring[i] = queue->ring[(queue->first + i) & (queue->room - 1)];
+    oct_record_free(queue->ring);
+    queue->ring = ring;
+    queue->room = room;
+    queue->first = 0;
+    return true;
+}
+
+static bool push(struct quarantine *queue, const struct view *view)
+{
+    size_t count = PEEK(queue->count);
+
+    if (count == queue->room && !widen(queue))
+        return false;
+    queue->ring[(queue->first + count) & (queue->room - 1)] = view->block.start;
+    queue->cost += cost_of(view);
+    POKE(queue->count, count + 1);
+    POKE(queue->bytes, PEEK(queue->bytes) + view->block.footprint);
+    return true;
+}
+
+static void pop(struct quarantine *queue, struct view *view)
+{
+    oct_view_glance(queue->ring[queue->first++ & (queue->room - 1)], view);
+    queue->cost -= cost_of(view);
+    POKE(queue->count, PEEK(queue->count) - 1);
+    POKE(queue->bytes, PEEK(queue->bytes) - view->block.footprint);
+}
+
+static void forget(struct quarantine *queue)
+{
+    oct_record_free(queue->ring);
+    queue->ring = NULL;
+    queue->first = queue->room = queue->cost = 0;
+    POKE(queue->count, 0);
+    POKE(queue->bytes, 0);
+}
+
+/* A zone's lock is the caller's to hold. */
+static void give_back(struct view *view)
+{
+    struct lock *lock = lock_switch(NULL, view->block.zone ? NULL : PEEK(view->block.span->guard));
+
+    oct_frame_examine(view, false);
+    oct_frame_release(view);
+    lock_switch(lock, NULL);
+    if (view->block.zone)
+        oct_tenant_free(&view->block);
+    else
+        oct_block_free(NULL, view->block.start);
+}
+
+/* The newest block stays, however large. */
+static void trim(struct quarantine *queue)
+{
+    struct view view;
+
+    while (queue->cost > BUDGET && PEEK(queue->count) > 1) {
+        pop(queue, &view);
+        give_back(&view);
+    }
+}
+
+static void drain(struct quarantine *queue)
+{
+    struct view view;
+
+    while (PEEK(queue->count) > 0) {
+        pop(queue, &view);
+        give_back(&view);
+    }
+    forget(queue);
+}
+
+void oct_quarantine_slot(char *slot)
+{
+    struct cache *cache = oct_cache_warm_up();
+
+    if (cache)
+        slot = quarantine_swap(cache, slot);
+    if (slot)
+        oct_cache_free(slot, kind_at(slot));
+}
+
+/* Of a block that would fill the queue alone, only the poisoned head is kept. */
+static size_t size_to_keep(const struct view *view)
+{
+    bool too_large = view->size > BUDGET && !(view->flags & FRAME_PAGED);
+
+    return too_large ? view_front(view) + FILL_LIMIT : 0;
+}
+
+void oct_quarantine_plain_frame(struct view *view)
+{
+    struct cache *cache = oct_cache_warm_up();
+
+    if (size_to_keep(view) && oct_block_resize(&view->block, size_to_keep(view), false))
+        oct_view_glance(view->block.start, view);
+    if (cache && push(&cache->quarantine.frames, view))
+        trim(&cache->quarantine.frames);
+    else
+        give_back(view);
+}
+
+bool oct_quarantine_in_zone(const struct view *view)
+{
+    struct view kept = *view;
+
+    if (size_to_keep(view) && !view->block.packed &&
+        oct_tenant_resize(&view->block, size_to_keep(view), false))
+        oct_view_glance(view->block.start, &kept);
+    return push(&view->block.zone->quarantine, &kept);
+}
+
+void oct_quarantine_trim_zone(oct_zone *zone)
+{
+    trim(&zone->quarantine);
+}
+
+void oct_checked_drain_zone(oct_zone *zone)
+{
+    drain(&zone->quarantine);
+}
+
+void oct_checked_drain_thread(void)
+{
+    struct cache *cache = oct_thread.cache;
+
+    if (cache == &oct_no_cache)
+        return;
+    for (size_t i = 0; i < QUARANTINED_SLOTS; i++) {
+        char *slot = quarantine_swap(cache, NULL);
+
+        if (slot)
+            oct_cache_free(slot, kind_at(slot));
+    }
+    drain(&cache->quarantine.frames);
+}
+
+bool oct_quarantine_make_room(oct_zone *zone)
+{
+    zone = is_default_zone(zone) ? NULL : zone;
+
+    struct quarantine *queue = zone ? &zone->quarantine : &oct_thread.cache->quarantine.frames;
+    struct lock *lock = lock_switch(NULL, zone ? zone->lock : NULL);
+    bool held_some = PEEK(queue->count) > 0;
+
+    if (held_some)
+        drain(queue);
+    lock_switch(lock, NULL);
+    return held_some;
+}
+
+const struct quarantine *oct_checked_spy(struct cache *cache, size_t *slots)
+{
+    for (size_t i = 0; i < QUARANTINED_SLOTS; i++) {
+        unsigned kind = kind_at(PEEK(cache->quarantine.slots[i]));
+
+        if (is_slot_kind(kind))
+            slots[kind]++;
+    }
+    return &cache->quarantine.frames;
+}
+
+static void clear_block(struct view *view, void *context)
+{
+    (void)context;
+    oct_frame_examine(view, false);
+    if (view->state == STATE_LIVE && !(view->flags & FRAME_PAGED))
+        oct_frame_retire(view);
+    oct_frame_release(view);
+}
+
+void oct_checked_zone_clears(oct_zone *zone)
+{
+    oct_view_each_in_zone(zone, clear_block, NULL);
+    forget(&zone->quarantine);
+}
+
+void oct_checked_zone_merged(oct_zone *zone, oct_zone *heir)
+{
+    struct view view;
+
+    while (PEEK(zone->quarantine.count) > 0) {
+        pop(&zone->quarantine, &view);
+        if (heir->flags & ZONE_NO_FREE || !push(&heir->quarantine, &view))
+            give_back(&view);
+    }
+    forget(&zone->quarantine);
+    trim(&heir->quarantine);
+}
+
+void oct_checked_thread_exits(void)
+{
+    report_noted_faults(THIS_CALL("the end of a thread"));
+}

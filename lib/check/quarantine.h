@@ -1,0 +1,33 @@
+/* Freed blocks wait before the engine gets them back, so that a late write or a second free still
+ * finds them freed. A thread holds those of the default zone, and any other zone its own. */
+#ifndef OCT_CHECK_QUARANTINE_H
+#define OCT_CHECK_QUARANTINE_H
+
+#include "cache.h"
+#include "view.h"
+
+/* Puts a freed slot in, and returns the one that has waited longest, or NULL. */
+ALWAYS_INLINE char *quarantine_swap(struct cache *cache, void *slot)
+{
+    struct thread_quarantine *held = &cache->quarantine;
+    _Atomic(char *) *place = &held->slots[held->turn++ % QUARANTINED_SLOTS];
+    char *oldest = PEEK(*place);
+
+    POKE(*place, slot);
+    return oldest;
+}
+
+/* These two take a plain block that is freed and poisoned. Hold no lock. */
+void oct_quarantine_slot(char *slot);
+void oct_quarantine_plain_frame(struct view *view);
+
+/* The same for a zone's block, with the zone locked. Returns false if there is no memory. Nothing
+ * goes back to the engine until oct_quarantine_trim_zone. */
+bool oct_quarantine_in_zone(const struct view *view);
+void oct_quarantine_trim_zone(oct_zone *zone);
+
+/* Ends the wait of the blocks that an allocation in `zone` could use, and returns whether there
+ * were any. Hold no lock. */
+bool oct_quarantine_make_room(oct_zone *zone);
+
+#endif

@@ -1,0 +1,213 @@
+/* Finding and reading the roots. Nothing here allocates or uses stdio. */
+#include "roots.h"
+
+#include "arena.h"
+#include "os.h"
+#include "sort.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Ignored by default, so it does no harm if it arrives after the search. */
+#define STOP_SIGNAL   SIGURG
+#define STOP_PATIENCE 200 /* milliseconds without another thread stopping */
+#define PIECE         (4 * KIB)
+
+static atomic_uint stopping, stopped;
+static struct sigaction earlier_action;
+
+static void hold_still(int signal)
+{
+    (void)signal;
+    atomic_fetch_add(&stopped, 1);
+    while (atomic_load(&stopping))
+        oct_os_yield(100);
+    atomic_fetch_sub(&stopped, 1);
+}
+
+struct directory_entry {
+    uint64_t inode, offset;
+    unsigned short length;
+    unsigned char type;
+    char name[];
+};
+
+static unsigned signal_other_threads(void)
+{
+    _Alignas(struct directory_entry) char entries[2048];
+    int tasks = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    unsigned signalled = 0;
+    long size;
+
+    while ((size = syscall(SYS_getdents64, tasks, entries, sizeof entries)) > 0) {
+        for (long at = 0; at < size;) {
+            const struct directory_entry *entry = (void *)(entries + at);
+            long thread = strtol(entry->name, NULL, 10);
+
+            if (thread > 0 && thread != syscall(SYS_gettid))
+                signalled += syscall(SYS_tgkill, getpid(), thread, STOP_SIGNAL) == 0;
+            at += entry->length;
+        }
+    }
+    close(tasks);
+    return signalled;
+}
+
+void oct_roots_stop_threads(void)
+{
+    struct sigaction action = {.sa_handler = hold_still, .sa_flags = SA_RESTART};
+
+    sigfillset(&action.sa_mask);
+    atomic_store(&stopping, 1);
+    sigaction(STOP_SIGNAL, &action, &earlier_action);
+
+    unsigned signalled = signal_other_threads(), seen = 0;
+    for (uint32_t since = oct_os_milliseconds();
+         seen < signalled && oct_os_milliseconds() - since < STOP_PATIENCE; oct_os_yield(10)) {
+        if (atomic_load(&stopped) > seen)
+            since = oct_os_milliseconds();
+        seen = atomic_load(&stopped);
+    }
+}
+
+void oct_roots_resume_threads(void)
+{
+    sigaction(STOP_SIGNAL, &earlier_action, NULL);
+    atomic_store(&stopping, 0);
+    while (atomic_load(&stopped) > 0)
+        oct_os_yield(10);
+}
+
+struct stretch {
+    uintptr_t start, end;
+};
+
+struct search {
+    struct scratch ours; /* stretches, in order */
+    size_t next_of_ours;
+    int pipe[2];
+    root_visitor *visit;
+    void *context;
+};
+
+static void exclude(const void *start, size_t size, void *context)
+{
+    struct scratch *ours = context;
+    struct stretch *last = ours->count ? (struct stretch *)ours->items + ours->count - 1 : NULL;
+
+    if (last && last->end == (uintptr_t)start)
+        last->end += size;
+    else if ((last = oct_scratch_add(ours, sizeof *last)))
+        *last = (struct stretch){(uintptr_t)start, (uintptr_t)start + size};
+}
+
+static bool by_start(const void *a, const void *b)
+{
+    return ((const struct stretch *)a)->start < ((const struct stretch *)b)->start;
+}
+
+/* The list names itself last, in a place that is taken first: it may move as it grows. */
+static void list_ours(struct scratch *ours, const struct scratch *scratches, size_t count)
+{
+    exclude(NULL, 0, ours);
+    for (struct span *span = oct_map_next_span(NULL); span;
+         span = oct_map_next_span(span_end(span)))
+        exclude(span->start, span->size, ours);
+    oct_map_each_table(exclude, ours);
+    exclude(oct_arenas, sizeof oct_arenas, ours);
+    for (size_t i = 0; i < count; i++)
+        if (scratches[i].items)
+            exclude(scratches[i].items, scratches[i].mapped, ours);
+    if (ours->failed)
+        return;
+    *(struct stretch *)ours->items =
+        (struct stretch){(uintptr_t)ours->items, (uintptr_t)ours->items + ours->mapped};
+    oct_sort(ours->items, ours->count, sizeof(struct stretch), by_start);
+}
+
+/* Through a pipe, so that a page that cannot be read is an error and not a signal. */
+static void read_range(const struct search *search, uintptr_t start, uintptr_t end)
+{
+    _Alignas(uintptr_t) char copy[PIECE];
+
+    for (size_t size; start < end; start += size) {
+        size = min_size(end - start, PIECE - start % PIECE);
+
+        long got = syscall(SYS_write, search->pipe[1], start, size);
+        if (got > 0 && syscall(SYS_read, search->pipe[0], copy, got) == got)
+            search->visit(copy, (size_t)got, search->context);
+    }
+}
+
+static void read_mapping(struct search *search, uintptr_t start, uintptr_t end)
+{
+    const struct stretch *ours = search->ours.items;
+
+    for (; search->next_of_ours < search->ours.count; search->next_of_ours++) {
+        const struct stretch *next = &ours[search->next_of_ours];
+
+        read_range(search, start, min_size(next->start, end));
+        if (next->end >= end)
+            return;
+        start = max_size(start, next->end);
+    }
+    read_range(search, start, end);
+}
+
+/* Reading a device's memory may have effects. Only the first thread's stack is sure to be a mapping
+ * of its own, whose part below the top is dead. */
+static void read_line(struct search *search, const char *line, uintptr_t stack_top)
+{
+    char *rest;
+    uintptr_t start = strtoul(line, &rest, 16), end = strtoul(rest + 1, &rest, 16);
+    const char *device = strstr(rest, " /dev/");
+
+    if (stack_top - start < end - start && strstr(rest, " [stack]"))
+        start = stack_top;
+    if (strncmp(rest, " rw", 3) == 0 &&
+        (!device || strstr(device, "/zero") || strstr(device, "/shm/")))
+        read_mapping(search, start, end);
+}
+
+static void read_maps(struct search *search, int maps, uintptr_t stack_top)
+{
+    char text[PIECE], line[256];
+    size_t length = 0;
+
+    for (long got; (got = syscall(SYS_read, maps, text, sizeof text)) > 0;) {
+        for (long i = 0; i < got; i++) {
+            if (text[i] == '\n') {
+                line[length] = '\0';
+                length = 0;
+                read_line(search, line, stack_top);
+            } else if (length < sizeof line - 1) {
+                line[length++] = text[i];
+            }
+        }
+    }
+}
+
+bool oct_roots_each(const struct scratch *scratches, size_t count, const void *stack_top,
+                    root_visitor *visit, void *context)
+{
+    struct search search = {.visit = visit, .context = context};
+    int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+
+    list_ours(&search.ours, scratches, count);
+
+    bool ready =
+        maps >= 0 && !search.ours.failed && pipe2(search.pipe, O_CLOEXEC | O_NONBLOCK) == 0;
+    if (ready) {
+        read_maps(&search, maps, (uintptr_t)stack_top);
+        close(search.pipe[0]);
+        close(search.pipe[1]);
+    }
+    close(maps);
+    oct_scratch_end(&search.ours);
+    return ready;
+}

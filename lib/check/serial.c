@@ -1,0 +1,109 @@
+/* Handing out serial numbers. */
+#include "serial.h"
+
+#include "fault.h"
+#include "hooks.h"
+#include "options.h"
+#include "report.h"
+#include "survey.h"
+
+#include <signal.h>
+
+#define BATCH_SIZE 4096
+
+_Thread_local struct batch oct_batch;
+_Atomic uint32_t oct_generation = 1;
+
+static atomic_size_t next_unclaimed = 1, latest_mark;
+
+void oct_checked_options_changed(void)
+{
+    atomic_fetch_add(&oct_generation, 2);
+}
+
+/* With one thread this always succeeds, so its numbers have no gaps. */
+static void return_batch(void)
+{
+    size_t end = oct_batch.end;
+
+    if (oct_batch.next != end && oct_batch.next >= atomic_load(&latest_mark))
+        atomic_compare_exchange_strong(&next_unclaimed, &end, oct_batch.next);
+    oct_batch.next = oct_batch.end = 0;
+}
+
+static bool any_option_needs_numbers(void)
+{
+    return PEEK(oct_options.break_at) || PEEK(oct_options.fail) || PEEK(oct_options.check_every);
+}
+
+/* A batch ends at a multiple of its size, and so lies within one epoch. */
+static void renew_batch(void)
+{
+    oct_options_load();
+
+    uint32_t generation = atomic_load(&oct_generation);
+    size_t size = any_option_needs_numbers() ? 1 : BATCH_SIZE;
+    bool is_quick =
+        size > 1 && PEEK(oct_options.stack) <= 1 && PEEK(oct_options.guard) == GUARD_BYTES;
+
+    return_batch();
+    oct_batch.next = PEEK(next_unclaimed);
+    do
+        oct_batch.end = round_up(oct_batch.next + 1, size);
+    while (!atomic_compare_exchange_weak(&next_unclaimed, &oct_batch.next, oct_batch.end));
+
+    uintptr_t epoch = (uintptr_t)((uint64_t)oct_batch.next >> 32);
+    oct_batch.epoch = epoch ? oct_history_add(NO_HISTORY, EVENT_EPOCH, epoch) : NO_HISTORY;
+    oct_batch.generation = is_quick ? generation : 0;
+}
+
+static void obey_options(size_t serial, struct call call)
+{
+    size_t every = PEEK(oct_options.check_every), from = PEEK(oct_options.check_from);
+
+    if (every > 0 && serial >= from && (serial - from) % every == 0) {
+        char name[64];
+
+        oct_survey_examine(NULL, true);
+        snprintf(name, sizeof name, "the check before allocation %zu", serial);
+        report_noted_faults((struct call){name, call.caller});
+    }
+    if (serial == PEEK(oct_options.break_at)) {
+        oct_say("octavo: stopping at allocation %zu", serial);
+        raise(SIGTRAP);
+    }
+}
+
+bool oct_serial_take(struct birth *birth, struct call call)
+{
+    struct trace trace;
+
+    if (oct_batch.next == oct_batch.end || !batch_is_current())
+        renew_batch();
+    birth->serial = oct_batch.next++;
+    birth->history = oct_batch.epoch;
+    oct_history_capture(&trace, call.caller);
+    birth->history = oct_history_add_trace(birth->history, EVENT_ALLOCATED, &trace);
+    if (birth->serial == 0)
+        return true;
+    obey_options(birth->serial, call);
+    return birth->serial != PEEK(oct_options.fail);
+}
+
+size_t oct_serial_mark(void)
+{
+    return_batch();
+
+    size_t mark = atomic_load(&next_unclaimed);
+    atomic_store(&latest_mark, mark);
+    oct_checked_options_changed();
+    return mark;
+}
+
+void oct_serial_set(size_t serial)
+{
+    oct_batch.next = oct_batch.end = 0;
+    atomic_store(&next_unclaimed, max_size(serial, 1));
+    atomic_store(&latest_mark, max_size(serial, 1));
+    oct_checked_options_changed();
+}

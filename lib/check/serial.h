@@ -1,0 +1,39 @@
+/* Serial numbers, and the options that go by them. A thread takes numbers in batches, so that
+ * threads seldom share a write. */
+#ifndef OCT_CHECK_SERIAL_H
+#define OCT_CHECK_SERIAL_H
+
+#include "checked.h"
+
+struct batch {
+    size_t next, end;
+    uint32_t epoch;      /* the history that blocks with these numbers start from */
+    uint32_t generation; /* 0 while an option needs a look at every call */
+};
+
+extern INTERNAL _Thread_local struct batch oct_batch;
+
+/* Changes when batches must be given up. Never 0. */
+extern INTERNAL _Atomic uint32_t oct_generation;
+
+/* Whether this thread may take the quick paths. */
+ALWAYS_INLINE bool batch_is_current(void)
+{
+    return oct_batch.generation == PEEK(oct_generation);
+}
+
+/* What a new block is stamped with. */
+struct birth {
+    size_t serial;
+    uint32_t history;
+};
+
+/* Numbers an allocation, and stops or checks the heap if an option says so. Returns false if it is
+ * to fail. Hold no lock. */
+bool oct_serial_take(struct birth *birth, struct call call);
+
+/* Makes all threads take new batches, from the number returned on. */
+size_t oct_serial_mark(void);
+void oct_serial_set(size_t serial);
+
+#endif

@@ -1,0 +1,140 @@
+/* The life of a segment of slots, and telling what damage in one means. */
+#include "slot.h"
+
+#include "fault.h"
+#include "hooks.h"
+#include "record.h"
+
+#include <string.h>
+
+#define WORD(n) ((0xC1 + 2 * (n)) * UINT64_C(0x0101010101010101))
+#define PATTERN(n)                                                                                 \
+    {                                                                                              \
+        WORD(n), WORD(n)                                                                           \
+    }
+#define FOUR(n) PATTERN(n), PATTERN((n) + 1), PATTERN((n) + 2), PATTERN((n) + 3)
+
+const uint8_t oct_slot_edge[2 * LARGEST_SLOT] = {[0 ... LARGEST_SLOT - 1] = 0xFF};
+const chunk oct_slot_patterns[PATTERN_COUNT] = {FOUR(0), FOUR(4), FOUR(8), FOUR(12)};
+
+bool oct_checked_segment_opens(struct span *segment)
+{
+    unsigned shift = segment->shift;
+
+    if (!is_slot_kind(shift))
+        return oct_view_provide(segment);
+    segment->checks = oct_record_calloc(blocks_per_segment(shift) * sizeof(struct stamp));
+    if (!segment->checks)
+        return false;
+    for (char *slot = segment->start; slot < span_end(segment); slot += class_size(shift))
+        slot_fill(slot, shift, 0, 0);
+    bit_clear(segment->free_bits, 0);
+    segment->pristine = false;
+    POKE(LEAF_ENTRY(sheets, segment->start, SEGMENT_SIZE), (uintptr_t)segment->checks + shift);
+    return true;
+}
+
+void oct_checked_span_ends(struct span *span)
+{
+    if (!span->checks)
+        return;
+    if (sheet_at(span->start)) {
+        oct_slot_examine_segment(span, false);
+        POKE(LEAF_ENTRY(sheets, span->start, SEGMENT_SIZE), 0);
+    }
+    oct_record_free(span->checks);
+    span->checks = NULL;
+}
+
+static size_t guard_start(const struct view *view)
+{
+    return view->state == STATE_LIVE ? view->size : 0;
+}
+
+void oct_slot_find_nearest(struct view *view)
+{
+    const struct span *segment = view->block.span;
+    const char *address = view->start;
+    struct view other;
+
+    if (view->state != STATE_UNUSED)
+        return;
+    for (char *slot = segment->start; slot < span_end(segment); slot += class_size(segment->shift))
+        if (oct_view_glance(slot, &other) && (slot < address || view->state == STATE_UNUSED))
+            *view = other;
+}
+
+static void note_stray_write(struct view view, const char *address)
+{
+    oct_slot_find_nearest(&view);
+    oct_fault_note(view.start > address ? OCT_ERROR_UNDERRUN : OCT_ERROR_OVERRUN, &view, address,
+                   "found a write at", "");
+}
+
+/* Damage that reaches the end of a slot, but not back to its block, came from the next slot. */
+static void note_damage(const struct view *view, const char *first, bool reaches_end)
+{
+    char *end = view->start + view->block.capacity;
+    struct view next = {0};
+
+    if (reaches_end && offset_in(end, SEGMENT_SIZE) != 0)
+        oct_view_glance(end, &next);
+
+    bool has_next = next.state != STATE_UNUSED;
+    bool is_own = view->state != STATE_UNUSED && first == view->start + guard_start(view);
+    if (has_next && !is_own && (view->state != STATE_FREED || first >= view_end(view)))
+        oct_fault_note(OCT_ERROR_UNDERRUN, &next, first, "found a write at", "");
+    else if (view->state == STATE_LIVE)
+        oct_fault_note(OCT_ERROR_OVERRUN, view, first, "found a write at",
+                       has_next ? ", or else just before the next block" : "");
+    else if (view->state == STATE_FREED)
+        oct_fault_note(OCT_ERROR_USE_AFTER_FREE, view, first, "found a write at", "");
+    else
+        note_stray_write(*view, first);
+}
+
+SHARES_GUARDS bool oct_slot_examine(char *slot, bool mend)
+{
+    struct view view, again;
+
+    oct_view_glance(slot, &view);
+
+    unsigned shift = view.block.span->shift;
+    char pattern = (char)pattern_byte(slot_number(slot, shift));
+    char *first = slot + guard_start(&view), *end = slot + class_size(shift);
+    while (first < end && *(volatile char *)first == pattern)
+        first++;
+
+    bool reaches_end = end[-1] != pattern || end[-2] != pattern;
+    slot_fence(memory_order_acquire);
+    oct_view_glance(slot, &again);
+    if (first == end || again.serial != view.serial || again.state != view.state)
+        return false;
+    note_damage(&view, first, reaches_end);
+    if (mend)
+        memset(first, pattern, distance(first, end));
+    return true;
+}
+
+SHARES_GUARDS void oct_slot_examine_segment(const struct span *segment, bool mend)
+{
+    const struct stamp *stamp = segment->checks;
+    unsigned shift = segment->shift;
+
+    for (char *slot = segment->start; slot < span_end(segment); slot += class_size(shift)) {
+        ptrdiff_t size = live_size(PEEK(stamp++->bits));
+
+        if (UNLIKELY(!slot_is_intact(slot, shift, size < 0 ? 0 : (size_t)size)))
+            oct_slot_examine(slot, mend);
+    }
+}
+
+SHARES_GUARDS void oct_slot_examine_guards(const struct view *view)
+{
+    unsigned shift = view->block.span->shift;
+
+    if (!slot_front_is_intact(view->start, shift))
+        oct_slot_examine(view->start - class_size(shift), true);
+    if (!slot_is_intact(view->start, shift, view->size))
+        oct_slot_examine(view->start, true);
+}

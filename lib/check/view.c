@@ -1,0 +1,210 @@
+/* Where stamps and entries are kept: in an array for each span, out of the program's reach. */
+#include "view.h"
+
+#include "lineage.h"
+#include "record.h"
+#include "tenant.h"
+
+/* No frame is smaller than this, so a packed span has an entry for each such piece. */
+#define CELL_SHIFT 5
+
+struct visit {
+    view_visitor *visit;
+    void *context;
+};
+
+static bool is_large(const struct span *span)
+{
+    return span->shift == 0 && kind_at(span->start) != KIND_PACKED;
+}
+
+static unsigned cell_shift(const struct span *span)
+{
+    return span->shift ? span->shift : CELL_SHIFT;
+}
+
+bool oct_view_provide(struct span *span)
+{
+    if (!span->checks && !is_large(span))
+        span->checks = oct_record_calloc((span->size >> cell_shift(span)) * sizeof(struct entry));
+    return span->checks || is_large(span);
+}
+
+static struct entry *entry_of(const struct block *block)
+{
+    struct span *span = block->span;
+
+    if (!span)
+        return (struct entry *)(void *)block->start;
+    if (is_large(span))
+        return &span->entry;
+    if (!span->checks)
+        return NULL;
+    return (struct entry *)span->checks + (distance(span->start, block->start) >> cell_shift(span));
+}
+
+/* An entry in a buffer may be damaged, and a released one may be of an earlier block. */
+static void read_entry(struct view *view, unsigned flags)
+{
+    const struct entry *entry = view->entry;
+    uint64_t front =
+        flags & FRAME_PAGED ? entry->front * GRANULE : (uint64_t)1 << entry->front % 48;
+    bool fits = front + (view->state == STATE_LIVE ? entry->size : 0) <= view->block.capacity;
+
+    if (!fits || front < least_front(view->block.zone) || (flags && !view->block.span)) {
+        view->state = STATE_UNUSED;
+        return;
+    }
+    view->flags = flags;
+    view->start += front;
+    view->size = (size_t)entry->size;
+}
+
+void oct_view_read(struct view *view)
+{
+    char *base = view->block.start;
+    uintptr_t sheet = view->block.zone ? 0 : sheet_at(base);
+
+    view->start = base;
+    view->size = view->flags = 0;
+    view->state = STATE_UNUSED;
+    view->entry = sheet ? NULL : entry_of(&view->block);
+    view->stamp = sheet ? sheet_stamp(sheet, base) : (struct stamp *)view->entry;
+    if (!view->stamp)
+        return;
+
+    uint32_t bits = atomic_load_explicit(&view->stamp->bits, memory_order_acquire);
+    view->serial = PEEK(view->stamp->serial);
+    view->history = bits >> HISTORY_SHIFT;
+    view->state = (enum state)(bits >> STATE_SHIFT & 3);
+    if (sheet)
+        view->size = bits % LARGEST_SLOT;
+    else
+        read_entry(view, bits % LARGEST_SLOT);
+}
+
+void oct_view_write(const struct view *view)
+{
+    if (view->entry) {
+        size_t front = view_front(view);
+
+        view->entry->size = view->size & (((uint64_t)1 << 48) - 1);
+        view->entry->front =
+            (uint16_t)(view->flags & FRAME_PAGED ? front / GRANULE : floor_log2(front));
+    }
+    POKE(view->stamp->serial, view->serial);
+    atomic_store_explicit(
+        &view->stamp->bits,
+        stamp_bits(view->history, view->state, view->entry ? view->flags : view->size),
+        memory_order_release);
+}
+
+static bool read_if_found(struct view *view, enum finding finding)
+{
+    if (finding <= FOUND_INSIDE)
+        oct_view_read(view);
+    else
+        *view = (struct view){0};
+    return view->state != STATE_UNUSED;
+}
+
+/* A plain segment keeps its stamps and entries while the blocks are free. */
+static bool view_in_segment(const void *address, struct view *view)
+{
+    unsigned kind = kind_at(address);
+    size_t capacity = class_size(kind);
+
+    view->block = (struct block){.start = align_down(address, capacity),
+                                 .capacity = capacity,
+                                 .footprint = capacity,
+                                 .span = span_at(address)};
+    return read_if_found(view, FOUND_LIVE);
+}
+
+struct lock *oct_view_lock(oct_zone *zone, const void *address, struct view *view,
+                           enum finding *finding)
+{
+    struct lock *lock = NULL;
+
+    *finding = FOUND_FREE;
+    if (!is_buffer(zone) && is_slot_kind(kind_at(address)) && is_mappable(address)) {
+        view_in_segment(address, view);
+        return NULL;
+    }
+    lock = oct_block_lock(zone, address, &view->block, finding);
+    if (*finding == FOUND_FREE && !view->block.zone && is_class(kind_at(address)))
+        view_in_segment(address, view);
+    else
+        read_if_found(view, *finding);
+    return lock;
+}
+
+__attribute__((no_sanitize("thread"))) bool oct_view_glance(const void *address, struct view *view)
+{
+    if (is_class(kind_at(address)) && is_mappable(address))
+        return view_in_segment(address, view);
+
+    char *start = oct_map_span_start(address);
+    struct span *span = start ? span_at(start) : NULL;
+    bool inside = span && distance(start, address) < span->size;
+    return read_if_found(view,
+                         inside ? oct_tenant_locate(span, address, &view->block) : FOUND_NOTHING);
+}
+
+struct oct_block oct_view_describe(const struct view *view)
+{
+    struct oct_block block = oct_block_describe(&view->block);
+
+    block.start = view->start;
+    block.size = view->size;
+    block.family = view_family(view);
+    return block;
+}
+
+void oct_view_each_in_span(struct span *span, view_visitor *visit, void *context)
+{
+    unsigned kind = kind_at(span->start);
+    size_t step = is_large(span) ? span->size : class_size(cell_shift(span));
+    struct view view;
+
+    if (kind < KIND_LARGE || kind == KIND_RECORDS)
+        return;
+    for (size_t offset = 0; offset < span->size; offset += step) {
+        /* Wherever in its cell a block starts, it holds this address. */
+        const char *address = span->start + offset + (span->shift || is_large(span) ? 0 : GRANULE);
+
+        if (is_class(kind))
+            view_in_segment(address, &view);
+        else
+            read_if_found(&view, oct_tenant_locate(span, address, &view.block));
+        if (view.state >= STATE_FREED && view.block.start >= span->start + offset)
+            visit(&view, context);
+    }
+}
+
+static void each_in_extent(struct packed *packed, void *context)
+{
+    const struct visit *visitor = context;
+    struct view view;
+
+    for (size_t at = 0; oct_extent_next_block(packed, &at, &view.block);) {
+        view.block.span = is_buffer(packed->zone) ? NULL : span_at(packed->base);
+        oct_view_read(&view);
+        if (view.state >= STATE_FREED)
+            visitor->visit(&view, visitor->context);
+    }
+}
+
+void oct_view_each_in_zone(oct_zone *zone, view_visitor *visit, void *context)
+{
+    oct_extent_each(zone, each_in_extent, &(struct visit){visit, context});
+    for (struct link *link = zone->body ? zone->body->spans : NULL; link; link = link->next)
+        oct_view_each_in_span(span_in_zone(link), visit, context);
+}
+
+void oct_view_each_in_heap(view_visitor *visit, void *context)
+{
+    for (struct span *span = oct_map_next_span(NULL); span;
+         span = oct_map_next_span(span_end(span)))
+        oct_view_each_in_span(span, visit, context);
+}

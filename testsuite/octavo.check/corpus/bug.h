@@ -1,0 +1,44 @@
+/* The frame of every program in the corpus. With an argument a program commits its bug; without
+ * one it is its own correct twin.
+ *
+ * A program's first comment says what the bug is, and may have these lines:
+ *   Options: what OCTAVO_OPTIONS must hold
+ *   Needs:   libc (the checked libc calls), or mac (that library)
+ *   Report:  a regular expression for what follows "octavo: ", or "none" for a bug that we miss
+ * The comments "allocated", "freed" and "caught" mark lines that the report must name. */
+#ifndef BUG_H
+#define BUG_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void program(bool buggy);
+
+/* Makes the program's course depend on `value`. */
+static inline void use(long value)
+{
+    if (value == 0x5eed)
+        puts("what a coincidence");
+}
+
+/* Makes standard input hold `text`. */
+static inline void provide_input(const char *text)
+{
+    int ends[2];
+    if (pipe(ends) != 0 || write(ends[1], text, strlen(text)) < 0)
+        exit(2);
+    close(ends[1]);
+    dup2(ends[0], STDIN_FILENO);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argv;
+    program(argc > 1);
+    return 0;
+}
+
+#endif
