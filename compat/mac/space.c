@@ -6,28 +6,42 @@ static Size largest(struct heap *heap, enum prospect prospect)
     return heap ? as_figure(octm_largest(heap, prospect)) : 0;
 }
 
-static long free_memory(enum heap_name name)
+static size_t purgeable_bytes(struct heap *heap)
+{
+    size_t bytes = 0;
+    struct oct_block block;
+    if (heap->purgeable == 0)
+        return 0;
+    FOR_EACH_MASTER (master, heap)
+        if (may_purge(master) && oct_zone_block_at(heap->engine, master->data, &block))
+            bytes += block.footprint;
+    return bytes;
+}
+
+static long free_memory(enum heap_name name, enum prospect prospect)
 {
     lock();
     struct heap *heap = octm_measured_heap(name);
     Size bytes = heap ? octm_free_bytes(heap) : 0;
+    if (heap && prospect == IF_PURGED)
+        bytes = as_figure((size_t)bytes + purgeable_bytes(heap));
     leave(noErr);
     return bytes;
 }
 
 long FreeMem(void)
 {
-    return free_memory(CURRENT_HEAP);
+    return free_memory(CURRENT_HEAP, AS_IT_IS);
 }
 
 long FreeMemSys(void)
 {
-    return free_memory(SYSTEM_HEAP);
+    return free_memory(SYSTEM_HEAP, AS_IT_IS);
 }
 
 long TempFreeMem(void)
 {
-    return free_memory(TEMPORARY_HEAP);
+    return free_memory(TEMPORARY_HEAP, AS_IT_IS);
 }
 ALIAS(MFFreeMem, TempFreeMem);
 
@@ -67,42 +81,21 @@ Size TempMaxMem(Size *grow)
 }
 ALIAS(MFMaxMem, TempMaxMem);
 
-static size_t purgeable_bytes(struct heap *heap)
-{
-    size_t bytes = 0;
-    struct oct_block block;
-    if (heap->purgeable == 0)
-        return 0;
-    FOR_EACH_MASTER (master, heap)
-        if (may_purge(master) && oct_zone_block_at(heap->engine, master->data, &block))
-            bytes += block.footprint;
-    return bytes;
-}
-
-static long purge_space_total(enum heap_name name)
-{
-    lock();
-    struct heap *heap = octm_measured_heap(name);
-    Size bytes = heap ? as_figure((size_t)octm_free_bytes(heap) + purgeable_bytes(heap)) : 0;
-    leave(noErr);
-    return bytes;
-}
-
 long PurgeSpaceTotal(void)
 {
-    return purge_space_total(CURRENT_HEAP);
+    return free_memory(CURRENT_HEAP, IF_PURGED);
 }
 
 long PurgeSpaceSysTotal(void)
 {
-    return purge_space_total(SYSTEM_HEAP);
+    return free_memory(SYSTEM_HEAP, IF_PURGED);
 }
 
 void PurgeSpace(long *total, long *contiguous)
 {
-    long total_bytes = purge_space_total(CURRENT_HEAP);
+    MemErr = noErr;
     if (total)
-        *total = total_bytes;
+        *total = free_memory(CURRENT_HEAP, IF_PURGED);
     if (contiguous)
         *contiguous = max_block(CURRENT_HEAP, IF_PURGED);
 }
