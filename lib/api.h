@@ -4,6 +4,7 @@
 
 #include "block.h"
 #include "check/checked.h"
+#include "favour.h"
 #include "tenant.h"
 
 #include <errno.h>
@@ -28,13 +29,13 @@ void *oct_realloc_into(oct_zone *zone, void *address, size_t size);
 
 ALWAYS_INLINE bool quick_lock(bool locking, struct lock *lock)
 {
-    return !locking || LIKELY(lock_take_if_open(lock));
+    return !locking || favour_enter(lock);
 }
 
 ALWAYS_INLINE void quick_unlock(bool locking, struct lock *lock)
 {
     if (locking)
-        lock_open(lock);
+        favour_leave(lock);
 }
 
 /* A no-free zone's trays have no stash, so its blocks are left to the slow path. */
@@ -46,7 +47,7 @@ ALWAYS_INLINE bool zone_quick_free(bool locking, void *address)
     struct span *segment = span_at(address);
     struct lock *guard = locking ? PEEK(segment->guard) : NULL;
     struct slots slot;
-    if (locking && UNLIKELY(!guard || !lock_take_if_open(guard)))
+    if (locking && UNLIKELY(!guard || !favour_enter(guard)))
         return false;
 
     bool steady =

@@ -164,15 +164,11 @@ int oct_exact_free(oct_zone *zone, void *block, enum oct_family family)
                                                                : free_slowly(zone, block, family);
 }
 
-static size_t unlock_with_size(oct_zone *zone, const struct note *note, size_t capacity,
-                               unsigned *tag)
+static size_t read_note(const struct note *note, size_t capacity, unsigned *tag)
 {
-    size_t size = excess(capacity, note->slack);
-
     if (tag)
         *tag = note->tag;
-    lock_release(zone->lock);
-    return size;
+    return excess(capacity, note->slack);
 }
 
 NO_INLINE static size_t size_slowly(oct_zone *zone, const void *address, enum oct_family family,
@@ -185,16 +181,28 @@ NO_INLINE static size_t size_slowly(oct_zone *zone, const void *address, enum oc
 
     if (!lock_block(zone, address, family, &block))
         return OCT_NO_SIZE;
-    return unlock_with_size(zone, block.note, block.capacity, tag);
+
+    size_t size = read_note(block.note, block.capacity, tag);
+    lock_release(zone->lock);
+    return size;
+}
+
+ALWAYS_INLINE size_t quick_size(bool locking, oct_zone *zone, const void *block,
+                                enum oct_family family, unsigned *tag)
+{
+    struct glance found;
+
+    if (UNLIKELY(!lock_glance(locking, zone, block, family, &found)))
+        return size_slowly(zone, block, family, tag);
+
+    size_t size = read_note(found.slot.note, found.capacity, tag);
+    quick_unlock(locking, zone->lock);
+    return size;
 }
 
 size_t oct_exact_size(oct_zone *zone, const void *block, enum oct_family family, unsigned *tag)
 {
-    struct glance found;
-
-    if (LIKELY(QUICKLY(lock_glance, zone, block, family, &found)))
-        return unlock_with_size(zone, found.slot.note, found.capacity, tag);
-    return size_slowly(zone, block, family, tag);
+    return QUICKLY(quick_size, zone, block, family, tag);
 }
 
 NO_INLINE static void *resize_slowly(oct_zone *zone, void *address, enum oct_family family,

@@ -120,6 +120,7 @@ static size_t take_from_bitmaps(struct arena *arena, unsigned shift, void **bloc
 
         if (!segment) {
             memmove(blocks, blocks + missing, (count - missing) * sizeof *blocks);
+            memset(blocks + count - missing, 0, missing * sizeof *blocks);
             break;
         }
         missing -= oct_segment_take_many(rack, segment, blocks + missing, missing);

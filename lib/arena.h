@@ -70,7 +70,8 @@ static inline struct arena *arena_of(const struct span *span)
     return CONTAINER_OF(span->pool, struct arena, pool);
 }
 
-/* Fills blocks[0] up to blocks[count - 1], or fewer, and returns how many. */
+/* Fills blocks[0] up to blocks[count - 1], or fewer, and returns how many. It leaves no pointer in
+ * the rest. */
 size_t oct_arena_refill(unsigned shift, void **blocks, size_t count);
 
 /* One block straight from a bitmap, or NULL. `zeros` says whether it is known to be zeros. */

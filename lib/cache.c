@@ -84,6 +84,9 @@ static void thread_exits(void *value)
     empty(cache, true);
     oct_thread.cache = &oct_no_cache;
     oct_thread.slow_calls = NEVER_AGAIN;
+    oct_thread.may_be_favoured = false;
+    if (oct_thread.was_favoured)
+        oct_lineage_each_lock(oct_lock_renounce, NULL);
     lock_acquire(&registry.lock);
     list_remove(&cache->link);
     registry.threads[oct_thread.arena]--;
@@ -126,6 +129,7 @@ struct cache *oct_cache_warm_up(void)
     if (!cache)
         return NULL;
     oct_thread.cache = cache; /* first, for pthread_setspecific may allocate */
+    oct_thread.may_be_favoured = oct_os_has_barrier(); /* since it will renounce as it exits */
     if (pthread_setspecific(registry.exit_key, cache) == 0)
         return cache;
     thread_exits(cache);

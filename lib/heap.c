@@ -5,6 +5,7 @@
 #include "check/hooks.h"
 #include "lineage.h"
 #include "options.h"
+#include "os.h"
 #include "record.h"
 #include "supply.h"
 #include "tenant.h"
@@ -168,5 +169,6 @@ static void after_fork_in_child(void)
 __attribute__((constructor(101))) static void start(void)
 {
     oct_options_load();
+    oct_os_prepare_barrier();
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }

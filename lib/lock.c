@@ -1,10 +1,23 @@
-/* Waiting for a lock. */
+/* Waiting for a lock, and for its favourite. */
 #include "lock.h"
 
 #include "os.h"
-#include "thread.h"
 
-#define SPINS 2000 /* about a microsecond: longer than a running thread holds most locks */
+#define LONGEST_PAUSE 4096 /* turns of an empty loop: a microsecond or two */
+#define MOST_PATIENCE 65536
+
+/* The pauses double. A waiter that kept reading the lock would slow its holder, and a contended
+ * lock gets more done if each thread has it for a burst. */
+static void back_off(unsigned attempts)
+{
+    unsigned turns = 64U << min_size(attempts, 8);
+
+    if (turns > LONGEST_PAUSE)
+        oct_os_yield(attempts - 7);
+    else
+        while (turns-- > 0)
+            atomic_signal_fence(memory_order_seq_cst);
+}
 
 void oct_lock_wait(struct lock *lock)
 {
@@ -12,10 +25,32 @@ void oct_lock_wait(struct lock *lock)
         POKE(lock->depth, PEEK(lock->depth) + 1);
         return;
     }
-    for (unsigned attempts = 0;; attempts++) {
-        for (unsigned spin = 0; spin < SPINS; spin++)
-            if (PEEK(lock->depth) == 0 && lock_take_if_open(lock))
-                return;
-        oct_os_yield(attempts);
-    }
+    for (unsigned attempts = 0; PEEK(lock->depth) != 0 || !lock_take_if_open(lock); attempts++)
+        back_off(attempts);
+}
+
+/* After the barrier, the favourite has either shown that it is inside, or will see that it is the
+ * favourite no more. */
+void oct_lock_end_favour(struct lock *lock)
+{
+    struct thread *favourite = PEEK(lock->favourite);
+
+    if (favourite == &oct_thread)
+        return;
+    POKE(lock->favourite, NULL);
+    lock->streak = 0;
+    lock->patience = (uint32_t)min_size(2 * lock->patience + FIRST_PATIENCE, MOST_PATIENCE);
+    oct_os_barrier();
+    for (unsigned attempts = 0;
+         atomic_load_explicit(&favourite->inside, memory_order_acquire) == lock; attempts++)
+        back_off(attempts);
+}
+
+void oct_lock_renounce(struct lock *lock, void *context)
+{
+    (void)context;
+    oct_lock_wait(lock);
+    if (PEEK(lock->favourite) == &oct_thread)
+        POKE(lock->favourite, NULL);
+    lock_open(lock);
 }

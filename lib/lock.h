@@ -6,7 +6,7 @@
 #ifndef OCT_LOCK_H
 #define OCT_LOCK_H
 
-#include "base.h"
+#include "thread.h"
 
 #if __has_include(<sys/single_threaded.h>)
 #include <sys/single_threaded.h>
@@ -18,12 +18,25 @@
 struct lock {
     _Alignas(4) atomic_uint depth; /* above 1 only for a thread that holds all locks */
     size_t taken;
+
+    /* See favour.h. */
+    _Atomic(struct thread *) favourite;
+    const struct thread *last;
+    uint32_t streak;   /* how many times running `last` has taken it */
+    uint32_t patience; /* grows each time that a favour is ended */
 };
+
+#define FIRST_PATIENCE 256
 
 /* Something to do to each of a layer's locks, in their order. */
 typedef void lock_action(struct lock *lock, void *context);
 
+/* The slow parts of lock_acquire. */
 void oct_lock_wait(struct lock *lock);
+void oct_lock_end_favour(struct lock *lock);
+
+/* A lock_action for a thread that is exiting: afterwards no other will look at its storage. */
+void oct_lock_renounce(struct lock *lock, void *context);
 
 /* These two lock however many threads there are. */
 ALWAYS_INLINE bool lock_take_if_open(struct lock *lock)
@@ -44,8 +57,12 @@ ALWAYS_INLINE void lock_open(struct lock *lock)
 
 ALWAYS_INLINE void lock_acquire(struct lock *lock)
 {
-    if (!SINGLE_THREADED && UNLIKELY(!lock_take_if_open(lock)))
+    if (SINGLE_THREADED)
+        return;
+    if (UNLIKELY(!lock_take_if_open(lock)))
         oct_lock_wait(lock);
+    if (UNLIKELY(PEEK(lock->favourite)))
+        oct_lock_end_favour(lock);
 }
 
 ALWAYS_INLINE void lock_release(struct lock *lock)

@@ -27,7 +27,14 @@
 #define GUARD_INSTALL 102
 #define GUARD_REMOVE  103
 
+/* The commands of membarrier(2), whose header not every libc has. */
+enum {
+    PRIVATE_EXPEDITED = 1 << 3,
+    REGISTER_PRIVATE_EXPEDITED = 1 << 4
+};
+
 static atomic_size_t requests;
+static atomic_bool has_barrier;
 static atomic_long kept_stderr = -1;
 
 /* Returns the call's result, or its error negated. */
@@ -180,6 +187,27 @@ uint32_t oct_os_milliseconds(void)
 
     clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
     return (uint32_t)now.tv_sec * 1000 + (uint32_t)(now.tv_nsec / 1000000);
+}
+
+void oct_os_prepare_barrier(void)
+{
+    POKE(has_barrier, kernel(SYS_membarrier, REGISTER_PRIVATE_EXPEDITED, 0, 0, 0, 0) == 0);
+}
+
+bool oct_os_has_barrier(void)
+{
+    return PEEK(has_barrier);
+}
+
+/* A sandbox set up since may refuse the call. Then a few clock ticks do the same, as each
+ * interrupts the processors. */
+void oct_os_barrier(void)
+{
+    if (kernel(SYS_membarrier, PRIVATE_EXPEDITED, 0, 0, 0, 0) == 0)
+        return;
+    POKE(has_barrier, false);
+    for (uint32_t start = oct_os_milliseconds(); oct_os_milliseconds() - start < 30;)
+        oct_os_yield(100);
 }
 
 /* Yielding alone would starve a lock's holder of lower priority. */

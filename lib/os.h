@@ -42,6 +42,12 @@ unsigned oct_os_processors(void);
 /* A coarse clock that wraps round. */
 uint32_t oct_os_milliseconds(void);
 
+/* Asks for oct_os_barrier, which is quick to do only while the process has one thread. */
+void oct_os_prepare_barrier(void);
+bool oct_os_has_barrier(void);
+/* Makes every running thread of the process pass a memory barrier. */
+void oct_os_barrier(void);
+
 /* Lets other threads run: for longer as `attempts` grows. */
 void oct_os_yield(unsigned attempts);
 

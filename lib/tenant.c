@@ -78,7 +78,16 @@ char *oct_tenant_alloc(oct_zone *zone, const struct request *request, size_t *so
     if (start || !(zone->flags & ZONE_RANGE))
         return start;
     oct_tenant_tidy(zone);
-    return alloc(zone, request, soiled);
+    start = alloc(zone, request, soiled);
+
+    /* A full zone serves any request up to the largest that it can, if need be from a larger class.
+     */
+    size_t size = max_size(request->size, request->alignment);
+    for (unsigned shift = is_small(size) ? class_of(size) : SHIFT_LIMIT;
+         !start && shift < SHIFT_LIMIT; shift++)
+        if (zone_rack(zone, shift, is_movable(zone, request->family))->open)
+            start = oct_tray_alloc(zone, shift, request);
+    return start;
 }
 
 enum finding oct_tenant_locate(struct span *span, const void *address, struct block *block)

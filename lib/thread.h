@@ -1,5 +1,5 @@
-/* All of Octavo's thread-local storage: two words, since libraries opened with dlopen share a small
- * reserve of it. */
+/* All of Octavo's thread-local storage: a few words, since libraries opened with dlopen share a
+ * small reserve of it. */
 #ifndef OCT_THREAD_H
 #define OCT_THREAD_H
 
@@ -12,7 +12,9 @@
 #define WARM_UP_CALLS 8
 
 struct thread {
-    struct cache *cache;  /* never NULL: a thread without one has oct_no_cache */
+    struct cache *cache;           /* never NULL: a thread without one has oct_no_cache */
+    _Atomic(struct lock *) inside; /* the lock that it has entered as the favourite, or NULL */
+    bool may_be_favoured, was_favoured;
     uint8_t arena;        /* where it takes memory from */
     uint8_t slow_calls;   /* made without a cache; see oct_cache_warm_up */
     bool draining;        /* it is emptying a depot */

@@ -69,10 +69,25 @@ static void the_limit_holds_and_the_heap_recovers(void)
     }
 }
 
+/* Near the limit a cache is refilled in part, which must leave no trace of a block handed out. */
+static void churn_at_the_limit_is_no_double_free(void)
+{
+    static void *blocks[4000];
+
+    CHECK_EQUAL(oct_set_option("limit", "1M"), 0);
+    for (int i = 0; i < 40000; i++) {
+        void **slot = &blocks[test_random_below(COUNT_OF(blocks))];
+        oct_free(*slot);
+        *slot = oct_malloc(test_random_size(8 * KIB));
+    }
+    CHECK_EQUAL(oct_check_heap(), 0);
+}
+
 int main(void)
 {
     RUN(sizes_take_a_suffix_in_either_case);
     RUN(a_bad_value_changes_nothing);
     RUN(an_unknown_name_is_refused);
     RUN(the_limit_holds_and_the_heap_recovers);
+    RUN(churn_at_the_limit_is_no_double_free);
 }

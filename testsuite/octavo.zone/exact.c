@@ -202,6 +202,16 @@ static void room_stays_within_the_limit(void)
     CHECK(!oct_exact_alloc(zone, 0, OCT_FAMILY_POINTER, 0));
 }
 
+static void a_full_zone_serves_any_size_up_to_its_largest(void)
+{
+    oct_zone *zone = make_zone(CONTIGUOUS_EXACT);
+    CHECK(oct_exact_alloc(zone, 1000, OCT_FAMILY_POINTER, 0));
+    while (oct_exact_alloc(zone, 20, OCT_FAMILY_POINTER, 0))
+        continue;
+    size_t largest = oct_zone_largest(zone, NULL);
+    CHECK(largest == OCT_NO_SIZE || largest < 20);
+}
+
 int main(void)
 {
     RUN(a_block_keeps_its_size_family_and_tag);
@@ -212,4 +222,5 @@ int main(void)
     RUN(blocks_that_stay_are_not_moved);
     RUN(blocks_that_would_go_count_as_room_but_only_move);
     RUN(room_stays_within_the_limit);
+    RUN(a_full_zone_serves_any_size_up_to_its_largest);
 }

@@ -262,9 +262,41 @@ static void a_forked_child_can_use_busy_zones(void)
     join_threads();
 }
 
+/* Quick calls alone, in stretches long enough for a thread to become the lock's favourite. */
+static void *work_in_bursts(void *index)
+{
+    uintptr_t *held[16] = {NULL};
+
+    test_seed((uintptr_t)index);
+    for (size_t i = 0; i < 100000; i++) {
+        uintptr_t **slot = &held[test_random_below(COUNT_OF(held))];
+        CHECK(!*slot || **slot == (uintptr_t)slot);
+        oct_zone_free(shared, *slot);
+        *slot = oct_zone_malloc(shared, 32);
+        **slot = (uintptr_t)slot;
+        if (test_random_below(5000) == 0)
+            usleep(50);
+    }
+    for (size_t i = 0; i < COUNT_OF(held); i++)
+        oct_zone_free(shared, held[i]);
+    return NULL;
+}
+
+static void a_busy_thread_gives_way_to_others(void)
+{
+    for (int round = 0; round < 4; round++) {
+        shared = oct_zone_create(0, 0);
+        start_threads(work_in_bursts);
+        join_threads();
+        CHECK_EQUAL(stats_of(shared).live_blocks, 0);
+        CHECK_EQUAL(oct_zone_check(shared), 0);
+    }
+}
+
 int main(void)
 {
     RUN(threads_share_a_zone_of_any_kind);
+    RUN(a_busy_thread_gives_way_to_others);
     RUN(threads_together_keep_to_a_limit);
     RUN(a_zone_is_destroyed_under_idle_workers);
     RUN(blocks_are_freed_during_a_merge);
