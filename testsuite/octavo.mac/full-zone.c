@@ -43,10 +43,19 @@ static void allocation_ends_with_mem_full_err(void)
         CHECK_EQUAL(zone->zcbFree, FreeMem());
     }
     CHECK(MemError() == memFullErr && count > 3500 && FreeMem() < HEAP / 8);
-    CHECK(MaxBlock() < (oct_is_checking() ? 2048 : 1000));
+    CHECK(MaxBlock() < 1000);
     while (count > 0)
         DisposePtr(pointers[--count]);
     CHECK(FreeMem() == before && zone->zcbFree == before);
+}
+
+static void no_request_within_max_block_fails(void)
+{
+    set_option("mac_heap", "1M");
+    CHECK(NewPtr(2000));
+    while (NewPtr(500))
+        continue;
+    CHECK(MaxBlock() < 500);
 }
 
 static void the_largest_block_can_be_had(void)
@@ -273,6 +282,7 @@ int main(void)
     RUN(the_default_heap_is_large_and_costs_nothing);
     RUN(figures_never_pass_max_size);
     RUN(allocation_ends_with_mem_full_err);
+    RUN(no_request_within_max_block_fails);
     RUN(the_largest_block_can_be_had);
     RUN(compaction_gathers_the_gaps);
     RUN(a_handle_grows_to_fill_the_zone);
