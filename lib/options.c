@@ -45,6 +45,7 @@ static const struct option table[] = {
     {"log", NULL, PATH, "a file name of under 1024 bytes"},
     {"page_size", &oct_options.page_size, PAGE, "a power of two up to 256K"},
     {"fail_system", &oct_options.fail_system, NUMBER, a_number},
+    {"fail_system_stays", &oct_options.fail_system_stays, CHOICE, a_switch},
     {"mac_heap", &oct_options.mac_heap, SIZE, a_size},
     {"mac_system_heap", &oct_options.mac_system_heap, SIZE, a_size},
     {"mac_temp_heap", &oct_options.mac_temp_heap, SIZE, a_size},

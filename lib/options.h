@@ -22,7 +22,7 @@ enum {
 
 struct options {
     atomic_size_t stats, limit, huge_pages, on_error;
-    atomic_size_t page_size, fail_system;
+    atomic_size_t page_size, fail_system, fail_system_stays;
     atomic_size_t mac_heap, mac_system_heap, mac_temp_heap, mac_scramble, mac_purge;
     atomic_size_t leaks, break_at, stack, guard, check_every, check_from, fail;
 };

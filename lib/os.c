@@ -59,7 +59,7 @@ static long request(long number, void *start, size_t size, uintptr_t c, uintptr_
     size_t countdown = PEEK(oct_options.fail_system);
 
     atomic_fetch_add_explicit(&requests, 1, memory_order_relaxed);
-    while (countdown > 0 &&
+    while (countdown > (PEEK(oct_options.fail_system_stays) ? 1 : 0) &&
            !atomic_compare_exchange_weak(&oct_options.fail_system, &countdown, countdown - 1))
         continue;
     return countdown == 1 ? -ENOMEM : kernel(number, (uintptr_t)start, size, c, d, e);

@@ -141,8 +141,8 @@ bool hunt_faults(const struct hunt *hunt)
     printf("# %s: no fault in %" PRIu64 " program%s of %zu steps, from seed %" PRIu64,
            settings.api->name, hunt->count, hunt->count == 1 ? "" : "s", hunt->steps, hunt->seed);
     if (hunt->sweeping)
-        printf(", with each of %zu system requests failed in turn; %zu made a call fail", requests,
-               refusals);
+        printf(", with each of %zu system requests failed in turn; %zu runs saw a call fail",
+               requests, refusals);
     putchar('\n');
     return true;
 }

@@ -141,14 +141,14 @@ static int sweep_command(const char *path)
     struct verdict verdict = trial_sweep(&trial);
     progress_clear();
     if (verdict.status == 0) {
-        printf("%s: nothing was lost with each of %zu system requests failed in turn; %zu made a "
-               "call fail\n",
+        printf("%s: nothing was lost with each of %zu system requests failed in turn; %zu runs saw "
+               "a call fail\n",
                path, verdict.requests, verdict.refusals);
         return EXIT_SUCCESS;
     }
     if (trial.failing_request)
-        fprintf(stderr, "%s: that was with system request %zu failed\n", path,
-                trial.failing_request);
+        fprintf(stderr, "%s: that was with system request %zu%s failed\n", path,
+                trial.failing_request, trial.lasting ? " and all after it" : "");
     return WIFEXITED(verdict.status) ? WEXITSTATUS(verdict.status) : EXIT_FAULT;
 }
 

@@ -34,11 +34,12 @@ static size_t system_requests(void)
     return stats.system_requests;
 }
 
-static void fail_request(size_t number)
+static void fail_request(size_t number, bool lasting)
 {
     char text[24];
     snprintf(text, sizeof text, "%zu", number);
-    if (oct_set_option("fail_system", text) != 0)
+    if (oct_set_option("fail_system_stays", lasting ? "1" : "0") != 0 ||
+        oct_set_option("fail_system", text) != 0)
         fail(EXIT_TROUBLE, "cannot set the option fail_system to %s", text);
 }
 
@@ -55,12 +56,12 @@ static _Noreturn void be_child(const struct trial *trial, struct verdict *verdic
 
     size_t before = system_requests();
     if (trial->failing_request)
-        fail_request(trial->failing_request);
+        fail_request(trial->failing_request, trial->lasting);
     machine_run(fileno(trial->script), trial->name);
     verdict->requests = system_requests() - before;
     verdict->refusals = (size_t)meter.refusals;
     if (trial->failing_request)
-        fail_request(0);
+        fail_request(0, false);
     machine_clear_up();
     _exit(EXIT_SUCCESS);
 }
@@ -93,9 +94,10 @@ struct verdict trial_sweep(struct trial *trial)
     trial->failing_request = 0;
     struct verdict first = trial_run(trial);
     size_t noticed = 0;
-    for (size_t request = 1; first.status == 0 && request <= first.requests; request++) {
-        progress_show("failing request %zu of %zu", request, first.requests);
-        trial->failing_request = request;
+    for (size_t run = 0; first.status == 0 && run < 2 * first.requests; run++) {
+        trial->failing_request = run / 2 + 1;
+        trial->lasting = run % 2;
+        progress_show("failing request %zu of %zu", trial->failing_request, first.requests);
         struct verdict verdict = trial_run(trial);
         if (verdict.status != 0)
             return verdict;

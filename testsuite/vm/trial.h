@@ -12,6 +12,7 @@ struct trial {
     const char *name;
     bool silent;
     size_t failing_request; /* which request to the system fails, counting from 1; or 0 */
+    bool lasting;           /* so do all later ones, which no retry can get past */
 };
 
 struct verdict {
@@ -26,8 +27,9 @@ __attribute__((returns_nonnull)) FILE *trial_script(void);
 
 struct verdict trial_run(const struct trial *trial);
 
-/* Runs it once as it is, then once with each of its requests failing. Returns the verdict of the
- * first run, or of the first that goes wrong; `failing_request` then says which. */
+/* Runs it once as it is, then twice for each of its requests: with that one failing, and with all
+ * from that one on. Returns the verdict of the first run, or of the first that goes wrong;
+ * `failing_request` then says which. */
 struct verdict trial_sweep(struct trial *trial);
 
 #endif
