@@ -17,6 +17,7 @@ struct leaf {
     _Atomic uint8_t kinds[LEAF_SIZE / SEGMENT_SIZE];
 #if OCT_CHECKING
     atomic_uintptr_t sheets[LEAF_SIZE / SEGMENT_SIZE]; /* see sheet_at */
+    _Atomic(char *) frame_hints[LEAF_SIZE / SEGMENT_SIZE]; /* see room_in_plain_frame */
 #endif
     _Atomic(struct span *) tables[LEAF_SIZE / TABLE_SIZE];
     /* The start of the span that last reached into each stretch from below. May be stale. */

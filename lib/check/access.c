@@ -11,29 +11,15 @@ static size_t room_in(const struct view *view, const void *address)
     return view->state == STATE_LIVE ? excess(view->size, distance(view->start, address)) : 0;
 }
 
-/* The entry of a frame that has a span to itself, or lies in a plain segment; else NULL. */
-static const struct entry *entry_at_hand(const void *address, const char **base)
+size_t oct_access_room_slowly(const void *address)
 {
-    unsigned kind = kind_at(address);
-
-    if (is_class(kind)) {
-        *base = align_down(address, class_size(kind));
-        return (const struct entry *)span_at(address)->checks + block_index(address, kind);
-    }
-    *base = oct_map_span_start(address);
-    return *base && kind_at(*base) == KIND_LARGE ? &span_at(*base)->entry : NULL;
-}
-
-size_t oct_access_room_in_frame(const void *address)
-{
-    const char *base = NULL;
-    const struct entry *entry = entry_at_hand(address, &base);
     struct view view;
 
-    if (entry && live_size(PEEK(entry->stamp.bits)) == 0 && entry->front == MIN_SHIFT &&
-        distance(base + FRONT_GUARD, address) < entry->size)
-        return (size_t)entry->size - distance(base + FRONT_GUARD, address);
-    return base && oct_view_glance(address, &view) ? room_in(&view, address) : SIZE_MAX;
+    if (!oct_view_glance(address, &view))
+        return SIZE_MAX;
+    if (kind_at(view.block.start) == KIND_LARGE)
+        POKE(LEAF_ENTRY(frame_hints, address, SEGMENT_SIZE), view.block.start);
+    return room_in(&view, address);
 }
 
 /* An access that starts behind one slot and reaches into the next was meant for the next. */

@@ -6,11 +6,11 @@
 #ifndef OCT_CHECK_FIELDS_H
 #define OCT_CHECK_FIELDS_H
 
-#include "base.h"
+#include "class.h"
 
 #define LARGEST_SLOT_SHIFT 9
 #define LARGEST_SLOT       ((size_t)1 << LARGEST_SLOT_SHIFT)
-#define QUARANTINED_SLOTS  512
+#define QUARANTINED_SLOTS  256 /* of each class */
 
 enum state {
     STATE_UNUSED,
@@ -50,14 +50,16 @@ struct quarantine {
 
 /* A thread's freed blocks of the default zone. */
 struct thread_quarantine {
-    size_t turn;
-    _Atomic(char *) slots[QUARANTINED_SLOTS];
+    struct slot_ring {
+        size_t turn;
+        _Atomic(char *) slots[QUARANTINED_SLOTS];
+    } rings[LARGEST_SLOT_SHIFT - MIN_SHIFT + 1];
     struct quarantine frames;
 };
 
 static inline bool is_slot_kind(size_t kind)
 {
-    return kind - 4 <= LARGEST_SLOT_SHIFT - 4;
+    return kind - MIN_SHIFT <= LARGEST_SLOT_SHIFT - MIN_SHIFT;
 }
 
 #endif

@@ -38,7 +38,7 @@ ALWAYS_INLINE uint32_t event_key(uint32_t before, enum event_kind kind)
 
 ALWAYS_INLINE _Atomic(const struct event *) *event_bucket(uint32_t key, uintptr_t word)
 {
-    return &oct_history_buckets[((uint32_t)word + key * 8191) * 0x9E3779B1U >> (32 - BUCKET_BITS)];
+    return &oct_history_buckets[((uint32_t)word + key) * 0x9E3779B1U >> (32 - BUCKET_BITS)];
 }
 
 /* The last event of `before` and one more, if that history has been made; else NULL. */

@@ -34,17 +34,23 @@ void *__wrap_memcpy(void *to, const void *from, size_t size);
 void *__wrap_memmove(void *to, const void *from, size_t size);
 void *__wrap_memset(void *to, int byte, size_t size);
 
+/* Allocates for `caller`, by way of the program's own malloc if it has one. */
+void *oct_malloc_for(size_t size, const void *caller);
+
+static inline size_t length_within(const char *string, size_t limit)
+{
+    return limit > PTRDIFF_MAX ? strlen(string) : strnlen(string, limit);
+}
+
 /* strnlen, after a report if the string runs out of its block first. */
 static inline size_t checked_length(const char *string, size_t limit, struct call call)
 {
-    size_t room = access_room(string);
-    if (room >= limit)
-        return limit == SIZE_MAX ? strlen(string) : strnlen(string, limit);
-    size_t length = strnlen(string, room);
-    if (length < room)
+    size_t room = access_room(string), length = length_within(string, min_size(room, limit));
+
+    if (length < room || room >= limit)
         return length;
-    access_check(string, room + 1, ACCESS_WOULD_READ, call);
-    return strnlen(string, limit);
+    oct_access_examine(NULL, string, room + 1, ACCESS_WOULD_READ, call);
+    return length_within(string, limit);
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* libc's memory and string copying calls, checked before they do harm. */
 #include "interpose.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
 #ifdef PIC
@@ -100,11 +101,23 @@ static char *append_string(char *to, const char *from, size_t limit, struct call
     return copy_string(to + checked_length(to, SIZE_MAX, call), from, limit, call);
 }
 
+/* The linker binds `malloc` here to our own. */
+void *oct_malloc_for(size_t size, const void *caller)
+{
+    static _Atomic(void *) known;
+
+    if (!PEEK(known))
+        POKE(known, dlsym(RTLD_DEFAULT, "malloc"));
+
+    __typeof__(malloc) *first = PEEK(known);
+    return first == malloc ? oct_checked_malloc(size, caller) : first(size);
+}
+
 /* libc's own would name itself as the call site of every copy. */
 static char *duplicate(const char *from, size_t limit, struct call call)
 {
     size_t length = checked_length(from, limit, call);
-    char *to = oct_checked_malloc(length + 1, call.caller);
+    char *to = oct_malloc_for(length + 1, call.caller);
     if (!to)
         return NULL;
     to[length] = '\0';

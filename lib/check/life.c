@@ -72,7 +72,8 @@ SHARES_GUARDS static void *adopt_slot(char *slot, const struct request *request,
     if (!slot_is_intact(slot, sheet_shift(sheet), 0))
         oct_slot_examine(slot, true);
     slot_claim(sheet_stamp(sheet, slot), birth, request->size);
-    slot_fill(slot, sheet_shift(sheet), request->size, request->zeroed ? 0 : JUNK);
+    if (request->zeroed)
+        slot_fill(slot, sheet_shift(sheet), request->size);
     return slot;
 }
 
@@ -84,7 +85,8 @@ static void dress(struct view *view, size_t size, size_t junk_from, struct birth
     view->history = birth.history;
     view->state = STATE_LIVE;
     if (junk_from < size)
-        memset(view->start + junk_from, JUNK, min_size(size - junk_from, FILL_LIMIT));
+        memset(view->start + junk_from, pattern_byte(birth.serial),
+               min_size(size - junk_from, FILL_LIMIT));
     oct_frame_guard(view);
     oct_view_write(view);
 }

@@ -107,7 +107,7 @@ void oct_quarantine_slot(char *slot)
     struct cache *cache = oct_cache_warm_up();
 
     if (cache)
-        slot = quarantine_swap(cache, slot);
+        slot = quarantine_swap(cache, kind_at(slot), slot);
     if (slot)
         oct_cache_free(slot, kind_at(slot));
 }
@@ -158,11 +158,13 @@ void oct_checked_drain_thread(void)
 
     if (cache == &oct_no_cache)
         return;
-    for (size_t i = 0; i < QUARANTINED_SLOTS; i++) {
-        char *slot = quarantine_swap(cache, NULL);
+    for (unsigned shift = MIN_SHIFT; is_slot_kind(shift); shift++) {
+        for (size_t i = 0; i < QUARANTINED_SLOTS; i++) {
+            char *slot = quarantine_swap(cache, shift, NULL);
 
-        if (slot)
-            oct_cache_free(slot, kind_at(slot));
+            if (slot)
+                oct_cache_free(slot, shift);
+        }
     }
     drain(&cache->quarantine.frames);
 }
@@ -183,12 +185,9 @@ bool oct_quarantine_make_room(oct_zone *zone)
 
 const struct quarantine *oct_checked_spy(struct cache *cache, size_t *slots)
 {
-    for (size_t i = 0; i < QUARANTINED_SLOTS; i++) {
-        unsigned kind = kind_at(PEEK(cache->quarantine.slots[i]));
-
-        if (is_slot_kind(kind))
-            slots[kind]++;
-    }
+    for (unsigned shift = MIN_SHIFT; is_slot_kind(shift); shift++)
+        for (size_t i = 0; i < QUARANTINED_SLOTS; i++)
+            slots[shift] += PEEK(cache->quarantine.rings[shift - MIN_SHIFT].slots[i]) != NULL;
     return &cache->quarantine.frames;
 }
 

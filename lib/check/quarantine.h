@@ -6,11 +6,11 @@
 #include "cache.h"
 #include "view.h"
 
-/* Puts a freed slot in, and returns the one that has waited longest, or NULL. */
-ALWAYS_INLINE char *quarantine_swap(struct cache *cache, void *slot)
+/* Puts a freed slot in, and returns the one of its class that has waited longest, or NULL. */
+ALWAYS_INLINE char *quarantine_swap(struct cache *cache, unsigned shift, void *slot)
 {
-    struct thread_quarantine *held = &cache->quarantine;
-    _Atomic(char *) *place = &held->slots[held->turn++ % QUARANTINED_SLOTS];
+    struct slot_ring *ring = &cache->quarantine.rings[shift - MIN_SHIFT];
+    _Atomic(char *) *place = &ring->slots[ring->turn++ % QUARANTINED_SLOTS];
     char *oldest = PEEK(*place);
 
     POKE(*place, slot);

@@ -30,23 +30,55 @@ ALWAYS_INLINE const struct event *quick_birth(size_t size, const void *caller)
     return history_find(oct_batch.epoch, EVENT_ALLOCATED, (uintptr_t)caller);
 }
 
+/* An allocation reads all of its slot, which may have been free for long. This fetches the slot
+ * after next, or NULL. */
+ALWAYS_INLINE void prefetch_ahead(unsigned shift)
+{
+    struct stack *stack = stack_of(oct_thread.cache, shift);
+    uintptr_t next = (uintptr_t)stack_slots(stack)[(ptrdiff_t)stack->gauge.count - 2];
+
+#pragma GCC unroll 8
+    for (size_t at = 0; at < class_size(shift); at += CACHE_LINE)
+        __builtin_prefetch((const void *)(next + at), 1);
+}
+
+ALWAYS_INLINE void *alloc_in(unsigned shift, size_t size, bool zeroed, const struct event *birth)
+{
+    void *slot;
+
+    if (UNLIKELY(!cache_pop(shift, &slot)))
+        return alloc_slowly(size, zeroed, (const void *)birth->word);
+    prefetch_ahead(shift);
+    if (UNLIKELY(!slot_is_intact(slot, shift, 0)))
+        return alloc_after_damage(slot, size, zeroed, (const void *)birth->word);
+    slot_claim(stamp_in(sheet_at(slot), shift, slot),
+               (struct birth){oct_batch.next++, birth->history}, size);
+    if (zeroed)
+        slot_fill(slot, shift, size);
+    return slot;
+}
+
+/* Each class has a copy of the code, in which its loops are unrolled. */
 ALWAYS_INLINE void *alloc(size_t size, bool zeroed, const void *caller)
 {
     const struct event *birth = quick_birth(size, caller);
-    void *slot;
 
-    if (UNLIKELY(!birth))
+    switch (birth ? class_of(size + SLOT_GUARD) : 0) {
+    case 4:
+        return alloc_in(4, size, zeroed, birth);
+    case 5:
+        return alloc_in(5, size, zeroed, birth);
+    case 6:
+        return alloc_in(6, size, zeroed, birth);
+    case 7:
+        return alloc_in(7, size, zeroed, birth);
+    case 8:
+        return alloc_in(8, size, zeroed, birth);
+    case 9:
+        return alloc_in(9, size, zeroed, birth);
+    default:
         return alloc_slowly(size, zeroed, caller);
-
-    unsigned shift = class_of(size + SLOT_GUARD);
-    if (UNLIKELY(!cache_pop(shift, &slot)))
-        return alloc_slowly(size, zeroed, caller);
-    if (UNLIKELY(!slot_is_intact(slot, shift, 0)))
-        return alloc_after_damage(slot, size, zeroed, caller);
-    slot_claim(sheet_stamp(sheet_at(slot), slot), (struct birth){oct_batch.next++, birth->history},
-               size);
-    slot_fill(slot, shift, size, zeroed ? 0 : JUNK);
-    return slot;
+    }
 }
 
 SHARES_GUARDS void *oct_checked_malloc(size_t size, const void *caller)
@@ -59,29 +91,12 @@ SHARES_GUARDS void *oct_checked_calloc(size_t size, const void *caller)
     return alloc(size, true, caller);
 }
 
-struct sound_slot {
-    struct stamp *stamp;
-    unsigned shift;
-    size_t size;
-    uint32_t history;
-};
-
-/* Whether `block` starts a live slot with whole guards. Takes any address. */
-ALWAYS_INLINE bool is_sound_slot(const char *block, struct sound_slot *slot)
+/* Whether `block` starts a live slot, with the stamp's `bits`, and its guards are whole. */
+ALWAYS_INLINE bool is_sound_slot(const char *block, unsigned shift, uint32_t bits)
 {
-    uintptr_t sheet = sheet_at(block);
-
-    slot->shift = sheet_shift(sheet);
-    if (UNLIKELY(!sheet) || UNLIKELY(offset_in(block, class_size(slot->shift)) != 0) ||
-        UNLIKELY(!is_mappable(block)))
-        return false;
-    slot->stamp = sheet_stamp(sheet, block);
-
-    uint32_t bits = PEEK(slot->stamp->bits);
-    slot->size = (size_t)live_size(bits);
-    slot->history = bits >> HISTORY_SHIFT;
-    return LIKELY(live_size(bits) >= 0) && LIKELY(slot_front_is_intact(block, slot->shift)) &&
-           LIKELY(slot_is_intact(block, slot->shift, slot->size));
+    return LIKELY(block_number(block, shift) < (uintptr_t)1 << (ADDRESS_BITS - shift)) &&
+           LIKELY(live_size(bits) >= 0) && LIKELY(slot_front_is_intact(block, shift)) &&
+           LIKELY(slot_is_intact(block, shift, (size_t)live_size(bits)));
 }
 
 NO_INLINE static void free_slowly(void *block, const char *name, const void *caller)
@@ -96,30 +111,67 @@ NO_INLINE static void give_back_slowly(char *slot, const void *caller)
     report_noted_faults((struct call){"free", caller});
 }
 
-SHARES_GUARDS void oct_checked_free(void *block, const void *caller)
+/* The stamps have ruled out what the engine's push looks for. */
+ALWAYS_INLINE void give_back(struct cache *cache, unsigned shift, char *slot, const void *caller)
 {
-    struct cache *cache = oct_thread.cache;
-    const struct event *death;
-    struct sound_slot slot;
+    struct stack *stack = stack_of(cache, shift);
 
-    if (UNLIKELY(!is_sound_slot(block, &slot)) || UNLIKELY(cache == &oct_no_cache) ||
-        UNLIKELY(PEEK(oct_options.stack) > 1) ||
-        UNLIKELY(!(death = history_find(slot.history, EVENT_FREED, (uintptr_t)caller)))) {
-        if (block)
-            free_slowly(block, "free", caller);
+    if (UNLIKELY(stack->gauge.count == stack->gauge.limit))
+        give_back_slowly(slot, caller);
+    else
+        stack_slots(stack)[stack->gauge.count++] = slot;
+}
+
+ALWAYS_INLINE void free_in(unsigned shift, uintptr_t sheet, char *block, const void *caller)
+{
+    struct stamp *stamp = stamp_in(sheet, shift, block);
+    uint32_t bits = PEEK(stamp->bits);
+    const struct event *death = history_find(bits >> HISTORY_SHIFT, EVENT_FREED, (uintptr_t)caller);
+    struct cache *cache = oct_thread.cache;
+
+    if (UNLIKELY(!death) || UNLIKELY(cache == &oct_no_cache) ||
+        !is_sound_slot(block, shift, bits)) {
+        free_slowly(block, "free", caller);
         return;
     }
-    slot_retire(block, slot.shift, slot.stamp, death->history, slot.size);
+    slot_retire(block, shift, stamp, death->history, (size_t)live_size(bits));
 
-    char *oldest = quarantine_swap(cache, block);
-    if (LIKELY(oldest) && UNLIKELY(!cache_push(oldest, kind_at(oldest))))
-        give_back_slowly(oldest, caller);
+    char *oldest = quarantine_swap(cache, shift, block);
+    if (LIKELY(oldest))
+        give_back(cache, shift, oldest, caller);
+}
+
+SHARES_GUARDS void oct_checked_free(void *block, const void *caller)
+{
+    uintptr_t sheet = sheet_at(block);
+
+    switch (LIKELY(PEEK(oct_options.stack) <= 1) ? sheet_shift(sheet) : 0) {
+    case 4:
+        free_in(4, sheet, block, caller);
+        break;
+    case 5:
+        free_in(5, sheet, block, caller);
+        break;
+    case 6:
+        free_in(6, sheet, block, caller);
+        break;
+    case 7:
+        free_in(7, sheet, block, caller);
+        break;
+    case 8:
+        free_in(8, sheet, block, caller);
+        break;
+    case 9:
+        free_in(9, sheet, block, caller);
+        break;
+    default:
+        if (block)
+            free_slowly(block, "free", caller);
+    }
 }
 
 SHARES_GUARDS void *oct_checked_realloc(void *block, size_t size, const void *caller)
 {
-    struct sound_slot slot;
-
     if (!block)
         return oct_checked_malloc(size, caller);
     if (UNLIKELY(size == 0)) {
@@ -128,17 +180,21 @@ SHARES_GUARDS void *oct_checked_realloc(void *block, size_t size, const void *ca
     }
 
     const struct event *birth = quick_birth(size, caller);
-    if (UNLIKELY(!birth || !is_sound_slot(block, &slot) || PEEK(oct_history_has_tags)))
+    uintptr_t sheet = sheet_at(block);
+    unsigned shift = sheet_shift(sheet);
+    uint32_t bits = sheet ? PEEK(sheet_stamp(sheet, block)->bits) : 0;
+    if (UNLIKELY(!birth || !sheet || !is_sound_slot(block, shift, bits) ||
+                 PEEK(oct_history_has_tags)))
         return oct_checked_zone_realloc(NULL, block, size, (struct call){"realloc", caller});
-    if (size <= class_size(slot.shift) - SLOT_GUARD) {
-        slot_resize(block, slot.shift, slot.stamp, slot.size, size,
+    if (size <= class_size(shift) - SLOT_GUARD) {
+        slot_resize(block, shift, sheet_stamp(sheet, block), (size_t)live_size(bits), size,
                     (struct birth){oct_batch.next++, birth->history});
         return block;
     }
 
     void *moved = oct_checked_malloc(size, caller);
     if (moved) {
-        memcpy(moved, block, slot.size);
+        memcpy(moved, block, (size_t)live_size(bits));
         oct_checked_free(block, caller);
     }
     return moved;

@@ -14,7 +14,7 @@
     }
 #define FOUR(n) PATTERN(n), PATTERN((n) + 1), PATTERN((n) + 2), PATTERN((n) + 3)
 
-const uint8_t oct_slot_edge[2 * LARGEST_SLOT] = {[0 ... LARGEST_SLOT - 1] = 0xFF};
+const uint8_t oct_slot_edge[2 * LARGEST_SLOT] = {[LARGEST_SLOT... 2 * LARGEST_SLOT - 1] = 0xFF};
 const chunk oct_slot_patterns[PATTERN_COUNT] = {FOUR(0), FOUR(4), FOUR(8), FOUR(12)};
 
 bool oct_checked_segment_opens(struct span *segment)
@@ -27,7 +27,7 @@ bool oct_checked_segment_opens(struct span *segment)
     if (!segment->checks)
         return false;
     for (char *slot = segment->start; slot < span_end(segment); slot += class_size(shift))
-        slot_fill(slot, shift, 0, 0);
+        slot_fill(slot, shift, 0);
     bit_clear(segment->free_bits, 0);
     segment->pristine = false;
     POKE(LEAF_ENTRY(sheets, segment->start, SEGMENT_SIZE), (uintptr_t)segment->checks + shift);

@@ -1,7 +1,7 @@
-/* The bytes of slots. A slot that is not live holds its pattern throughout, and a live one from the
- * end of its block on, which is two bytes at least. Those two guard the front of the next slot, and
- * a segment's first slot is never handed out. Neighbours differ in their patterns, so that copying
- * too much from one to another shows. */
+/* The bytes of slots. A slot holds its pattern wherever the program has not written: as junk in a
+ * new block, as the guard behind it, and as poison once it is freed. The guard has two bytes at
+ * least, which also guard the front of the next slot; a segment's first slot is never handed out.
+ * Neighbours differ in their patterns, so that copying too much from one to another shows. */
 #ifndef OCT_CHECK_SLOT_H
 #define OCT_CHECK_SLOT_H
 
@@ -12,7 +12,6 @@
 
 #define SLOT_GUARD         2
 #define LARGEST_SLOT_BLOCK (LARGEST_SLOT - SLOT_GUARD)
-#define JUNK               0xAB
 #define PATTERN_COUNT      16
 
 /* A thread rewrites the guard that its neighbour reads, with the bytes that are there. */
@@ -28,11 +27,7 @@ typedef uint64_t chunk __attribute__((vector_size(16), may_alias));
 typedef uint64_t loose_chunk __attribute__((vector_size(16), may_alias, aligned(1)));
 typedef uint16_t slot_guard __attribute__((may_alias));
 
-/* Slots are handled four chunks at a time. In a smaller slot the offsets wrap round, which spares
- * the commonest sizes a branch. */
-#define STRIDE (4 * sizeof(chunk))
-
-/* 512 bytes of ones and then of zeros: a window on it masks the first N bytes of a slot. */
+/* 512 bytes of zeros and then of ones: a window on it masks off the first N bytes of a slot. */
 extern INTERNAL const uint8_t oct_slot_edge[2 * LARGEST_SLOT];
 extern INTERNAL const chunk oct_slot_patterns[PATTERN_COUNT];
 
@@ -52,18 +47,15 @@ ALWAYS_INLINE bool slot_is_intact(const char *slot, unsigned shift, size_t size)
 {
     const uint8_t *edge = oct_slot_edge + LARGEST_SLOT - size;
     chunk pattern = oct_slot_patterns[slot_number(slot, shift)], damage = {0, 0};
-    size_t last = class_size(shift) - 1, at = 0;
 
-    do {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < STRIDE; i += sizeof(chunk)) {
-            chunk change = *(const chunk *)(slot + at + (i & last)) ^ pattern;
+#pragma GCC unroll 8
+    for (size_t at = 0; at < class_size(shift); at += sizeof(chunk)) {
+        chunk change = *(const chunk *)(slot + at) ^ pattern;
 
-            if (!__builtin_constant_p(size) || size > 0)
-                change &= ~*(const loose_chunk *)(edge + at + (i & last));
-            damage |= change;
-        }
-    } while ((at += STRIDE) < last);
+        if (!__builtin_constant_p(size) || size > 0)
+            change &= *(const loose_chunk *)(edge + at);
+        damage |= change;
+    }
     return (damage[0] | damage[1]) == 0;
 }
 
@@ -74,24 +66,20 @@ ALWAYS_INLINE bool slot_front_is_intact(const char *slot, unsigned shift)
     return ((const slot_guard *)slot)[-1] == *(const slot_guard *)&oct_slot_patterns[before];
 }
 
-/* Writes `size` bytes of `filling`, and the pattern after them. */
-ALWAYS_INLINE void slot_fill(char *slot, unsigned shift, size_t size, uint8_t filling)
+/* Writes `zeros` bytes of zeros, and the pattern after them. */
+ALWAYS_INLINE void slot_fill(void *slot, unsigned shift, size_t zeros)
 {
-    const uint8_t *edge = oct_slot_edge + LARGEST_SLOT - size;
+    const uint8_t *edge = oct_slot_edge + LARGEST_SLOT - zeros;
     chunk pattern = oct_slot_patterns[slot_number(slot, shift)];
-    chunk change = pattern ^ (filling * UINT64_C(0x0101010101010101));
-    size_t last = class_size(shift) - 1, at = 0;
 
-    do {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < STRIDE; i += sizeof(chunk)) {
-            chunk bytes = pattern;
+#pragma GCC unroll 8
+    for (size_t at = 0; at < class_size(shift); at += sizeof(chunk)) {
+        chunk bytes = pattern;
 
-            if (!__builtin_constant_p(size) || size > 0)
-                bytes ^= change & *(const loose_chunk *)(edge + at + (i & last));
-            *(chunk *)(slot + at + (i & last)) = bytes;
-        }
-    } while ((at += STRIDE) < last);
+        if (!__builtin_constant_p(zeros) || zeros > 0)
+            bytes &= *(const loose_chunk *)(edge + at);
+        *(chunk *)((char *)slot + at) = bytes;
+    }
 }
 
 /* A heap check runs while other threads allocate. It finds no false damage, because a stamp claims
@@ -111,14 +99,12 @@ ALWAYS_INLINE void slot_resize(char *slot, unsigned shift, struct stamp *stamp, 
         slot_fence(memory_order_release);
     }
     slot_claim(stamp, birth, size);
-    if (size > old_size)
-        memset(slot + old_size, JUNK, size - old_size);
 }
 
 ALWAYS_INLINE void slot_retire(char *slot, unsigned shift, struct stamp *stamp, uint32_t history,
                                size_t size)
 {
-    slot_fill(slot, shift, 0, 0);
+    slot_fill(slot, shift, 0);
     atomic_store_explicit(&stamp->bits, stamp_bits(history, STATE_FREED, size),
                           memory_order_release);
 }

@@ -46,9 +46,14 @@ ALWAYS_INLINE unsigned sheet_shift(uintptr_t sheet)
     return sheet % GRANULE;
 }
 
+ALWAYS_INLINE struct stamp *stamp_in(uintptr_t sheet, unsigned shift, const void *address)
+{
+    return (struct stamp *)(sheet - shift) + block_index(address, shift);
+}
+
 ALWAYS_INLINE struct stamp *sheet_stamp(uintptr_t sheet, const void *address)
 {
-    return (struct stamp *)(sheet - sheet_shift(sheet)) + block_index(address, sheet_shift(sheet));
+    return stamp_in(sheet, sheet_shift(sheet), address);
 }
 
 static inline bool is_buffer(const oct_zone *zone)
