@@ -10,10 +10,16 @@
 
 #include <string.h>
 
+enum mode {
+    MOVING,
+    DRY,
+    DRY_WITH_PURGES /* blocks that would go count as gone */
+};
+
 struct pass {
     oct_zone *zone;
     const struct oct_mover *mover;
-    bool dry;
+    enum mode mode;
     struct block next; /* the highest piece not yet passed; its footprint is 0 at the bottom */
     char *hole_end;    /* all between the next piece and here is free */
     size_t largest;    /* of the holes left behind */
@@ -90,7 +96,7 @@ static enum oct_fate fate_of(const struct pass *pass, const struct note *note)
         return OCT_STAYS;
 
     enum oct_fate fate = pass->mover->fate(pass->mover->context, note->tag);
-    return fate == OCT_GOES && !pass->dry ? OCT_MOVES : fate;
+    return fate == OCT_GOES && pass->mode != DRY_WITH_PURGES ? OCT_MOVES : fate;
 }
 
 static void tell_moved(const struct pass *pass, const struct note *note, void *block)
@@ -126,7 +132,7 @@ static void slide_span(const struct pass *pass, struct span *span, char *start)
 
 static void slide(const struct pass *pass, const struct block *piece, char *start)
 {
-    if (pass->dry || start == piece->start)
+    if (pass->mode != MOVING || start == piece->start)
         return;
     if (piece->span) {
         slide_span(pass, piece->span, start);
@@ -179,7 +185,7 @@ static enum oct_fate settle_segment(struct pass *pass, struct span *segment)
     pass->gaps[shift] -= poured;
     if (remaining > 0)
         pass->gaps[shift] += blocks - remaining;
-    if (!pass->dry) {
+    if (pass->mode == MOVING) {
         pour(pass, segment, poured);
         if (remaining == 0)
             oct_tray_release(segment);
@@ -199,7 +205,7 @@ static size_t hole_of(const struct pass *pass)
 /* Where nothing would change whatever its fate, a piece's owner need not be asked. */
 static bool is_settled(const struct pass *pass, const struct block *piece, size_t hole)
 {
-    return !pass->dry && hole == 0 &&
+    return pass->mode != DRY_WITH_PURGES && hole == 0 &&
            (!is_handle_segment(piece) ||
             (piece->span->summary == 0 && pass->gaps[piece->span->shift] == 0));
 }
@@ -225,12 +231,15 @@ static bool step(struct pass *pass)
     return fate == OCT_STAYS;
 }
 
-static struct pass begin(oct_zone *zone, const struct oct_mover *mover, bool dry)
+static struct pass begin(oct_zone *zone, const struct oct_mover *mover, enum mode mode)
 {
     char *end = oct_compact_end(zone);
 
-    return (struct pass){
-        .zone = zone, .mover = mover, .dry = dry, .hole_end = end, .next = piece_below(zone, end)};
+    return (struct pass){.zone = zone,
+                         .mover = mover,
+                         .mode = mode,
+                         .hole_end = end,
+                         .next = piece_below(zone, end)};
 }
 
 static bool at_bottom(const struct pass *pass)
@@ -315,7 +324,7 @@ static size_t hole_for(const oct_zone *zone, size_t size)
 static bool compact(oct_zone *zone, const struct oct_mover *mover, size_t size,
                     const struct block *growing)
 {
-    struct pass pass = begin(zone, mover, false);
+    struct pass pass = begin(zone, mover, MOVING);
 
     if (size > LARGEST_REQUEST)
         return size == OCT_NO_SIZE && run_until(&pass, SIZE_MAX);
@@ -330,8 +339,11 @@ static bool compact(oct_zone *zone, const struct oct_mover *mover, size_t size,
         return false;
     if (!growing || (growing->span && (growing->span->shift != 0 || growing->packed))) {
         bool may_move = !growing || fate_of(&pass, growing->note) != OCT_STAYS;
+        struct pass trial = begin(zone, mover, DRY);
 
-        return may_move && goal <= gatherable(zone) && run_until(&pass, goal);
+        /* Nothing moves in vain: a pass that failed could spoil what was predicted after purges. */
+        return may_move && goal <= gatherable(zone) && run_until(&trial, goal) &&
+               run_until(&pass, goal);
     }
 
     size_t more = goal - growing->footprint;
@@ -356,7 +368,7 @@ bool oct_compact(oct_zone *zone, const struct oct_mover *mover, size_t size,
 static size_t largest_hole(oct_zone *zone, const struct oct_mover *mover)
 {
     if (mover) {
-        struct pass pass = begin(zone, mover, true);
+        struct pass pass = begin(zone, mover, DRY_WITH_PURGES);
 
         run_until(&pass, SIZE_MAX);
         return max_size(pass.largest, hole_of(&pass));

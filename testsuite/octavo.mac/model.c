@@ -375,6 +375,13 @@ static void a_tight_heap_scrambled(void)
     run_model(2, 512 << 10, 3000);
 }
 
+/* A sequence in which compacting between purges would leave less than PurgeSpace promised. */
+static void purge_space_keeps_its_promise(void)
+{
+    set_option("mac_scramble", "1");
+    run_model(112, 512 << 10, 3000);
+}
+
 static void a_tight_heap_purged_always(void)
 {
     set_option("mac_purge", "1");
@@ -398,6 +405,7 @@ int main(void)
     set_option("mac_system_heap", "256K");
     RUN(a_tight_heap);
     RUN(a_tight_heap_scrambled);
+    RUN(purge_space_keeps_its_promise);
     RUN(a_tight_heap_purged_always);
     RUN(a_buffer);
     RUN(a_buffer_scrambled);
