@@ -46,7 +46,7 @@ static char *plain_large(const struct request *request, bool only_dirty, size_t 
     size_t capacity = large_capacity(request->size);
     struct want want = {.size = request->growing ? with_spare(capacity) : capacity,
                         .alignment = request->alignment,
-                        .dense = request->growing && capacity >= HUGE_PAGE,
+                        .dense = request->growing && capacity >= DENSE_GROWTH,
                         .only_dirty = only_dirty};
     char *cached = is_small(want.alignment) ? oct_cache_take_large(want.size, capacity) : NULL;
 

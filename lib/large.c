@@ -13,7 +13,7 @@ bool oct_large_resize(struct span *span, size_t capacity, size_t grain, bool spa
             size_t most =
                 spare && size < LARGEST_REQUEST / 2 ? round_up(size + size / 4, grain) : size;
 
-            done = oct_pool_extend(span, size, most, size >= HUGE_PAGE);
+            done = oct_pool_extend(span, size, most, size >= DENSE_GROWTH);
         } else {
             oct_pool_shorten(span, size);
             resident_relax(pool);

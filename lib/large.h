@@ -5,6 +5,9 @@
 
 #include "pool.h"
 
+/* A block that has grown to this size step by step is taken to be filling up. */
+#define DENSE_GROWTH (256 * KIB)
+
 /* The span of the default zone's large block that starts at `address`, or NULL. */
 ALWAYS_INLINE struct span *plain_large_at(const void *address)
 {
