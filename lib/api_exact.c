@@ -32,28 +32,22 @@ ALWAYS_INLINE bool is_quick(const oct_zone *zone)
     return !OCT_CHECKING && LIKELY(zone && (zone->flags & quick) == quick);
 }
 
-/* Takes a small block that is at hand, or returns false. The zone is quick, and locked. */
-ALWAYS_INLINE bool take_noted(oct_zone *zone, size_t size, enum oct_family family, unsigned tag,
-                              void **block)
-{
-    size_t shift = class_of(size);
-    struct slots taken;
-
-    if (UNLIKELY(!tray_take(zone_tray(zone, shift, family == OCT_FAMILY_HANDLE), shift, &taken)))
-        return false;
-    *taken.note =
-        note_for(&(struct request){.size = size, .family = family, .tag = tag}, (size_t)1 << shift);
-    *block = taken.block;
-    return true;
-}
-
+/* Takes a small block that is at hand, or returns false. */
 ALWAYS_INLINE bool quick_alloc(bool locking, oct_zone *zone, size_t size, enum oct_family family,
                                unsigned tag, void **block)
 {
+    struct slots taken;
+
     if (UNLIKELY(!is_quick(zone) || !is_small(size) || !quick_lock(locking, zone->lock)))
         return false;
 
-    bool done = take_noted(zone, size, family, tag, block);
+    unsigned shift = class_of(size);
+    bool done = tray_take(zone_tray(zone, shift, family == OCT_FAMILY_HANDLE), shift, &taken);
+    if (LIKELY(done)) {
+        *taken.note = note_for(&(struct request){.size = size, .family = family, .tag = tag},
+                               class_size(shift));
+        *block = taken.block;
+    }
     quick_unlock(locking, zone->lock);
     return done;
 }
@@ -242,34 +236,6 @@ ALWAYS_INLINE bool quick_resize(bool locking, oct_zone *zone, void *block, enum 
     return done;
 }
 
-/* Succeeds if a small block outgrows its class, and the next one is at hand. */
-ALWAYS_INLINE bool quick_grow(bool locking, oct_zone *zone, void **block, enum oct_family family,
-                              size_t size)
-{
-    struct glance found;
-
-    if (!is_small(size) || !lock_glance(locking, zone, *block, family, &found))
-        return false;
-
-    bool done = found.tray && size > found.capacity &&
-                take_noted(zone, size, family, found.slot.note->tag, block);
-    if (done) {
-        memcpy(*block, found.slot.block, found.capacity);
-        if (!tray_stash(found.tray, found.slot))
-            oct_tray_give(span_at(found.slot.block), found.slot.block);
-    }
-    quick_unlock(locking, zone->lock);
-    return done;
-}
-
-NO_INLINE static void *resize(oct_zone *zone, void *block, enum oct_family family, size_t size,
-                              bool may_move)
-{
-    if (may_move && QUICKLY(quick_grow, zone, &block, family, size))
-        return block;
-    return resize_slowly(zone, block, family, size, may_move);
-}
-
 void *oct_exact_resize(oct_zone *zone, void *block, enum oct_family family, size_t size,
                        int may_move)
 {
@@ -279,7 +245,7 @@ void *oct_exact_resize(oct_zone *zone, void *block, enum oct_family family, size
                               : invalid_argument();
     if (LIKELY(QUICKLY(quick_resize, zone, block, family, size)))
         return block;
-    return resize(zone, block, family, size, may_move);
+    return resize_slowly(zone, block, family, size, may_move);
 }
 
 void *oct_exact_clone(oct_zone *zone, const void *block)
