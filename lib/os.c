@@ -27,8 +27,9 @@
 #define GUARD_INSTALL 102
 #define GUARD_REMOVE  103
 
-/* The commands of membarrier(2), whose header not every libc has. */
+/* The commands of futex(2) and membarrier(2), whose headers not every libc has. */
 enum {
+    WAIT_PRIVATE = 1 << 7,
     PRIVATE_EXPEDITED = 1 << 3,
     REGISTER_PRIVATE_EXPEDITED = 1 << 4
 };
@@ -131,10 +132,28 @@ bool oct_os_can_remap(void *start, size_t size)
     return result == -ENOMEM;
 }
 
+/* A wait of no time compares the word, and does not fault if it is unmapped. */
+static bool word_is(const uint32_t *word, uint32_t value)
+{
+    long no_time[2] = {0, 0};
+    long result = kernel(SYS_futex, (uintptr_t)word, WAIT_PRIVATE, value, (uintptr_t)no_time, 0);
+
+    return result == -ETIMEDOUT || result == -EINTR;
+}
+
+/* The kernel may fail before or after it has unmapped the target, whose place another thread may
+ * then take. A mark tells whether it is still ours. */
 bool oct_os_remap(void *start, size_t size, void *target, size_t target_size)
 {
-    return !is_error(request(SYS_mremap, start, size, target_size, MREMAP_MAYMOVE | MREMAP_FIXED,
-                             (uintptr_t)target));
+    uint32_t mark = (uint32_t)((uintptr_t)start / SMALLEST_PAGE) * 2654435761U | 1;
+
+    *(uint32_t *)target = mark;
+    if (!is_error(request(SYS_mremap, start, size, target_size, MREMAP_MAYMOVE | MREMAP_FIXED,
+                          (uintptr_t)target)))
+        return true;
+    if (word_is(target, mark))
+        oct_os_unmap(target, target_size);
+    return false;
 }
 
 bool oct_os_advise_huge(void *start, size_t size, bool huge)
@@ -229,7 +248,7 @@ void oct_os_keep_stderr(void)
 void oct_os_write(const char *path, const char *text, size_t length)
 {
     long log = *path ? kernel(SYS_openat, (uintptr_t)AT_FDCWD, (uintptr_t)path,
-                              O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666, 0)
+                              O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_LARGEFILE, 0666, 0)
                      : -1;
     uintptr_t file = log < 0 ? STDERR_FILENO : (uintptr_t)log;
 

@@ -18,7 +18,7 @@ bool oct_os_purge(void *start, size_t size);
 /* Whether oct_os_remap could take the range, which must be one mapping to the kernel. */
 bool oct_os_can_remap(void *start, size_t size);
 /* Moves pages over the mapping at `target` and unmaps their old place. After a failure the source
- * is whole, but the target may or may not be mapped. */
+ * is whole, and the target is gone. */
 bool oct_os_remap(void *start, size_t size, void *target, size_t target_size);
 
 bool oct_os_advise_huge(void *start, size_t size, bool huge);

@@ -216,8 +216,7 @@ struct span *oct_pool_remap(struct span *span, size_t size)
         !(mapping = map_range(mapping_size, HUGE_PAGE, false)))
         return NULL;
 
-    /* Another thread may map the old place at once, so it leaves the map first. After a failure the
-     * target may be another thread's by now: it is abandoned, untouched. */
+    /* Another thread may map the old place at once, so it leaves the map first. */
     unsigned kind = kind_at(old_start);
     withdraw(span);
     bool moved = oct_os_remap(old_start, old_size, mapping + lead, size);
