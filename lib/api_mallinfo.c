@@ -71,8 +71,9 @@ int oct_malloc_info(int options, FILE *stream)
 {
     struct oct_stats stats;
 
+    /* glibc returns the error, and its manual says that it is in errno. */
     if (options != 0)
-        return EINVAL;
+        return errno = EINVAL;
     oct_get_stats(&stats);
     fputs("<malloc version=\"1\">\n<heap nr=\"0\">\n<sizes>\n", stream);
     for (const struct oct_class_stats *row = stats.classes; row < stats.classes + OCT_CLASS_COUNT;

@@ -184,7 +184,7 @@ static void malloc_info_writes_xml(void)
     char *text = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&text, &length);
-    CHECK_EQUAL(malloc_info(1, stream), EINVAL);
+    CHECK(malloc_info(1, stream) == EINVAL && errno == EINVAL);
     CHECK_EQUAL(malloc_info(0, stream), 0);
     fclose(stream);
     CHECK(strstr(text, "<malloc version=\"1\">") == text);
