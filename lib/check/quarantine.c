@@ -132,14 +132,12 @@ void oct_quarantine_plain_frame(struct view *view)
         give_back(view);
 }
 
-bool oct_quarantine_in_zone(const struct view *view)
+bool oct_quarantine_in_zone(struct view *view)
 {
-    struct view kept = *view;
-
     if (size_to_keep(view) && !view->block.packed &&
         oct_tenant_resize(&view->block, size_to_keep(view), false))
-        oct_view_glance(view->block.start, &kept);
-    return push(&view->block.zone->quarantine, &kept);
+        oct_view_glance(view->block.start, view);
+    return push(&view->block.zone->quarantine, view);
 }
 
 void oct_quarantine_trim_zone(oct_zone *zone)

@@ -23,7 +23,7 @@ void oct_quarantine_plain_frame(struct view *view);
 
 /* The same for a zone's block, with the zone locked. Returns false if there is no memory. Nothing
  * goes back to the engine until oct_quarantine_trim_zone. */
-bool oct_quarantine_in_zone(const struct view *view);
+bool oct_quarantine_in_zone(struct view *view);
 void oct_quarantine_trim_zone(oct_zone *zone);
 
 /* Ends the wait of the blocks that an allocation in `zone` could use, and returns whether there
