@@ -1,7 +1,10 @@
 /* Heapsort. */
 #include "sort.h"
 
-typedef uintptr_t word __attribute__((may_alias));
+/* Every item holds a pointer, so its size is a multiple of this; on m68k that is 2 bytes. */
+typedef struct __attribute__((may_alias)) {
+    _Alignas(void *) char bytes[_Alignof(void *)];
+} word;
 
 static void swap(void *a, void *b, size_t size)
 {

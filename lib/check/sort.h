@@ -6,7 +6,7 @@
 
 typedef bool sort_order(const void *earlier, const void *later);
 
-/* An item is a whole number of words. */
+/* An item is a structure that holds a pointer. */
 void oct_sort(void *items, size_t count, size_t size, sort_order *precedes);
 
 #endif
