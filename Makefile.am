@@ -3,7 +3,8 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/lib
-AM_CFLAGS = -std=gnu11 -pthread $(WARNING_CFLAGS)
+# Reports unwind through the libraries, and on m68k and PowerPC C code has no tables by default.
+AM_CFLAGS = -std=gnu11 -pthread -fasynchronous-unwind-tables $(WARNING_CFLAGS)
 
 # For a library's CPPFLAGS: libtool then compiles each source once, and puts the same
 # position-independent object in the shared library and in the archive.
@@ -39,6 +40,8 @@ include testsuite/local.am
 include testsuite/programs/local.am
 include testsuite/bench/local.am
 include testsuite/vm/local.am
+include testsuite/matrix/local.am
+include testsuite/soak/local.am
 
 # Fills in a template at make time, when the installation directories are final. Programs get a
 # run path unless the loader searches libdir anyway. CMake drops a plain -L, hence -Wl,-L.

@@ -39,6 +39,10 @@ LT_INIT
 AC_SUBST([ARFLAGS], [$AR_FLAGS])
 AM_CONDITIONAL([SHARED], [test $enable_shared = yes])
 
+# Debian's musl-gcc has only glibc's unwinder, which does not link.
+AC_CHECK_FUNC([_Unwind_Backtrace], [has_unwinder=1], [has_unwinder=0])
+AC_DEFINE_UNQUOTED([OCT_HAS_UNWINDER], [$has_unwinder], [1 if reports can show whole call stacks.])
+
 AC_ARG_VAR([CXX], [C++ compiler, for the tests only, or "no"])
 AS_IF([test -z "$CXX" && test $cross_compiling = no], [AC_CHECK_PROGS([CXX], [c++ g++ clang++])],
       [test -z "$CXX"], [AC_CHECK_PROGS([CXX], [$host_alias-g++])])
@@ -56,6 +60,7 @@ AS_IF([test $enable_override = yes],
 AC_SUBST([OCTAVO_LIBS])
 
 # The test suite asks what was chosen.
+AC_SUBST([has_unwinder])
 AC_SUBST([enable_shared])
 AC_SUBST([enable_static])
 AC_SUBST([enable_override])

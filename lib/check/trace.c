@@ -3,6 +3,11 @@
 
 #include <unwind.h>
 
+#if !OCT_HAS_UNWINDER
+#define _Unwind_Backtrace(visit, context)     ((void)(visit), (void)(context))
+#define _Unwind_GetIPInfo(frame, interrupted) ((void)(frame), 0)
+#endif
+
 struct capture {
     struct trace *trace;
     uintptr_t first;

@@ -151,6 +151,16 @@ bool test_is_static(void)
     return environment_says("TEST_LINKAGE", "static");
 }
 
+bool test_is_under_tsan(void)
+{
+    return environment_says("TEST_TSAN", "1");
+}
+
+size_t test_scaled(size_t count)
+{
+    return test_is_emulated() || test_is_under_tsan() ? (count + 19) / 20 : count;
+}
+
 void test_seed(uint64_t seed)
 {
     random_state = seed;
@@ -219,6 +229,8 @@ size_t test_resident_bytes(void)
 {
     if (test_is_emulated())
         test_unsupported("an emulator's resident memory is not the program's");
+    if (test_is_under_tsan())
+        test_unsupported("ThreadSanitizer's shadow memory is resident too");
     char text[200] = "";
     int statm = open("/proc/self/statm", O_RDONLY);
     CHECK(statm >= 0 && read(statm, text, sizeof text - 1) > 0);

@@ -49,6 +49,10 @@ const char *test_stderr_of(void (*function)(void));
 bool test_is_checking(void);
 bool test_is_emulated(void);
 bool test_is_static(void);
+bool test_is_under_tsan(void);
+
+/* COUNT, or a twentieth of it under an emulator or ThreadSanitizer. */
+size_t test_scaled(size_t count);
 
 /* A sequence for each thread, the same on every run and machine. */
 void test_seed(uint64_t seed);
@@ -65,7 +69,8 @@ void test_fill(void *block, size_t size, size_t tag);
 bool test_is_filled(const void *block, size_t size, size_t tag);
 bool test_is_zero(const void *block, size_t size);
 
-/* The process's resident memory. Under an emulator this ends the case as UNSUPPORTED. */
+/* The process's resident memory. Under an emulator or ThreadSanitizer, whose own would count too,
+ * this ends the case as UNSUPPORTED. */
 size_t test_resident_bytes(void);
 
 /* Return their argument, hidden from the compiler's warnings and optimisations. */

@@ -139,6 +139,8 @@ NO_INLINE static void *outer_helper(void)
 
 static void stacks_are_as_deep_as_asked(void)
 {
+    if (!OCT_HAS_UNWINDER)
+        test_unsupported("the compiler has no unwinder");
     if (!strstr(description_of(outer_helper()), "inner_helper"))
         test_unsupported("addr2line does not read this program");
     CHECK(!strstr(description_of(outer_helper()), "outer_helper"));
@@ -269,7 +271,8 @@ static void touched_blocks_are_listed(void)
         CHECK(blocks[3][5] == 7 && blocks[3][6] == 7);
         blocks[8 - round][0] = 1;
         const char *text = test_stderr_of(end_touch_tracking);
-        CHECK(listed == 2 && strstr(text, "\n103 bytes in 1 block") && strstr(text, "  touched:"));
+        CHECK(listed == 2 && strstr(text, "\n103 bytes in 1 block"));
+        CHECK(!OCT_HAS_UNWINDER || strstr(text, "  touched:"));
         CHECK(strstr(text, round ? "\n107 bytes" : "\n108 bytes"));
     }
     CHECK(is_readable((const char *)blocks[0]));
