@@ -109,6 +109,8 @@ static void fork_while_streams_are_flushed_and_read(void)
 {
 #ifndef __GLIBC__
     test_unsupported("can deadlock: only glibc lets a fork handler lock the list of streams");
+#elif defined __m68k__
+    test_unsupported("glibc misaligns the lock of its streams, and aborts if it must wait for it");
 #endif
     crowd_start(4, use_streams);
     for (size_t i = test_scaled(200); i > 0; i--)
