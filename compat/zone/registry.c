@@ -13,8 +13,8 @@
 static malloc_zone_t *first_slots[1] = {&oct_default_handle};
 static malloc_zone_t **slots = first_slots;
 static size_t slot_count = 1;
-/* futex needs 4 bytes, and m68k aligns this to 2. */
-static _Alignas(4) pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
+/* m68k would align it to 2, which futex refuses. */
+static _Alignas(8) pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
 
 /* These are read without the lock. */
 static malloc_zone_t *_Atomic first_zone = &oct_default_handle;

@@ -8,7 +8,7 @@ atomic_bool crowd_is_leaving;
 static pthread_t threads[1000];
 static size_t thread_count;
 static crowd_body *crowds_body;
-static _Alignas(4) pthread_barrier_t meeting; /* for futex, on m68k */
+static _Alignas(8) pthread_barrier_t meeting; /* for futex, on m68k */
 static _Atomic(uint32_t *) table[512];
 
 static void *run_one(void *number)

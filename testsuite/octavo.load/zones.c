@@ -2,7 +2,7 @@
 #include "crowd.h"
 
 static struct {
-    _Alignas(4) pthread_rwlock_t lock; /* readers use the zone, and a writer replaces it */
+    _Alignas(8) pthread_rwlock_t lock; /* readers use the zone, and a writer replaces it */
     oct_zone *zone;
 } desks[4];
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const char *path;
-static _Alignas(4) pthread_barrier_t barrier;
+static _Alignas(8) pthread_barrier_t barrier;
 
 static void *open_library(void)
 {

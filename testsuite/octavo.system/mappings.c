@@ -153,7 +153,7 @@ static void *allocate_and_wait(void *barrier)
 static void threads_take_little_address_space(void)
 {
     pthread_t threads[200];
-    _Alignas(4) pthread_barrier_t barrier;
+    _Alignas(8) pthread_barrier_t barrier;
     pthread_attr_t attributes;
     struct oct_stats stats;
 

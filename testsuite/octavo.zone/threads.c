@@ -13,7 +13,7 @@ enum {
 
 static oct_zone *shared;
 static void *_Atomic slots[SLOTS];
-static _Alignas(4) pthread_barrier_t barrier;
+static _Alignas(8) pthread_barrier_t barrier;
 static pthread_t threads[THREADS];
 static atomic_int stopping;
 

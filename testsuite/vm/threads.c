@@ -16,7 +16,7 @@ enum {
 
 static struct worker {
     pthread_t thread;
-    _Alignas(4) sem_t baton;
+    _Alignas(8) sem_t baton;
     bool running;
 } workers[MOST_THREADS];
 
