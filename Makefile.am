@@ -60,8 +60,18 @@ substitute = case '$(libdir)' in \
 $(pkgconfig_DATA): Makefile $(pkgconfig_DATA:.pc=.pc.in)
 	$(AM_V_GEN)$(substitute) $(srcdir)/$@.in >$@
 
+# The loader finds a library in /usr/local/lib only through its cache. ldconfig is not on every
+# PATH, and musl has no cache.
+refresh_loader_cache = case '$(DESTDIR):$(libdir)' in :/lib* | :/usr/lib* | :/usr/local/lib*) \
+	  test ! -w /etc/ld.so.cache || PATH="$$PATH:/sbin" ldconfig ;; \
+	esac
+
+install-exec-hook:
+	$(refresh_loader_cache)
+
 # Automake removes the files but not the directories that hold them.
 uninstall-hook:
+	$(refresh_loader_cache)
 	for dir in '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(pkgincludedir)' '$(DESTDIR)$(docdir)'; do \
 	  test ! -d "$$dir" || find "$$dir" -depth -type d -empty -delete; \
 	done

@@ -31,6 +31,9 @@ AC_DEFINE_UNQUOTED([OCT_OVERRIDE], [`test $enable_override = yes && echo 1 || ec
 AM_CONDITIONAL([RANGE_CHECK], [test $enable_range_check = yes])
 AM_CONDITIONAL([OVERRIDE], [test $enable_override = yes])
 
+AS_CASE(["$prefix$exec_prefix$libdir"], [*' '*],
+        [AC_MSG_ERROR([libtool cannot install into a directory with a space in its path; choose another --prefix])])
+
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AM_PROG_AR
@@ -59,6 +62,14 @@ AS_IF([test $enable_override = yes],
       [OCTAVO_LIBS=-loctavo])
 AC_SUBST([OCTAVO_LIBS])
 
+# How the other libraries link with liboctavo. libtool splits the full path of a .la file at spaces,
+# so in such a directory they go behind its back.
+AS_CASE([$enable_shared,`pwd`],
+        [yes,*' '*], [LIBOCTAVO='-Wl,lib/.libs/liboctavo.so,-rpath,$(libdir)'],
+        [no,*' '*], [LIBOCTAVO=],
+        [LIBOCTAVO=lib/liboctavo.la])
+AC_SUBST([LIBOCTAVO])
+
 # The test suite asks what was chosen.
 AC_SUBST([has_unwinder])
 AC_SUBST([enable_shared])
@@ -82,6 +93,6 @@ $PACKAGE_STRING is configured:
   replaces malloc   $enable_override
 
 SUMMARY
-AS_CASE([$prefix], [/usr|/usr/local], [],
-        [eval "eval \"pkgconfigdir=\\\"$libdir/pkgconfig\\\"\""
-         AS_ECHO(["After installing, add $pkgconfigdir to PKG_CONFIG_PATH."])])
+OCT_ADVISE_PATH([$bindir], [PATH], [$PATH])
+OCT_ADVISE_PATH([$libdir/pkgconfig], [PKG_CONFIG_PATH],
+                [$PKG_CONFIG_PATH:`pkg-config --variable pc_path pkg-config 2>/dev/null`])

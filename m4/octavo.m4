@@ -5,3 +5,10 @@ AC_DEFUN([OCT_ARG_SWITCH],
                [AS_CASE([$enableval], [yes|no], [],
                         [AC_MSG_ERROR([--enable-$1 takes yes or no, not '$enableval'])])],
                [AS_TR_SH([enable_$1])=$2])])
+
+# OCT_ADVISE_PATH(DIRECTORY, VARIABLE, SEARCHED)
+# Tells the user to add an installation DIRECTORY to VARIABLE, unless the list SEARCHED has it.
+AC_DEFUN([OCT_ADVISE_PATH],
+[eval "eval \"oct_directory=$1\""
+AS_CASE([":$3:"], [*":$oct_directory:"*], [],
+        [AS_ECHO(["After installing, add $oct_directory to $2."])])])
