@@ -43,6 +43,34 @@ launcher_preloads() {
         "$bindir/octavo" run ${2-} "$work/whose" | grep -F "$(realpath "$1")/liboctavo.so"
 }
 
+try_example() {
+    for tool in gdb sqlite3; do
+        if grep -qw $tool "$2" && ! command -v $tool >/dev/null; then
+            echo "UNSUPPORTED: $1 ($tool is not installed)"
+            return
+        fi
+    done
+    step "$1" "$here/manual/run.sh" "$2"
+    examples=$((examples + 1))
+}
+
+# Each page starts in a new directory, where one program stands for all of the reader's own.
+follow_page() {
+    mkdir "$work/page" && cd "$work/page"
+    cp "$here/manual/program.c" program.c
+    cp program.c old.c
+    for name in a.out app program; do
+        cp "$work/reader" $name
+    done
+    awk -f "$here/manual/extract.awk" "$1"
+    for example in *; do
+        case $example in
+        [0-9]*.sh | [0-9]*.c | [0-9]*.ovm) try_example "${1##*/}:$example" "$example" ;;
+        esac
+    done
+    cd "$work" && rm -r page
+}
+
 for source in "$here"/first.c "$here"/../../doc/examples/*.c; do
     [ -f "$source" ] || continue
     [ "$override" = yes ] || [ "$source" != "$here/first.c" ] || continue
@@ -60,3 +88,15 @@ for tool in cmake meson; do
         echo "UNSUPPORTED: a $tool project ($tool is not installed)"
     fi
 done
+
+PATH=$bindir:$PATH
+if ! octavo run true >/dev/null 2>&1; then
+    echo "UNSUPPORTED: the manual's examples (this machine's programs use another libc)"
+    exit 0
+fi
+examples=0
+$CC "$here/manual/program.c" -o "$work/reader"
+for page in "$here"/../../README.md "$here"/../../doc/*.md "$here"/../../doc/*.[13]; do
+    follow_page "$page"
+done
+step "the manual has examples" [ $examples -gt 0 ]
