@@ -96,3 +96,5 @@ SUMMARY
 OCT_ADVISE_PATH([$bindir], [PATH], [$PATH])
 OCT_ADVISE_PATH([$libdir/pkgconfig], [PKG_CONFIG_PATH],
                 [$PKG_CONFIG_PATH:`pkg-config --variable pc_path pkg-config 2>/dev/null`])
+AS_CASE([`pwd`], [*' '*],
+        [AC_MSG_WARN([this directory has a space in its path: Octavo builds and installs, but DejaGnu cannot run its tests])])
