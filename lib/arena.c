@@ -325,14 +325,14 @@ void oct_arena_give_large(struct span *span)
     unlock_after_giving(arena);
 }
 
-struct span *oct_arena_remap_large(struct span *span, size_t capacity)
+struct span *oct_arena_remap_large(struct span *span, size_t capacity, bool growing)
 {
     struct arena *arena = arena_of(span);
 
     lock_acquire(&arena->pool.lock);
-    struct span *moved = oct_pool_remap(span, with_spare(capacity));
+    struct span *moved = growing ? oct_pool_remap(span, with_spare(capacity), true) : NULL;
     if (!moved)
-        moved = oct_pool_remap(span, capacity);
+        moved = oct_pool_remap(span, capacity, growing);
     if (moved)
         publish_large(arena, moved, capacity);
     lock_release(&arena->pool.lock);

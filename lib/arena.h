@@ -95,7 +95,8 @@ void oct_arena_give_large(struct span *span);
 /* Takes back large blocks that a thread of another arena has freed; and hands them on. */
 void oct_arena_return(struct parcel parcel);
 struct parcel oct_arena_collect(struct arena *arena);
-/* Moves a large block's pages to a bigger span; NULL if they cannot be moved. */
-struct span *oct_arena_remap_large(struct span *span, size_t capacity);
+/* Moves a large block's pages to a bigger span, with spare room if it is `growing` step by step.
+ * NULL if they cannot be moved. */
+struct span *oct_arena_remap_large(struct span *span, size_t capacity, bool growing);
 
 #endif

@@ -259,21 +259,23 @@ static void *move_very_large(const struct block *block, const struct request *re
     if (start)
         return copy_and_free(block, start, request->size);
 
-    struct span *moved = oct_arena_remap_large(block->span, large_capacity(request->size));
+    struct span *moved =
+        oct_arena_remap_large(block->span, large_capacity(request->size), request->growing);
     return moved ? moved->start : NULL;
 }
 
 void *oct_block_move(const struct block *block, oct_zone *zone, size_t size)
 {
-    struct request request = {.size = size, .growing = size > block->capacity};
+    struct request request = {.size = size, .growing = is_step_up(block->capacity, size)};
     void *start;
 
     if (block->note) {
         request.family = block->note->family;
         request.tag = block->note->tag;
     }
-    if (!block->zone && is_default_zone(zone) && block->capacity >= REMAP_SIZE && request.growing &&
-        size <= LARGEST_REQUEST && (start = move_very_large(block, &request)))
+    if (!block->zone && is_default_zone(zone) && block->capacity >= REMAP_SIZE &&
+        size > block->capacity && size <= LARGEST_REQUEST &&
+        (start = move_very_large(block, &request)))
         return start;
     start = oct_block_alloc(zone, &request);
     return start ? copy_and_free(block, start, size) : NULL;

@@ -5,9 +5,6 @@
 
 #include "pool.h"
 
-/* A block that has grown to this size step by step is taken to be filling up. */
-#define DENSE_GROWTH (256 * KIB)
-
 /* The span of the default zone's large block that starts at `address`, or NULL. */
 ALWAYS_INLINE struct span *plain_large_at(const void *address)
 {
@@ -29,11 +26,15 @@ static inline size_t with_spare(size_t capacity)
     return capacity <= LARGEST_REQUEST / 2 ? 2 * capacity : capacity;
 }
 
-/* Whether a block can take a new capacity with its span as it is. */
-static inline bool span_suits(const struct span *span, size_t capacity)
+/* Whether a block is growing step by step. One that leaps needs no spare room, and may well be left
+ * sparse. */
+static inline bool is_step_up(size_t capacity, size_t size)
 {
-    return capacity <= span->size && capacity >= span->size / 2;
+    return size > capacity && size / 4 <= capacity;
 }
+
+/* A block that has grown to this size step by step is taken to be filling up. */
+#define DENSE_GROWTH (256 * KIB)
 
 /* Sets the capacity in place, or fails. The span stays a multiple of `grain`, and grows by more
  * than it must if `spare`. */

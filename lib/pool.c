@@ -144,7 +144,9 @@ struct span *oct_pool_take(struct pool *pool, struct want *want)
 
         start = align_down(end - want->size, alignment);
     }
-    want->soiled = claim(pool, run, start, want->size, want->dense || want->size <= DENSE_SIZE);
+
+    bool dense = want->dense || (want->size <= DENSE_SIZE && alignment <= want->size);
+    want->soiled = claim(pool, run, start, want->size, dense);
 
     struct span *span = hold(pool, start, want->size);
     span->movable = want->movable;
@@ -196,13 +198,13 @@ void oct_pool_shorten(struct span *span, size_t size)
 
 /* The kernel moves huge pages whole only if they keep their offset, and grows only a range that is
  * one mapping, with one kind of advice. */
-struct span *oct_pool_remap(struct span *span, size_t size)
+struct span *oct_pool_remap(struct span *span, size_t size, bool dense)
 {
     struct pool *pool = span->pool;
     char *old_start = span->start;
     size_t old_size = span->size, lead = offset_in(old_start, HUGE_PAGE);
     size_t mapping_size = round_up(lead + size, HUGE_PAGE);
-    bool huge = oct_huge_suits(pool, size);
+    bool huge = dense && oct_huge_suits(pool, size);
 
     size = mapping_size - lead;
     if (((uintptr_t)old_start | old_size) % mapping_unit() != 0 ||

@@ -5,7 +5,7 @@
 
 #include "resident.h"
 
-/* Blocks up to this size are taken to be touched throughout. */
+/* Blocks up to this size are taken to be touched throughout, unless alignment spaces them out. */
 #define DENSE_SIZE (32 * KIB)
 
 struct want {
@@ -30,7 +30,7 @@ void oct_pool_shorten(struct span *span, size_t size);
 
 /* Moves a span's pages to a new span of `size` bytes, as oct_pool_take returns one. Returns NULL,
  * and changes nothing, if they cannot be moved. */
-struct span *oct_pool_remap(struct span *span, size_t size);
+struct span *oct_pool_remap(struct span *span, size_t size, bool dense);
 
 /* Moves a span and its contents within the hole around it. The descriptor that it returns is a copy
  * of the old one, but for its start; the caller mends the lists and publishes it. */

@@ -189,7 +189,8 @@ void oct_resident_review(struct pool *pool)
     if (retention->bonus > 0)
         decay_bonus(retention, idle);
     if (idle <= earned + retention->bonus ||
-        (idle - earned - retention->bonus) * max_size(PEEK(sharing_pools), 1) <= BASE_ALLOWANCE)
+        (uint64_t)(idle - earned - retention->bonus) * max_size(PEEK(sharing_pools), 1) <=
+            BASE_ALLOWANCE)
         return;
 
     /* A heap that shrinks by more than its bonus is not going round in a cycle that the bonus could

@@ -5,11 +5,24 @@
 #define LEAST_CEILING (8 * MIB)
 #define MOST_CEILING  (32 * MIB)
 
+/* Nothing can empty the cache of a thread that has gone idle, so all draw on one budget: each may
+ * have half of what the others leave, or else a little. */
+#define BUDGET      (2 * MOST_CEILING)
+#define LEAST_SHARE (256 * KIB)
+
 #define PARCEL_BYTES MIB
 
-static size_t ceiling(void)
+static atomic_size_t granted; /* the sum of all limits */
+
+static void set_limit(struct run_cache *runs, size_t wanted)
 {
-    return clamp_size(PEEK(this_arena()->used) / 2, LEAST_CEILING, MOST_CEILING);
+    size_t ceiling = clamp_size(PEEK(this_arena()->used) / 2, LEAST_CEILING, MOST_CEILING);
+    size_t share = max_size(excess(BUDGET, PEEK(granted) - runs->limit) / 2, LEAST_SHARE);
+    size_t limit = min_size(wanted, min_size(ceiling, share));
+
+    if (limit != runs->limit)
+        atomic_fetch_add_explicit(&granted, limit - runs->limit, memory_order_relaxed);
+    runs->limit = limit;
 }
 
 /* Evicts from each bin in turn, so that no size stays for ever. */
@@ -28,7 +41,7 @@ void *oct_run_cache_miss(struct run_cache *runs, size_t size, size_t capacity)
 {
     struct parcel returned = oct_arena_collect(this_arena());
 
-    runs->limit = min_size(runs->limit + returned.bytes + min_size(size, MOST_CEILING), ceiling());
+    set_limit(runs, runs->limit + returned.bytes + min_size(size, MOST_CEILING));
     if (!returned.first)
         return NULL;
     while (returned.first)
@@ -57,7 +70,7 @@ void oct_run_cache_overflow(struct run_cache *runs, struct span *span)
             send(runs);
         return;
     }
-    runs->limit = min_size(runs->limit, ceiling());
+    set_limit(runs, runs->limit);
     if (span->size <= runs->limit / 2)
         run_cache_push(runs, span);
     else
@@ -67,7 +80,7 @@ void oct_run_cache_overflow(struct run_cache *runs, struct span *span)
 
 void oct_run_cache_empty(struct run_cache *runs)
 {
-    runs->limit = 0;
+    set_limit(runs, 0);
     shrink(runs);
     send(runs);
 }

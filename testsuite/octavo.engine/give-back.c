@@ -2,6 +2,8 @@
 #include "test.h"
 
 #include <octavo.h>
+#include <pthread.h>
+#include <string.h>
 #include <sys/mman.h>
 
 struct batch {
@@ -96,6 +98,66 @@ static void a_trim_spares_live_neighbours(void)
         CHECK(!blocks[i] || test_is_filled(blocks[i], 8000, i));
 }
 
+#define WORKERS 48
+
+static pthread_barrier_t meeting;
+
+static void *work_then_idle(void *unused)
+{
+    struct batch batch = touch(8 * MIB, 64 * KIB);
+    pthread_barrier_wait(&meeting);
+    release(batch);
+    pthread_barrier_wait(&meeting);
+    pthread_barrier_wait(&meeting); /* never met */
+    return unused;
+}
+
+static void idle_threads_keep_little_between_them(void)
+{
+    size_t before = test_resident_bytes();
+    pthread_t thread;
+    pthread_barrier_init(&meeting, NULL, WORKERS + 1);
+    for (size_t i = 0; i < WORKERS; i++)
+        CHECK_EQUAL(pthread_create(&thread, NULL, work_then_idle, NULL), 0);
+    pthread_barrier_wait(&meeting);
+    pthread_barrier_wait(&meeting);
+    oct_malloc_trim(0);
+    CHECK_AT_MOST(test_resident_bytes(), before + 100 * MIB);
+}
+
+static void a_shrunken_block_gives_back_its_tail(void)
+{
+    size_t before = test_resident_bytes();
+    CHECK(oct_realloc(touch(64 * MIB, 64 * MIB).blocks[0], 40 * MIB));
+    oct_malloc_trim(0);
+    CHECK_AT_MOST(test_resident_bytes(), before + 44 * MIB);
+}
+
+/* These two would go wrong by asking for huge pages. */
+static void a_block_that_leaps_in_size_may_stay_sparse(void)
+{
+    const size_t first_sizes[] = {16, 64 * KIB, 4 * MIB};
+    if (test_is_checking())
+        test_unsupported("checking has a footprint of its own");
+    size_t before = test_resident_bytes();
+    for (size_t i = 0; i < COUNT_OF(first_sizes); i++) {
+        char *block = oct_realloc(oct_malloc(first_sizes[i]), 128 * MIB);
+        CHECK(block);
+        for (size_t offset = 0; offset < 128 * MIB; offset += 2 * MIB)
+            block[offset] = 1;
+    }
+    CHECK_AT_MOST(test_resident_bytes(), before + 32 * MIB);
+}
+
+static void widely_aligned_blocks_cost_their_own_pages(void)
+{
+    touch(8 * MIB, 4 * KIB);
+    size_t before = test_resident_bytes();
+    for (size_t i = 0; i < 100; i++)
+        memset(oct_aligned_alloc(2 * MIB, 100), 1, 100);
+    CHECK_AT_MOST(test_resident_bytes(), before + 32 * MIB);
+}
+
 int main(void)
 {
     RUN(a_gibibyte_of_small_blocks_in_order);
@@ -105,4 +167,8 @@ int main(void)
     RUN(a_gibibyte_in_one_block);
     RUN(empty_segments_serve_any_size);
     RUN(a_trim_spares_live_neighbours);
+    RUN(idle_threads_keep_little_between_them);
+    RUN(a_shrunken_block_gives_back_its_tail);
+    RUN(a_block_that_leaps_in_size_may_stay_sparse);
+    RUN(widely_aligned_blocks_cost_their_own_pages);
 }
