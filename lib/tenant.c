@@ -70,11 +70,26 @@ static char *alloc(oct_zone *zone, const struct request *request, size_t *soiled
                      : oct_tray_alloc(zone, class_of(aligned_size), request);
 }
 
+/* A no-free zone loses the old place at every move, so a packed block that is growing takes room
+ * for the next steps. Returns NULL for any other. */
+static char *alloc_roomy(oct_zone *zone, const struct request *request, size_t *soiled)
+{
+    if (!request->growing || !(zone->flags & ZONE_NO_FREE) ||
+        !(is_small(request->size) || zone->flags & ZONE_BUFFER))
+        return NULL;
+
+    struct request roomy = *request;
+    roomy.size = is_small(request->size) ? rounded_size(request->size) : with_spare(request->size);
+    return alloc(zone, &roomy, soiled);
+}
+
 char *oct_tenant_alloc(oct_zone *zone, const struct request *request, size_t *soiled)
 {
     *soiled = SIZE_MAX;
 
-    char *start = alloc(zone, request, soiled);
+    char *start = alloc_roomy(zone, request, soiled);
+    if (!start)
+        start = alloc(zone, request, soiled);
     if (start || !(zone->flags & ZONE_RANGE))
         return start;
     oct_tenant_tidy(zone);

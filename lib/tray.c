@@ -113,10 +113,13 @@ static void give_to_rack(struct span *segment, size_t index)
 
     zone_refund(segment->zone, class_size(segment->shift));
     segment_give(rack, segment, index);
-    if (segment->used == 0 &&
-        (rack_free_bytes(rack, segment->shift) > SLACK_SEGMENTS * SEGMENT_SIZE ||
-         is_in_the_way(segment)))
+    if (segment->used > 0)
+        return;
+    if (rack_free_bytes(rack, segment->shift) > SLACK_SEGMENTS * SEGMENT_SIZE ||
+        is_in_the_way(segment))
         oct_tray_release(segment);
+    else
+        segment->tray->kept_empty = true;
 }
 
 static void give_block(const char *block)
@@ -198,18 +201,20 @@ ALWAYS_INLINE void each_tray(const oct_zone *zone, tray_visitor *visit, void *co
         each_of_class(zone, shift, visit, context);
 }
 
+/* A full zone settles at every call, so it must not search its open segments in vain. */
 static void settle(struct tray *tray, unsigned shift, void *context)
 {
     struct link *next;
 
     (void)context;
     give_all_at_hand(tray, shift);
-    for (struct link *link = tray->rack.open;
+    for (struct link *link = tray->kept_empty ? tray->rack.open : NULL;
          link && rack_free_bytes(&tray->rack, shift) >= SEGMENT_SIZE; link = next) {
         next = link->next;
         if (span_of_link(link)->used == 0)
             oct_tray_release(span_of_link(link));
     }
+    tray->kept_empty = false;
     bound_stash(tray);
 }
 

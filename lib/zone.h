@@ -55,6 +55,7 @@ struct tray {
     struct slots *top, *stash, *stash_end;
     struct slots claim;
     struct rack rack;
+    bool kept_empty; /* since it was last settled, a segment has stayed with no block in use */
 };
 
 #define EXTENT_BINS 10

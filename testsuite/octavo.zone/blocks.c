@@ -220,6 +220,26 @@ static void a_no_free_zone_does_not_round_to_powers_of_two(void)
     CHECK_AT_MOST(stats_of(zone).held_bytes, 10000 * 400);
 }
 
+/* Two blocks in turn, so that neither can grow in place. */
+static void check_no_free_growth(oct_zone *zone, size_t final_size)
+{
+    void *blocks[2] = {NULL, NULL};
+    for (size_t size = 16; size <= final_size; size += 16)
+        for (size_t i = 0; i < 2; i++)
+            CHECK((blocks[i] = oct_zone_realloc(zone, blocks[i], size)));
+    struct oct_zone_stats stats;
+    oct_zone_get_stats(zone, &stats);
+    CHECK_AT_MOST(stats.live_bytes, 12 * final_size);
+}
+
+static void growth_in_a_no_free_zone_wastes_a_constant_share(void)
+{
+    static char buffer[2 * MIB];
+    check_no_free_growth(ZONE_WITH(.flags = OCT_ZONE_NO_FREE), 8000);
+    check_no_free_growth(
+        ZONE_WITH(.flags = OCT_ZONE_NO_FREE, .buffer = buffer, .capacity = sizeof buffer), 100000);
+}
+
 int main(void)
 {
     RUN(every_size_gives_an_aligned_block_of_the_zone);
@@ -233,4 +253,5 @@ int main(void)
     RUN(freed_memory_is_used_again);
     RUN(a_no_free_zone_keeps_freed_contents);
     RUN(a_no_free_zone_does_not_round_to_powers_of_two);
+    RUN(growth_in_a_no_free_zone_wastes_a_constant_share);
 }
