@@ -3,6 +3,7 @@
 #include "stray.h"
 
 #include "heap.h"
+#include "os.h"
 #include "report.h"
 
 #include <dlfcn.h>
@@ -59,14 +60,16 @@ static bool system_malloc_was_used(void)
     return PEEK(used);
 }
 
-/* The system's malloc cannot be asked about an address. Any that could be a block is taken to be
- * one, and it makes its own checks. */
+/* The system's malloc cannot be asked about an address. Any that could be a block, with a
+ * header before it, is taken to be one, and it makes its own checks. */
 static bool may_be_systems(const void *address)
 {
     Dl_info module;
 
     return offset_in(address, 2 * sizeof(size_t)) == 0 && is_mappable(address) &&
-           !oct_heap_is_free(address) && system_malloc_was_used() && !dladdr(address, &module);
+           !oct_heap_is_free(address) && system_malloc_was_used() &&
+           oct_os_is_readable(align_down((const char *)address - 1, GRANULE)) &&
+           !dladdr(address, &module);
 }
 
 const struct oct_foreign_heap *oct_stray_owner(const void *address, enum finding finding)

@@ -57,6 +57,12 @@ static void realloc_keeps_its_contents(void)
     free(block);
     CHECK_EQUAL(foreign_bytes(), before);
 }
+
+static void an_unmapped_address_is_still_reported(void)
+{
+    free(foreign_block(100));
+    free(test_opaque((void *)(uintptr_t)4096));
+}
 #else
 static void free_hands_it_back(void)
 {
@@ -67,10 +73,16 @@ static void realloc_keeps_its_contents(void)
 {
     free_hands_it_back();
 }
+
+static void an_unmapped_address_is_still_reported(void)
+{
+    free_hands_it_back();
+}
 #endif
 
 int main(void)
 {
     RUN(free_hands_it_back);
     RUN(realloc_keeps_its_contents);
+    RUN_ABORTING(an_unmapped_address_is_still_reported, "octavo: invalid-free");
 }
