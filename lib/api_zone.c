@@ -265,6 +265,8 @@ void *oct_zone_extra(oct_zone *zone, size_t size)
     if (!zone->extra && !(zone->flags & (ZONE_CONTIGUOUS | ZONE_DEAD))) {
         zone->extra = oct_record_calloc(size);
         zone->extra_is_record = true;
+        if (!zone->extra)
+            errno = ENOMEM;
     }
     void *extra = zone->extra;
     lock_release(zone->lock);

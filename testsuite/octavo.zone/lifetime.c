@@ -127,6 +127,8 @@ static void check_extra(oct_zone *zone, enum kind kind)
 static void extra_bytes_are_zero_and_last_as_long_as_the_zone(void)
 {
     for_each_kind(check_extra);
+    errno = 0;
+    CHECK(!oct_zone_extra(oct_zone_create(0, 0), SIZE_MAX) && errno == ENOMEM);
 }
 
 static void check_reset(oct_zone *zone, enum kind kind)
