@@ -1,6 +1,7 @@
 /* The checked malloc family, for any zone and any option. */
 #include "fault.h"
 #include "life.h"
+#include "options.h"
 #include "quarantine.h"
 #include "record.h"
 #include "slot.h"
@@ -8,6 +9,7 @@
 #include "thread.h"
 
 #include <errno.h>
+#include <string.h>
 
 _Thread_local const void *oct_blamed;
 
@@ -21,8 +23,19 @@ static bool begin(const oct_zone *zone, struct birth *birth, struct call call)
            (oct_serial_take(birth, call) || oct_no_memory());
 }
 
+/* Copies of a block's address that are left on the stack would hide its leak. */
+NO_INLINE static void wipe_stack(void)
+{
+    char used[2 * KIB];
+
+    memset(used, 0, sizeof used);
+    __asm__ volatile("" : : "r"(used) : "memory");
+}
+
 static void *conclude(void *result, struct call call)
 {
+    if (PEEK(oct_options.leaks) == LEAKS_UNREACHABLE)
+        wipe_stack();
     report_noted_faults(call);
     return result;
 }

@@ -8,6 +8,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MOST_PROTECTED_BLOCKS 25000
 
@@ -91,8 +92,11 @@ static void choose_method(char *page, size_t size)
     bool marked = oct_os_mark_guard(page, size, true);
 
     POKE(method, marked && !oct_os_is_readable(page) ? METHOD_MARKERS : METHOD_PROTECTION);
-    if (!atomic_exchange(&handling, 1))
+    if (!atomic_exchange(&handling, 1)) {
         sigaction(SIGSEGV, &action, &earlier_action);
+        /* glibc fills most of the mask from its stack, and stale pointers would hide leaks. */
+        memset(&earlier_action.sa_mask, 0, sizeof earlier_action.sa_mask);
+    }
 }
 
 bool oct_pages_guard(const struct block *block)

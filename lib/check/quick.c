@@ -81,12 +81,12 @@ ALWAYS_INLINE void *alloc(size_t size, bool zeroed, const void *caller)
     }
 }
 
-SHARES_GUARDS void *oct_checked_malloc(size_t size, const void *caller)
+SHARES_GUARDS WIDE_IF_POSSIBLE static void *quick_malloc(size_t size, const void *caller)
 {
     return alloc(size, false, caller);
 }
 
-SHARES_GUARDS void *oct_checked_calloc(size_t size, const void *caller)
+SHARES_GUARDS WIDE_IF_POSSIBLE static void *quick_calloc(size_t size, const void *caller)
 {
     return alloc(size, true, caller);
 }
@@ -141,7 +141,7 @@ ALWAYS_INLINE void free_in(unsigned shift, uintptr_t sheet, char *block, const v
         give_back(cache, shift, oldest, caller);
 }
 
-SHARES_GUARDS void oct_checked_free(void *block, const void *caller)
+SHARES_GUARDS WIDE_IF_POSSIBLE static void quick_free(void *block, const void *caller)
 {
     uintptr_t sheet = sheet_at(block);
 
@@ -170,10 +170,11 @@ SHARES_GUARDS void oct_checked_free(void *block, const void *caller)
     }
 }
 
-SHARES_GUARDS void *oct_checked_realloc(void *block, size_t size, const void *caller)
+SHARES_GUARDS WIDE_IF_POSSIBLE static void *quick_realloc(void *block, size_t size,
+                                                          const void *caller)
 {
     if (!block)
-        return oct_checked_malloc(size, caller);
+        return quick_malloc(size, caller);
     if (UNLIKELY(size == 0)) {
         free_slowly(block, "realloc", caller);
         return NULL;
@@ -192,10 +193,30 @@ SHARES_GUARDS void *oct_checked_realloc(void *block, size_t size, const void *ca
         return block;
     }
 
-    void *moved = oct_checked_malloc(size, caller);
+    void *moved = quick_malloc(size, caller);
     if (moved) {
         memcpy(moved, block, (size_t)live_size(bits));
-        oct_checked_free(block, caller);
+        quick_free(block, caller);
     }
     return moved;
+}
+
+void *oct_checked_malloc(size_t size, const void *caller)
+{
+    return quick_malloc(size, caller);
+}
+
+void *oct_checked_calloc(size_t size, const void *caller)
+{
+    return quick_calloc(size, caller);
+}
+
+void oct_checked_free(void *block, const void *caller)
+{
+    quick_free(block, caller);
+}
+
+void *oct_checked_realloc(void *block, size_t size, const void *caller)
+{
+    return quick_realloc(block, size, caller);
 }

@@ -7,15 +7,11 @@
 
 #include <string.h>
 
-#define WORD(n) ((0xC1 + 2 * (n)) * UINT64_C(0x0101010101010101))
-#define PATTERN(n)                                                                                 \
-    {                                                                                              \
-        WORD(n), WORD(n)                                                                           \
-    }
-#define FOUR(n) PATTERN(n), PATTERN((n) + 1), PATTERN((n) + 2), PATTERN((n) + 3)
+#define PATTERN(n) ((0xC1 + 2 * (n)) * UINT64_C(0x0101010101010101))
+#define FOUR(n)    PATTERN(n), PATTERN((n) + 1), PATTERN((n) + 2), PATTERN((n) + 3)
 
 const uint8_t oct_slot_edge[2 * LARGEST_SLOT] = {[LARGEST_SLOT... 2 * LARGEST_SLOT - 1] = 0xFF};
-const chunk oct_slot_patterns[PATTERN_COUNT] = {FOUR(0), FOUR(4), FOUR(8), FOUR(12)};
+const uint64_t oct_slot_patterns[PATTERN_COUNT] = {FOUR(0), FOUR(4), FOUR(8), FOUR(12)};
 
 bool oct_checked_segment_opens(struct span *segment)
 {
@@ -116,7 +112,7 @@ SHARES_GUARDS bool oct_slot_examine(char *slot, bool mend)
     return true;
 }
 
-SHARES_GUARDS void oct_slot_examine_segment(const struct span *segment, bool mend)
+SHARES_GUARDS WIDE_IF_POSSIBLE static void examine_segment(const struct span *segment, bool mend)
 {
     const struct stamp *stamp = segment->checks;
     unsigned shift = segment->shift;
@@ -127,6 +123,11 @@ SHARES_GUARDS void oct_slot_examine_segment(const struct span *segment, bool men
         if (UNLIKELY(!slot_is_intact(slot, shift, size < 0 ? 0 : (size_t)size)))
             oct_slot_examine(slot, mend);
     }
+}
+
+void oct_slot_examine_segment(const struct span *segment, bool mend)
+{
+    examine_segment(segment, mend);
 }
 
 SHARES_GUARDS void oct_slot_examine_guards(const struct view *view)

@@ -23,13 +23,22 @@
 #define slot_fence atomic_thread_fence
 #endif
 
-typedef uint64_t chunk __attribute__((vector_size(16), may_alias));
-typedef uint64_t loose_chunk __attribute__((vector_size(16), may_alias, aligned(1)));
+/* Functions with loops over slots get a second copy for processors with 32-byte vectors. They
+ * must be static, or gcc exports them. */
+#if defined __x86_64__ && defined __GLIBC__ && !defined __clang__ && !defined __SANITIZE_THREAD__
+#define WIDE_IF_POSSIBLE __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define WIDE_IF_POSSIBLE
+#endif
+
+/* The smallest slot is one narrow chunk, and the others are wide ones. */
+typedef uint64_t narrow_chunk __attribute__((vector_size(16), may_alias, aligned(1)));
+typedef uint64_t wide_chunk __attribute__((vector_size(32), may_alias, aligned(1)));
 typedef uint16_t slot_guard __attribute__((may_alias));
 
 /* 512 bytes of zeros and then of ones: a window on it masks off the first N bytes of a slot. */
 extern INTERNAL const uint8_t oct_slot_edge[2 * LARGEST_SLOT];
-extern INTERNAL const chunk oct_slot_patterns[PATTERN_COUNT];
+extern INTERNAL const uint64_t oct_slot_patterns[PATTERN_COUNT];
 
 /* Odd bytes from 0xC1 to 0xDF. Eight of them make an address that is never valid. */
 ALWAYS_INLINE uint8_t pattern_byte(size_t number)
@@ -46,17 +55,27 @@ ALWAYS_INLINE size_t slot_number(const char *slot, unsigned shift)
 ALWAYS_INLINE bool slot_is_intact(const char *slot, unsigned shift, size_t size)
 {
     const uint8_t *edge = oct_slot_edge + LARGEST_SLOT - size;
-    chunk pattern = oct_slot_patterns[slot_number(slot, shift)], damage = {0, 0};
+    uint64_t pattern = oct_slot_patterns[slot_number(slot, shift)];
+    bool whole = __builtin_constant_p(size) && size == 0;
+    wide_chunk damage = {0};
 
+    if (shift == MIN_SHIFT) {
+        narrow_chunk change = (*(const narrow_chunk *)slot ^ pattern) & *(const narrow_chunk *)edge;
+
+        return (change[0] | change[1]) == 0;
+    }
 #pragma GCC unroll 8
-    for (size_t at = 0; at < class_size(shift); at += sizeof(chunk)) {
-        chunk change = *(const chunk *)(slot + at) ^ pattern;
+    for (size_t at = 0; at < class_size(shift); at += sizeof(wide_chunk)) {
+        wide_chunk change = *(const wide_chunk *)(slot + at) ^ pattern;
 
-        if (!__builtin_constant_p(size) || size > 0)
-            change &= *(const loose_chunk *)(edge + at);
+        if (!whole)
+            change &= *(const wide_chunk *)(edge + at);
         damage |= change;
     }
-    return (damage[0] | damage[1]) == 0;
+
+    narrow_chunk folded =
+        (narrow_chunk){damage[0], damage[1]} | (narrow_chunk){damage[2], damage[3]};
+    return (folded[0] | folded[1]) == 0;
 }
 
 ALWAYS_INLINE bool slot_front_is_intact(const char *slot, unsigned shift)
@@ -67,18 +86,23 @@ ALWAYS_INLINE bool slot_front_is_intact(const char *slot, unsigned shift)
 }
 
 /* Writes `zeros` bytes of zeros, and the pattern after them. */
-ALWAYS_INLINE void slot_fill(void *slot, unsigned shift, size_t zeros)
+ALWAYS_INLINE void slot_fill(char *slot, unsigned shift, size_t zeros)
 {
     const uint8_t *edge = oct_slot_edge + LARGEST_SLOT - zeros;
-    chunk pattern = oct_slot_patterns[slot_number(slot, shift)];
+    uint64_t pattern = oct_slot_patterns[slot_number(slot, shift)];
+    bool whole = __builtin_constant_p(zeros) && zeros == 0;
 
+    if (shift == MIN_SHIFT) {
+        *(narrow_chunk *)slot = pattern & *(const narrow_chunk *)edge;
+        return;
+    }
 #pragma GCC unroll 8
-    for (size_t at = 0; at < class_size(shift); at += sizeof(chunk)) {
-        chunk bytes = pattern;
+    for (size_t at = 0; at < class_size(shift); at += sizeof(wide_chunk)) {
+        wide_chunk bytes = {pattern, pattern, pattern, pattern};
 
-        if (!__builtin_constant_p(zeros) || zeros > 0)
-            bytes &= *(const loose_chunk *)(edge + at);
-        *(chunk *)((char *)slot + at) = bytes;
+        if (!whole)
+            bytes &= *(const wide_chunk *)(edge + at);
+        *(wide_chunk *)(slot + at) = bytes;
     }
 }
 
