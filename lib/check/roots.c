@@ -90,6 +90,7 @@ struct stretch {
 struct search {
     struct scratch ours; /* stretches, in order */
     size_t next_of_ours;
+    struct stretch read_only; /* the last such mapping */
     int pipe[2];
     root_visitor *visit;
     void *context;
@@ -167,6 +168,11 @@ static void read_line(struct search *search, const char *line, uintptr_t stack_t
     uintptr_t start = strtoul(line, &rest, 16), end = strtoul(rest + 1, &rest, 16);
     const char *device = strstr(rest, " /dev/");
 
+    /* A module's data may have been sealed after it got its pointers, as in a static glibc. */
+    if (strncmp(rest, " r--p", 5) == 0)
+        search->read_only = (struct stretch){start, end};
+    else if (start == search->read_only.end && strchr(rest, '/'))
+        start = search->read_only.start;
     if (stack_top - start < end - start && strstr(rest, " [stack]"))
         start = stack_top;
     if (strncmp(rest, " rw", 3) == 0 &&

@@ -59,7 +59,9 @@ static void fortified_memcpy(void)
 
 static void fortified_strcat(void)
 {
-    __builtin___strcat_chk(strcpy(oct_malloc(8), "1234"), test_opaque("5678"), 8); /* NOLINT */
+    char more[] = "5678";
+    /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.strcpy) */
+    __builtin___strcat_chk(memcpy(oct_malloc(8), "1234", 5), test_opaque(more), 8);
 }
 
 static void fortified_sprintf(void)
@@ -69,8 +71,9 @@ static void fortified_sprintf(void)
 
 static void fortified_copy_to_the_stack(void)
 {
-    char small[8];
-    __builtin___strcpy_chk(test_opaque(small), test_opaque("12345678"), sizeof small);
+    char small[8], large[] = "12345678";
+    /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.strcpy) */
+    __builtin___strcpy_chk(test_opaque(small), test_opaque(large), sizeof small);
 }
 #endif
 
