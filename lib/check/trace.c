@@ -29,6 +29,14 @@ static _Unwind_Reason_Code take_frame(struct _Unwind_Context *frame, void *conte
     return trace->depth == capture->depth ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
+static atomic_uint exiting;
+
+/* In a static program the unwinder frees its tables at exit, with its lock held. */
+__attribute__((destructor)) static void stop_unwinding(void)
+{
+    POKE(exiting, 1);
+}
+
 bool oct_trace_capture(struct trace *trace, const void *caller, size_t depth)
 {
     /* The unwinder allocates in a static program, and must not then be entered again. */
@@ -36,7 +44,7 @@ bool oct_trace_capture(struct trace *trace, const void *caller, size_t depth)
     struct capture capture = {trace, (uintptr_t)caller, clamp_size(depth, 1, MOST_FRAMES)};
 
     trace->depth = 0;
-    if (!unwinding) {
+    if (!unwinding && !PEEK(exiting)) {
         unwinding = true;
         _Unwind_Backtrace(take_frame, &capture);
         unwinding = false;

@@ -76,9 +76,11 @@ static bool end_by_merging(oct_zone *zone, struct ending *ending)
     return ending->all_held;
 }
 
+/* A parent with a limit would be charged for the blocks, and could then reuse them unchecked. */
 static bool has_heir(const oct_zone *zone)
 {
-    return !(zone->flags & (ZONE_EXACT | ZONE_CONTIGUOUS)) && !(zone->parent->flags & ZONE_NO_FREE);
+    return !(zone->flags & (ZONE_EXACT | ZONE_CONTIGUOUS)) &&
+           !(zone->parent->flags & ZONE_NO_FREE) && zone->parent->limit == SIZE_MAX;
 }
 
 void oct_checked_zone_end(oct_zone *zone, bool destroy, struct call call)

@@ -119,6 +119,23 @@ static void a_write_to_a_freed_block_is_found_when_its_segment_ends(void)
     CHECK_FAULT(OCT_ERROR_USE_AFTER_FREE, blocks[5000] + 7);
 }
 
+static void a_destroyed_child_does_not_lift_its_parents_limit(void)
+{
+    oct_zone *parent = oct_zone_create_with(&(struct oct_zone_config){.limit = 16 * KIB});
+    oct_zone *child = oct_zone_create_with(&(struct oct_zone_config){.parent = parent});
+    struct oct_zone_stats stats;
+    while (oct_zone_malloc(parent, 100))
+        continue;
+    for (int i = 0; i < 1000; i++)
+        CHECK(oct_zone_malloc(child, 100));
+    oct_zone_destroy(child);
+    oct_zone_get_stats(parent, &stats);
+    while (oct_zone_malloc(parent, 100))
+        continue;
+    oct_zone_get_stats(parent, &stats);
+    CHECK_AT_MOST(stats.live_bytes, 16 * KIB);
+}
+
 static void new_memory_is_junk(void)
 {
     for (size_t size = 1; size <= 4 * KIB; size = next_size(size)) {
@@ -206,6 +223,7 @@ int main(void)
     RUN(the_guard_follows_a_resize);
     RUN(a_write_to_a_freed_block_is_found_before_reuse);
     RUN(a_write_to_a_freed_block_is_found_when_its_segment_ends);
+    RUN(a_destroyed_child_does_not_lift_its_parents_limit);
     RUN(new_memory_is_junk);
     RUN(a_heap_check_beside_busy_threads_finds_nothing);
     RUN(guard_pages_for_many_blocks);
