@@ -177,6 +177,7 @@ struct span *oct_map_next_span(const char *address)
 
 void oct_map_each_table(memory_visitor *visit, void *context)
 {
+    visit(oct_map_root, sizeof oct_map_root, context);
     visit(&lowest_covered, sizeof lowest_covered, context);
     visit(&highest_covered, sizeof highest_covered, context);
     for (size_t i = 0; i < LEAF_COUNT; i++) {
