@@ -7,7 +7,7 @@ set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-unset LD_LIBRARY_PATH MAKEFLAGS
+unset LD_LIBRARY_PATH MAKEFLAGS OCTAVO_OPTIONS DEBUGINFOD_URLS
 
 step() {
     name=$1

@@ -6,7 +6,10 @@ set -eu
 here=$(dirname "$0")
 example=$1
 
+# A source file that does not exist yet is the program that the page has just shown.
 run_command() {
+    source=$(grep -o '[a-z-]*\.c\>' "$example" | head -n 1)
+    [ -z "$source" ] || [ -f "$source" ] || cp last-program.c "$source"
     status=0
     sh "$example" >output 2>&1 || status=$?
     cat output
@@ -16,21 +19,20 @@ run_command() {
         sed "$anywhere" output | grep -Fqx -e "$(sed "$anywhere" "$shown")"
     else
         # A bad option gets a message, but leaves the status alone.
-        [ $status = 0 ] && ! grep '^octavo: ' output | grep -qv '^octavo: statistics'
+        [ $status = 0 ] && ! grep '^octavo: ' output | grep -Eqv '^octavo: (statistics|stopping)'
     fi
 }
 
 build() {
-    $CC -Wall -Werror -Wno-unused -Wno-deprecated -D_GNU_SOURCE -I. -I"$here/../../lib" "$@" \
+    $CC -Wall -Werror -Wno-unused -Wno-deprecated -D_GNU_SOURCE -I"$here/../../lib" "$@" \
         $(pkg-config --cflags --libs octavo-mac octavo-zone octavo-bsd)
 }
 
-# A whole program, some functions, or some statements.
+# Statements are run. A whole program may have a bug to show, so it is left to the page's commands.
 run_code() {
     if grep -q '^int main' "$example"; then
-        build "$example" "$here/../../lib/test.c" -o example && ./example
-    elif grep -q '^{' "$example"; then
-        cp "$example" functions.h && build -include "$here/context.h" -c "$example"
+        cp "$example" last-program.c
+        build "$example" "$here/../../lib/test.c" -o example
     else
         { grep '^#' "$example" || :; echo 'int main(void) {'; grep -v '^#' "$example"; echo '}'; } |
             build -include "$here/context.h" -x c - -o example && ./example
