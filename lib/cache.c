@@ -195,6 +195,17 @@ static void flush(struct stack *stack, unsigned shift)
     oct_arena_flush(shift, older, half);
 }
 
+static bool is_in_bitmap(const void *block, unsigned shift)
+{
+    struct span *segment = oct_map_lock_span(block);
+    bool is_free =
+        !segment || segment->shift != shift || segment_is_free(segment, block_index(block, shift));
+
+    if (segment)
+        lock_release(PEEK(segment->guard));
+    return is_free;
+}
+
 bool oct_cache_free(void *block, unsigned shift)
 {
     struct cache *cache = oct_cache_warm_up();
@@ -208,6 +219,14 @@ bool oct_cache_free(void *block, unsigned shift)
     struct gauge *gauge = &stack->gauge;
     if (!cache_vouches_for(block, shift))
         return false;
+
+    /* A stack that begins with frees opens a slot at a time: the frees before them went to the
+     * bitmaps, and the quick path would not see one of those repeated. */
+    if (gauge->limit < FIRST_LIMIT) {
+        if (is_in_bitmap(block, shift))
+            return false;
+        gauge->limit++;
+    }
     if (gauge->count == gauge->limit)
         widen(gauge, shift);
     while (gauge->count == gauge->limit)

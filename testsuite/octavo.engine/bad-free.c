@@ -2,6 +2,7 @@
 #include "test.h"
 
 #include <octavo.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -163,6 +164,32 @@ static void writing_to_freed_blocks_cannot_harm_the_fast_heap(void)
     CHECK_EQUAL(oct_check_heap(), 0);
 }
 
+static void *handed[200];
+
+/* Frees the blocks up to `last`, then the one before it again. */
+static void *free_handed_blocks(void *last)
+{
+    for (void **block = handed; block <= (void **)last; block++)
+        oct_free(*block);
+    oct_free(((void **)last)[-1]);
+    CHECK(handled_error != OCT_ERROR_LEAK);
+    return NULL;
+}
+
+/* A thread's first frees take another way than its later ones. */
+static void a_b_a_at_any_point_in_a_threads_life(void)
+{
+    oct_set_error_handler(handle);
+    for (size_t last = 1; last < COUNT_OF(handed); last++) {
+        pthread_t thread;
+        for (size_t i = 0; i <= last; i++)
+            handed[i] = oct_malloc(24);
+        handled_error = OCT_ERROR_LEAK;
+        CHECK_EQUAL(pthread_create(&thread, NULL, free_handed_blocks, &handed[last]), 0);
+        pthread_join(thread, NULL);
+    }
+}
+
 int main(void)
 {
     RUN_ABORTING(a_small_block_twice, DOUBLE_FREE);
@@ -185,4 +212,5 @@ int main(void)
     RUN(on_error_continue_reports_and_drops_the_call);
     RUN(a_handler_can_take_the_error);
     RUN(writing_to_freed_blocks_cannot_harm_the_fast_heap);
+    RUN(a_b_a_at_any_point_in_a_threads_life);
 }
