@@ -12,6 +12,7 @@
 #define DEPOT_BYTES    (4 * MIB)
 #define RETURNED_BYTES (8 * MIB)
 #define LONGEST_STRIP  (256 * KIB)
+#define REMAP_SPARE    (32 * MIB)
 #define DRAIN_BATCH    256
 
 struct arena oct_arenas[MAX_ARENAS];
@@ -208,14 +209,15 @@ void oct_arena_give(unsigned shift, void **blocks, size_t count)
         oct_fault(OCT_ERROR_DOUBLE_FREE, twice, "this block was freed twice, some time ago");
 }
 
-/* The batch goes to the arena of its first block: from a consumer, back to the producer. */
+/* The batch goes to the arena of its first block: from a consumer, back to the producer. Even one
+ * that stays in the depot lets the pool review its allowance, which may have no other occasion. */
 void oct_arena_flush(unsigned shift, void **blocks, size_t count)
 {
     struct arena *arena = owner_of(blocks[0], shift);
 
     lock_acquire(&arena->pool.lock);
     bool kept = depot_push(&arena->depots[shift], shift, blocks, count);
-    lock_release(&arena->pool.lock);
+    unlock_after_giving(arena);
     if (!kept)
         oct_arena_give(shift, blocks, count);
 }
@@ -325,12 +327,14 @@ void oct_arena_give_large(struct span *span)
     unlock_after_giving(arena);
 }
 
+/* A move that copies nothing needs less spare room, which counts against `ulimit -v`. */
 struct span *oct_arena_remap_large(struct span *span, size_t capacity, bool growing)
 {
     struct arena *arena = arena_of(span);
+    size_t roomy = min_size(with_spare(capacity), capacity + capacity / 8 + REMAP_SPARE);
 
     lock_acquire(&arena->pool.lock);
-    struct span *moved = growing ? oct_pool_remap(span, with_spare(capacity), true) : NULL;
+    struct span *moved = growing ? oct_pool_remap(span, roomy, true) : NULL;
     if (!moved)
         moved = oct_pool_remap(span, capacity, growing);
     if (moved)

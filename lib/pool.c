@@ -40,6 +40,7 @@ static struct span *grow(struct pool *pool, const struct want *want)
     size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : mapping_unit();
     char *start;
 
+    oct_resident_shed(pool);
     size = round_up(size, alignment);
     while (!(start = map_range(size, max_size(alignment, want->alignment), false))) {
         if (size == least && alignment == mapping_unit())

@@ -17,6 +17,7 @@
 
 /* Unmapping splits a mapping, and a process may have only 65,530: so short runs stay mapped. */
 #define UNMAP_ALWAYS  (256 * MIB)
+#define UNMAP_TO_GROW (16 * MIB)
 #define UNMAP_ON_TRIM MIB
 
 static atomic_size_t resident, peak;
@@ -118,6 +119,19 @@ static void unmap_run(struct pool *pool, struct span *run)
         pool->mapped -= size;
     else
         oct_run_add(pool, start, size, SHELF_CLEAN);
+}
+
+void oct_resident_shed(struct pool *pool)
+{
+    const struct shelf_bins *clean = &pool->shelves[SHELF_CLEAN];
+
+    for (size_t before = SIZE_MAX; clean->bytes > UNMAP_ALWAYS && clean->bytes < before;) {
+        struct span *run = oct_run_largest(pool, SHELF_CLEAN);
+
+        before = clean->bytes;
+        if (run->size >= UNMAP_TO_GROW)
+            unmap_run(pool, run);
+    }
 }
 
 /* Makes a dirty run clean from `start` on. The purge takes in clean neighbours as far as the next

@@ -33,6 +33,9 @@ static inline bool resident_relax(struct pool *pool)
     return pool_idle(pool) < idle;
 }
 
+/* Call before a pool maps more: unmaps what it has too much of, in runs too short to serve. */
+void oct_resident_shed(struct pool *pool);
+
 /* Gives back all but `keep` bytes of the dirty runs, with their descriptors' pages, and unmaps the
  * longer clean runs. */
 void oct_resident_trim(struct pool *pool, size_t keep);

@@ -158,6 +158,33 @@ static void widely_aligned_blocks_cost_their_own_pages(void)
     CHECK_AT_MOST(test_resident_bytes(), before + 32 * MIB);
 }
 
+static size_t mapped_bytes(void)
+{
+    struct oct_stats stats;
+    oct_get_stats(&stats);
+    return stats.mapped_bytes;
+}
+
+static void ever_larger_blocks_leave_no_trail_of_address_space(void)
+{
+    for (size_t size = 128 * MIB; size < 240 * MIB; size += 4 * MIB) {
+        void *block = oct_malloc(size);
+        CHECK(block);
+        oct_free(block);
+    }
+    CHECK_AT_MOST(mapped_bytes(), 1200 * MIB);
+}
+
+static void a_very_large_block_grows_with_little_spare_room(void)
+{
+    if (test_is_checking())
+        test_unsupported("checking has a footprint of its own");
+    void *block = oct_malloc(256 * MIB);
+    CHECK(block && oct_realloc(block, 300 * MIB));
+    oct_malloc_trim(0);
+    CHECK_AT_MOST(mapped_bytes(), 400 * MIB);
+}
+
 int main(void)
 {
     RUN(a_gibibyte_of_small_blocks_in_order);
@@ -171,4 +198,6 @@ int main(void)
     RUN(a_shrunken_block_gives_back_its_tail);
     RUN(a_block_that_leaps_in_size_may_stay_sparse);
     RUN(widely_aligned_blocks_cost_their_own_pages);
+    RUN(ever_larger_blocks_leave_no_trail_of_address_space);
+    RUN(a_very_large_block_grows_with_little_spare_room);
 }
