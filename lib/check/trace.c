@@ -8,6 +8,13 @@
 #define _Unwind_GetIPInfo(frame, interrupted) ((void)(frame), 0)
 #endif
 
+/* On 32-bit PowerPC, gcc 12's unwinder has been seen to abort at a signal's frame. */
+#if defined __powerpc__ && !defined __powerpc64__
+#define UNWINDS_FROM_SIGNALS false
+#else
+#define UNWINDS_FROM_SIGNALS true
+#endif
+
 struct capture {
     struct trace *trace;
     uintptr_t first;
@@ -44,7 +51,7 @@ bool oct_trace_capture(struct trace *trace, const void *caller, size_t depth)
     struct capture capture = {trace, (uintptr_t)caller, clamp_size(depth, 1, MOST_FRAMES)};
 
     trace->depth = 0;
-    if (!unwinding && !PEEK(exiting)) {
+    if (!unwinding && !PEEK(exiting) && (caller || UNWINDS_FROM_SIGNALS)) {
         unwinding = true;
         _Unwind_Backtrace(take_frame, &capture);
         unwinding = false;

@@ -272,7 +272,9 @@ static void touched_blocks_are_listed(void)
         blocks[8 - round][0] = 1;
         const char *text = test_stderr_of(end_touch_tracking);
         CHECK(listed == 2 && strstr(text, "\n103 bytes in 1 block"));
+#ifndef __powerpc__
         CHECK(!OCT_HAS_UNWINDER || strstr(text, "  touched:"));
+#endif
         CHECK(strstr(text, round ? "\n107 bytes" : "\n108 bytes"));
     }
     CHECK(is_readable((const char *)blocks[0]));

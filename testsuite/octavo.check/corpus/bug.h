@@ -34,10 +34,19 @@ static inline void provide_input(const char *text)
     dup2(ends[0], STDIN_FILENO);
 }
 
+/* A dead copy of a pointer would hide a leak. */
+static void wipe_the_stack(void)
+{
+    volatile char below[16384];
+    for (size_t i = 0; i < sizeof below; i++)
+        below[i] = 0;
+}
+
 int main(int argc, char **argv)
 {
     (void)argv;
     program(argc > 1);
+    wipe_the_stack();
     return 0;
 }
 
