@@ -104,6 +104,8 @@ static void realloc_inside_a_block(void)
 static void on_the_stack(void)
 {
     _Alignas(16) char local[64] = "";
+    if (!OCT_OVERRIDE)
+        test_unsupported("the system's malloc may be in use, and is asked to judge");
     oct_free(local + 16);
 }
 
