@@ -7,7 +7,8 @@
 #include <string.h>
 #include <zone.h>
 
-#if defined(__OPTIMIZE__) && (defined(__x86_64__) || defined(__aarch64__))
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_THREAD__) &&                                      \
+    (defined(__x86_64__) || defined(__aarch64__))
 #define HAS_TAIL_CALLS true
 #else
 #define HAS_TAIL_CALLS false
