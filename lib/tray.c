@@ -119,7 +119,7 @@ static void give_to_rack(struct span *segment, size_t index)
         is_in_the_way(segment))
         oct_tray_release(segment);
     else
-        segment->tray->kept_empty = true;
+        segment->zone->body->kept_empty |= 1U << segment->shift;
 }
 
 static void give_block(const char *block)
@@ -204,23 +204,25 @@ ALWAYS_INLINE void each_tray(const oct_zone *zone, tray_visitor *visit, void *co
 /* A full zone settles at every call, so it must not search its open segments in vain. */
 static void settle(struct tray *tray, unsigned shift, void *context)
 {
+    const struct body *body = context;
     struct link *next;
 
-    (void)context;
     give_all_at_hand(tray, shift);
-    for (struct link *link = tray->kept_empty ? tray->rack.open : NULL;
+    for (struct link *link = body->kept_empty >> shift & 1 ? tray->rack.open : NULL;
          link && rack_free_bytes(&tray->rack, shift) >= SEGMENT_SIZE; link = next) {
         next = link->next;
         if (span_of_link(link)->used == 0)
             oct_tray_release(span_of_link(link));
     }
-    tray->kept_empty = false;
     bound_stash(tray);
 }
 
 void oct_tray_settle_all(oct_zone *zone)
 {
-    each_tray(zone, settle, NULL);
+    if (!zone->body)
+        return;
+    each_tray(zone, settle, zone->body);
+    zone->body->kept_empty = 0;
 }
 
 static void add_totals(struct tray *tray, unsigned shift, void *context)

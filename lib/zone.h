@@ -55,7 +55,6 @@ struct tray {
     struct slots *top, *stash, *stash_end;
     struct slots claim;
     struct rack rack;
-    bool kept_empty; /* since it was last settled, a segment has stayed with no block in use */
 };
 
 #define EXTENT_BINS 10
@@ -66,6 +65,7 @@ struct body {
     struct span *reserve; /* where the next segments come from, or NULL */
     struct link *spares;  /* empty segments that share a page with others */
     size_t next_step;
+    unsigned kept_empty; /* a bit for each class that has kept an empty segment since it settled */
     /* Packed segments for placed blocks. In bin i, the longest hole is below 2^(i + 1) granules. */
     struct link *bins[EXTENT_BINS];
     struct packed *nursery; /* the one where clusters start, or NULL */
