@@ -151,9 +151,12 @@ static bool find_host(const char *start, const char *limit, struct heap **host)
     return true;
 }
 
-/* Makes sure of a spare record and of a place in the register. */
-static bool reserve_record(void)
+/* Makes sure of a spare record and of a place in the register, for a zone at `start`. One that
+ * starts there already will leave both. */
+static bool reserve_record(const char *start)
 {
+    if (count_below((uintptr_t)start + 1) > count_below((uintptr_t)start))
+        return true;
     struct heap **buffers =
         oct_reallocarray(octm_buffers, octm_buffer_count + 1, sizeof(struct heap *));
     if (!buffers)
@@ -182,7 +185,7 @@ OSErr octm_open_buffer(char *start, char *limit, short more_masters, struct heap
     struct heap *host;
     octm_start_up();
     if (!start || (uintptr_t)limit < (uintptr_t)start || size <= sizeof(Zone) ||
-        size / MASTER_SIZE >= UINT32_MAX || !reserve_record())
+        size / MASTER_SIZE >= UINT32_MAX || !reserve_record(start))
         return memFullErr;
     if (!find_host(start, limit, &host))
         return paramErr;

@@ -185,8 +185,26 @@ static void a_callback_may_end_its_own_zone(void)
     CHECK(GetZone() == ApplicationZone() && CheckAllHeaps());
 }
 
+static void a_zone_can_start_afresh_when_memory_has_run_out(void)
+{
+    static _Alignas(16) char memory[16384];
+    InitZone(NULL, 4, memory + sizeof memory, memory);
+    CHECK_EQUAL(MemError(), noErr);
+
+    oct_set_option("fail_system_stays", "1");
+    oct_set_option("fail_system", "1");
+    for (size_t size = 8192; size > 0; size /= 2)
+        while (oct_malloc(size))
+            continue;
+
+    InitZone(NULL, 4, memory + sizeof memory, memory);
+    CHECK_EQUAL(MemError(), noErr);
+    CHECK(NewHandle(100));
+}
+
 int main(void)
 {
+    RUN(a_zone_can_start_afresh_when_memory_has_run_out);
     RUN(a_small_buffer_holds_a_hundred_blocks_at_any_alignment);
     RUN(an_unfit_buffer_is_refused);
     RUN(it_compacts_purges_and_calls_for_help);
