@@ -37,6 +37,8 @@ static const char a_switch[] = "0|1";
 static const char a_number[] = "a whole number";
 static const char a_size[] = "a size such as 4096, 64K, 10M or 2G";
 
+static const char first_checking_option[] = "leaks"; /* and all below it in the table */
+
 static const struct option table[] = {
     {"stats", &oct_options.stats, CHOICE, a_switch},
     {"limit", &oct_options.limit, SIZE, a_size},
@@ -177,6 +179,11 @@ static const struct option *option_named(struct text name)
     return NULL;
 }
 
+static bool needs_checking(const struct option *option)
+{
+    return option >= option_named(text_of(first_checking_option)) && PEEK(*option->value) != 0;
+}
+
 static void apply_settings(struct text rest)
 {
     while (rest.length > 0) {
@@ -190,6 +197,9 @@ static void apply_settings(struct text rest)
         else if (option && !set(option, value))
             oct_say("octavo: option %s takes %s, not '%.*s'", option->name, option->takes,
                     (int)value.length, value.start);
+        else if (option && !OCT_CHECKING && needs_checking(option))
+            oct_say("octavo: option %s needs the checking allocator: use octavo run --check",
+                    option->name);
     }
 }
 

@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -17,6 +18,7 @@
 #define STOP_SIGNAL   SIGURG
 #define STOP_PATIENCE 200 /* milliseconds without another thread stopping */
 #define PIECE         (4 * KIB)
+#define VAST          (64 * MIB)
 
 static atomic_uint stopping, stopped;
 static struct sigaction earlier_action;
@@ -91,7 +93,8 @@ struct search {
     struct scratch ours; /* stretches, in order */
     size_t next_of_ours;
     struct stretch read_only; /* the last such mapping */
-    int pipe[2];
+    bool is_private;          /* the mapping at hand */
+    int pipe[2], page_map;
     root_visitor *visit;
     void *context;
 };
@@ -145,6 +148,23 @@ static void read_range(const struct search *search, uintptr_t start, uintptr_t e
     }
 }
 
+/* A runtime may reserve terabytes. The kernel's page map tells which private pages have ever been
+ * touched: their entries say "present" or "swapped". */
+static void read_touched(const struct search *search, uintptr_t start, uintptr_t end)
+{
+    uint64_t entries[PIECE / sizeof(uint64_t)];
+    size_t page = getauxval(AT_PAGESZ);
+
+    while (sizeof start == 8 && search->is_private && end > start && end - start >= VAST &&
+           start % page == 0 &&
+           pread(search->page_map, entries, sizeof entries,
+                 (off_t)(start / page * sizeof *entries)) == sizeof entries)
+        for (size_t i = 0; i < LENGTH_OF(entries); i++, start += page)
+            if (entries[i] >> 62)
+                read_range(search, start, start + page);
+    read_range(search, start, end);
+}
+
 static void read_mapping(struct search *search, uintptr_t start, uintptr_t end)
 {
     const struct stretch *ours = search->ours.items;
@@ -152,12 +172,12 @@ static void read_mapping(struct search *search, uintptr_t start, uintptr_t end)
     for (; search->next_of_ours < search->ours.count; search->next_of_ours++) {
         const struct stretch *next = &ours[search->next_of_ours];
 
-        read_range(search, start, min_size(next->start, end));
+        read_touched(search, start, min_size(next->start, end));
         if (next->end >= end)
             return;
         start = max_size(start, next->end);
     }
-    read_range(search, start, end);
+    read_touched(search, start, end);
 }
 
 /* Reading a device's memory may have effects. Only the first thread's stack is sure to be a mapping
@@ -175,6 +195,7 @@ static void read_line(struct search *search, const char *line, uintptr_t stack_t
         start = search->read_only.start;
     if (stack_top - start < end - start && strstr(rest, " [stack]"))
         start = stack_top;
+    search->is_private = rest[4] == 'p';
     if (strncmp(rest, " rw", 3) == 0 &&
         (!device || strstr(device, "/zero") || strstr(device, "/shm/")))
         read_mapping(search, start, end);
@@ -209,7 +230,9 @@ bool oct_roots_each(const struct scratch *scratches, size_t count, const void *s
     bool ready =
         maps >= 0 && !search.ours.failed && pipe2(search.pipe, O_CLOEXEC | O_NONBLOCK) == 0;
     if (ready) {
+        search.page_map = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
         read_maps(&search, maps, (uintptr_t)stack_top);
+        close(search.page_map);
         close(search.pipe[0]);
         close(search.pipe[1]);
     }

@@ -218,6 +218,23 @@ static void only_unreachable_blocks_leak(void)
     CHECK(strstr(leaks_after(keep_some_and_lose_one), "leak: 1 block of 3145728 bytes"));
 }
 
+static void keep_one_far_into_a_reservation_and_lose_one(void)
+{
+    size_t size = (sizeof(void *) == 8 && !test_is_emulated() ? 64 * KIB : 100) * MIB;
+    void **mapping = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapping == MAP_FAILED)
+        test_unsupported("the system refuses a vast reservation");
+    mapping[size / 3 / sizeof *mapping] = oct_malloc(60);
+    oct_malloc(61);
+}
+
+static void a_vast_sparse_mapping_is_searched(void)
+{
+    CHECK(strstr(leaks_after(keep_one_far_into_a_reservation_and_lose_one),
+                 "leak: 1 block of 61 bytes"));
+}
+
 static void keep_handles_and_lose_one(void)
 {
     Ptr packed = NewPtrClear(20), inner = NewPtr(30);
@@ -299,6 +316,7 @@ int main(void)
     RUN(lists_go_by_call_site_largest_first);
     RUN(only_unreachable_blocks_leak);
     RUN(a_handle_is_kept_by_its_master_pointer_or_its_data);
+    RUN(a_vast_sparse_mapping_is_searched);
     RUN(another_threads_registers_are_roots);
     RUN(touched_blocks_are_listed);
     return 0;
