@@ -184,6 +184,8 @@ static void lists_go_by_call_site_largest_first(void)
 
 static void list_leaks(void)
 {
+    if (test_is_under_tsan())
+        test_unsupported("the search would read terabytes of ThreadSanitizer's shadow");
     listed = oct_list_leaks();
 }
 
@@ -266,7 +268,8 @@ static void another_threads_registers_are_roots(void)
     CHECK_EQUAL(pthread_create(&thread, NULL, spin_with_a_block, NULL), 0);
     while (!kept[3])
         sched_yield();
-    CHECK_EQUAL(oct_list_leaks(), 0);
+    list_leaks();
+    CHECK_EQUAL(listed, 0);
     kept[3] = NULL;
     pthread_join(thread, NULL);
 }

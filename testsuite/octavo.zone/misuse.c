@@ -132,6 +132,8 @@ static void freeing_twice_aborts(void)
 
 static void plain_free_of_a_buffers_block_aborts(void)
 {
+    if (!OCT_OVERRIDE)
+        test_unsupported("the system's malloc may be in use, and is asked to judge");
     oct_free(filled_block(make_zone(IN_BUFFER), 10));
 }
 
