@@ -156,6 +156,13 @@ bool test_is_under_tsan(void)
     return environment_says("TEST_TSAN", "1");
 }
 
+void test_need_true_pages(void)
+{
+    const char *options = getenv("OCTAVO_OPTIONS");
+    if (options && strstr(options, "page_size"))
+        test_unsupported("the page size is simulated");
+}
+
 size_t test_scaled(size_t count)
 {
     return test_is_emulated() || test_is_under_tsan() ? (count + 19) / 20 : count;

@@ -51,6 +51,9 @@ bool test_is_emulated(void);
 bool test_is_static(void);
 bool test_is_under_tsan(void);
 
+/* Ends the case as UNSUPPORTED if the page_size option stands in for the system's. */
+void test_need_true_pages(void);
+
 /* COUNT, or a twentieth of it under an emulator or ThreadSanitizer. */
 size_t test_scaled(size_t count);
 

@@ -182,10 +182,15 @@ static void lists_go_by_call_site_largest_first(void)
     CHECK(strstr(test_stderr_of(list_the_zone), "zone \"index\": 2 blocks of 1001 bytes"));
 }
 
-static void list_leaks(void)
+static void need_leak_search(void)
 {
     if (test_is_under_tsan())
         test_unsupported("the search would read terabytes of ThreadSanitizer's shadow");
+}
+
+static void list_leaks(void)
+{
+    need_leak_search();
     listed = oct_list_leaks();
 }
 
@@ -265,6 +270,7 @@ static void *spin_with_a_block(void *unused)
 static void another_threads_registers_are_roots(void)
 {
     pthread_t thread;
+    need_leak_search();
     CHECK_EQUAL(pthread_create(&thread, NULL, spin_with_a_block, NULL), 0);
     while (!kept[3])
         sched_yield();

@@ -147,6 +147,7 @@ static void overflowing_products_fail(void)
 
 static void the_page_size_is_the_systems(void)
 {
+    test_need_true_pages();
     CHECK_EQUAL(oct_page_size(), sysconf(_SC_PAGESIZE));
 }
 

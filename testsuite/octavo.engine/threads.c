@@ -137,7 +137,8 @@ static void fork_and_use_the_heap(void)
         empty_the_exchange();
         trade(300);
         stopping = true;
-        if (!test_is_emulated()) /* qemu cannot start a thread in the child of a threaded fork */
+        /* Neither can start a thread in the child of a threaded fork. */
+        if (!test_is_emulated() && !test_is_under_tsan())
             join(start(trade_until_stopped, 9));
         oct_malloc_trim(0);
         _exit(oct_check_heap() != 0);

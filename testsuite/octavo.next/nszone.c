@@ -79,6 +79,7 @@ static void statistics_add_up(void)
 
 static void sizes_round_to_pages(void)
 {
+    test_need_true_pages();
     NSUInteger page = NSPageSize();
     CHECK_EQUAL(page, sysconf(_SC_PAGESIZE));
     CHECK_EQUAL((NSUInteger)1 << NSLogPageSize(), page);
@@ -92,6 +93,7 @@ static void sizes_round_to_pages(void)
 
 static void pages_are_whole_zeroed_and_in_no_zone(void)
 {
+    test_need_true_pages();
     NSUInteger size = NSPageSize() + 1;
     char *source = NSAllocateMemoryPages(size), *copy = NSAllocateMemoryPages(size);
     CHECK(source && copy && (uintptr_t)source % NSPageSize() == 0);

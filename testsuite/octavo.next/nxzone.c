@@ -28,6 +28,7 @@ static NXZone *new_zone(void)
 
 static void the_page_size_is_set_before_constructors(void)
 {
+    test_need_true_pages();
     CHECK_EQUAL(page_size_at_start, sysconf(_SC_PAGESIZE));
     CHECK_EQUAL(round_page(1), vm_page_size);
     CHECK_EQUAL(round_page(vm_page_size), vm_page_size);
