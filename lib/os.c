@@ -55,15 +55,20 @@ static bool is_error(long result)
     return (unsigned long)result > -4096UL;
 }
 
+/* The count also orders the requests, as the kernel does: whoever maps a range comes after the
+ * thread that unmapped it, and takes over its descriptors. */
 static long request(long number, void *start, size_t size, uintptr_t c, uintptr_t d, uintptr_t e)
 {
     size_t countdown = PEEK(oct_options.fail_system);
 
-    atomic_fetch_add_explicit(&requests, 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&requests, 1, memory_order_release);
     while (countdown > (PEEK(oct_options.fail_system_stays) ? 1 : 0) &&
            !atomic_compare_exchange_weak(&oct_options.fail_system, &countdown, countdown - 1))
         continue;
-    return countdown == 1 ? -ENOMEM : kernel(number, (uintptr_t)start, size, c, d, e);
+
+    long result = countdown == 1 ? -ENOMEM : kernel(number, (uintptr_t)start, size, c, d, e);
+    (void)atomic_load_explicit(&requests, memory_order_acquire);
+    return result;
 }
 
 size_t oct_os_requests(void)

@@ -161,7 +161,7 @@ static uintptr_t seal_for(const malloc_zone_t *zone)
 
 static uintptr_t seal_and_marks(const malloc_zone_t *zone)
 {
-    return (uintptr_t)__atomic_load_n(&zone->reserved2, __ATOMIC_RELAXED);
+    return (uintptr_t)__atomic_load_n(&zone->reserved2, __ATOMIC_ACQUIRE);
 }
 
 bool oct_is_handle(const malloc_zone_t *zone)
@@ -183,11 +183,15 @@ bool oct_handle_mark(malloc_zone_t *handle, enum handle_mark mark, bool on)
     return true;
 }
 
+/* The seal goes on last, for another thread may be listing the zones. */
 static malloc_zone_t *fill_in(malloc_zone_t *handle, oct_zone *native, bool may_keep)
 {
-    *handle = new_table;
+    const size_t table = offsetof(malloc_zone_t, size);
+    uintptr_t seal = seal_for(handle) | (may_keep ? HANDLE_MAY_KEEP : 0);
+
+    memcpy((char *)handle + table, (const char *)&new_table + table, sizeof *handle - table);
     handle->reserved1 = native;
-    handle->reserved2 = (void *)(seal_for(handle) | (may_keep ? HANDLE_MAY_KEEP : 0));
+    __atomic_store_n(&handle->reserved2, (void *)seal, __ATOMIC_RELEASE);
     return handle;
 }
 

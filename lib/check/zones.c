@@ -101,10 +101,11 @@ void oct_checked_zone_end(oct_zone *zone, bool destroy, struct call call)
 
 bool oct_checked_is_orphan(const void *address)
 {
-    struct view view;
+    struct held held;
 
-    return oct_view_glance(address, &view) && view.state == STATE_FREED &&
-           view.flags & FRAME_ORPHAN;
+    oct_life_hold(NULL, address, &held);
+    life_let_go(&held);
+    return held.view.state == STATE_FREED && held.view.flags & FRAME_ORPHAN;
 }
 
 static bool hold_exact(oct_zone *zone, const void *block, enum oct_family family, struct held *held)
