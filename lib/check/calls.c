@@ -1,12 +1,12 @@
 /* The checked malloc family, for any zone and any option. */
+#include "base/thread.h"
 #include "fault.h"
+#include "heap/stray.h"
 #include "life.h"
-#include "options.h"
+#include "os/options.h"
 #include "quarantine.h"
-#include "record.h"
+#include "segment/record.h"
 #include "slot.h"
-#include "stray.h"
-#include "thread.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef OCT_CHECK_CHECKED_H
 #define OCT_CHECK_CHECKED_H
 
-#include "zone.h"
+#include "zone/zone.h"
 
 /* A public call, as a report names it. */
 struct call {

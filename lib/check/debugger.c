@@ -2,10 +2,10 @@
 #include "access.h"
 #include "fault.h"
 #include "life.h"
-#include "lineage.h"
+#include "os/report.h"
 #include "pages.h"
-#include "report.h"
 #include "survey.h"
+#include "zone/lineage.h"
 
 int oct_is_checking(void)
 {

@@ -1,12 +1,12 @@
 /* The wording of reports. */
 #include "fault.h"
 
-#include "heap.h"
-#include "hooks.h"
-#include "options.h"
-#include "os.h"
-#include "record.h"
-#include "report.h"
+#include "base/check_hooks.h"
+#include "heap/heap.h"
+#include "os/options.h"
+#include "os/os.h"
+#include "os/report.h"
+#include "segment/record.h"
 #include "serial.h"
 #include "symbols.h"
 

@@ -1,9 +1,9 @@
 /* Guards and poison around and over frames. */
 #include "frame.h"
 
+#include "base/check_hooks.h"
 #include "fault.h"
-#include "hooks.h"
-#include "os.h"
+#include "os/os.h"
 #include "pages.h"
 #include "slot.h"
 

@@ -1,8 +1,8 @@
 /* Making histories and reading them back. Events are never freed. */
 #include "history.h"
 
-#include "options.h"
-#include "record.h"
+#include "os/options.h"
+#include "segment/record.h"
 
 #define HISTORY_LIMIT    ((uint32_t)1 << HISTORY_BITS)
 #define EVENTS_PER_CHUNK (SEGMENT_SIZE / sizeof(struct event))

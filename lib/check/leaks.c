@@ -1,11 +1,11 @@
 /* The search for blocks that nothing points to. Any word that holds an address in a block counts as
  * a pointer to it. */
-#include "heap.h"
-#include "lineage.h"
-#include "os.h"
+#include "heap/heap.h"
+#include "os/os.h"
+#include "os/report.h"
 #include "pages.h"
-#include "report.h"
 #include "roots.h"
+#include "zone/lineage.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,12 +2,12 @@
 #include "life.h"
 
 #include "fault.h"
-#include "options.h"
-#include "os.h"
+#include "os/options.h"
+#include "os/os.h"
 #include "pages.h"
 #include "quarantine.h"
 #include "slot.h"
-#include "tenant.h"
+#include "zone/tenant.h"
 
 #include <errno.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #include "pages.h"
 
 #include "fault.h"
-#include "os.h"
-#include "report.h"
+#include "os/os.h"
+#include "os/report.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -2,11 +2,11 @@
  * it leaves its queue. */
 #include "quarantine.h"
 
+#include "base/check_hooks.h"
 #include "fault.h"
 #include "frame.h"
-#include "hooks.h"
-#include "record.h"
-#include "tenant.h"
+#include "segment/record.h"
+#include "zone/tenant.h"
 
 #define BUDGET       (512 * KIB)
 #define LEAST_COST   512

@@ -3,7 +3,7 @@
 #ifndef OCT_CHECK_QUARANTINE_H
 #define OCT_CHECK_QUARANTINE_H
 
-#include "cache.h"
+#include "cache/cache.h"
 #include "view.h"
 
 /* Puts a freed slot in, and returns the one of its class that has waited longest, or NULL. */

@@ -1,7 +1,7 @@
 /* The quick paths for slots. They touch nothing that other threads write, and hand whatever is
  * unusual or amiss to the general calls, before they have changed anything. */
 #include "fault.h"
-#include "options.h"
+#include "os/options.h"
 #include "quarantine.h"
 #include "serial.h"
 #include "slot.h"

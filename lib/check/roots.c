@@ -1,8 +1,8 @@
 /* Finding and reading the roots. Nothing here allocates or uses stdio. */
 #include "roots.h"
 
-#include "arena.h"
-#include "os.h"
+#include "os/os.h"
+#include "segment/arena.h"
 #include "sort.h"
 
 #include <errno.h>

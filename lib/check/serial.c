@@ -1,10 +1,10 @@
 /* Handing out serial numbers. */
 #include "serial.h"
 
+#include "base/check_hooks.h"
 #include "fault.h"
-#include "hooks.h"
-#include "options.h"
-#include "report.h"
+#include "os/options.h"
+#include "os/report.h"
 #include "survey.h"
 
 #include <signal.h>

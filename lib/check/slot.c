@@ -1,9 +1,9 @@
 /* The life of a segment of slots, and telling what damage in one means. */
 #include "slot.h"
 
+#include "base/check_hooks.h"
 #include "fault.h"
-#include "hooks.h"
-#include "record.h"
+#include "segment/record.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef OCT_CHECK_SORT_H
 #define OCT_CHECK_SORT_H
 
-#include "base.h"
+#include "base/base.h"
 
 typedef bool sort_order(const void *earlier, const void *later);
 

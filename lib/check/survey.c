@@ -1,16 +1,16 @@
 /* Checks, walks and lists of many blocks. */
 #include "survey.h"
 
+#include "base/check_hooks.h"
 #include "fault.h"
 #include "frame.h"
-#include "heap.h"
-#include "hooks.h"
-#include "lineage.h"
-#include "options.h"
-#include "os.h"
-#include "report.h"
+#include "heap/heap.h"
+#include "os/options.h"
+#include "os/os.h"
+#include "os/report.h"
 #include "slot.h"
 #include "sort.h"
+#include "zone/lineage.h"
 
 #include <errno.h>
 #include <string.h>

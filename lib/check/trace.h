@@ -2,7 +2,7 @@
 #ifndef OCT_CHECK_TRACE_H
 #define OCT_CHECK_TRACE_H
 
-#include "base.h"
+#include "base/base.h"
 
 #define MOST_FRAMES 64
 

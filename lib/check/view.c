@@ -1,9 +1,9 @@
 /* Where stamps and entries are kept: in an array for each span, out of the program's reach. */
 #include "view.h"
 
-#include "lineage.h"
-#include "record.h"
-#include "tenant.h"
+#include "segment/record.h"
+#include "zone/lineage.h"
+#include "zone/tenant.h"
 
 /* No frame is smaller than this, so a packed span has an entry for each such piece. */
 #define CELL_SHIFT 5

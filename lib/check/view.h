@@ -2,7 +2,7 @@
 #ifndef OCT_CHECK_VIEW_H
 #define OCT_CHECK_VIEW_H
 
-#include "block.h"
+#include "heap/block.h"
 #include "history.h"
 
 #define FRONT_GUARD GRANULE

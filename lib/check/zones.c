@@ -1,13 +1,13 @@
 /* The end of a zone, and the checked calls on exact and contiguous zones. */
-#include "compact.h"
+#include "base/check_hooks.h"
 #include "fault.h"
-#include "hooks.h"
+#include "heap/stray.h"
 #include "life.h"
-#include "lineage.h"
-#include "os.h"
+#include "os/os.h"
 #include "quarantine.h"
-#include "stray.h"
-#include "tray.h"
+#include "zone/compact.h"
+#include "zone/lineage.h"
+#include "zone/tray.h"
 
 #include <errno.h>
 #include <string.h>

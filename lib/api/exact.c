@@ -1,0 +1,312 @@
+/* The public calls on exact and contiguous zones. */
+#include "api.h"
+#include "zone/compact.h"
+
+#include <string.h>
+
+static bool is_exact(const oct_zone *zone)
+{
+    return zone && oct_zone_is_usable(zone) && zone->flags & ZONE_EXACT;
+}
+
+static bool is_contiguous(const oct_zone *zone)
+{
+    return zone && oct_zone_is_usable(zone) && zone->flags & ZONE_CONTIGUOUS;
+}
+
+NO_INLINE static void *alloc_slowly(oct_zone *zone, size_t size, enum oct_family family,
+                                    unsigned tag, bool zeroed)
+{
+    struct request request = {.size = size, .zeroed = zeroed, .family = family, .tag = tag};
+
+    if (!is_exact(zone))
+        return invalid_argument();
+    return OCT_CHECKING ? oct_checked_alloc(zone, &request, BLAMED("an allocation"))
+                        : oct_block_alloc(zone, &request);
+}
+
+ALWAYS_INLINE bool is_quick(const oct_zone *zone)
+{
+    const unsigned quick = ZONE_EXACT | ZONE_RANGE;
+
+    return !OCT_CHECKING && LIKELY(zone && (zone->flags & quick) == quick);
+}
+
+/* Takes a small block that is at hand, or returns false. */
+ALWAYS_INLINE bool quick_alloc(bool locking, oct_zone *zone, size_t size, enum oct_family family,
+                               unsigned tag, void **block)
+{
+    struct slots taken;
+
+    if (UNLIKELY(!is_quick(zone) || !is_small(size) || !quick_lock(locking, zone->lock)))
+        return false;
+
+    unsigned shift = class_of(size);
+    bool done = tray_take(zone_tray(zone, shift, family == OCT_FAMILY_HANDLE), shift, &taken);
+    if (LIKELY(done)) {
+        *taken.note = note_for(&(struct request){.size = size, .family = family, .tag = tag},
+                               class_size(shift));
+        *block = taken.block;
+    }
+    quick_unlock(locking, zone->lock);
+    return done;
+}
+
+void *oct_exact_alloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
+{
+    void *block;
+
+    if (LIKELY(QUICKLY(quick_alloc, zone, size, family, tag, &block)))
+        return block;
+    return alloc_slowly(zone, size, family, tag, false);
+}
+
+void *oct_exact_calloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
+{
+    void *block;
+
+    if (LIKELY(QUICKLY(quick_alloc, zone, size, family, tag, &block)))
+        return memset(block, 0, size);
+    return alloc_slowly(zone, size, family, tag, true);
+}
+
+/* A live block that a glance has found. */
+struct glance {
+    struct slots slot; /* its note alone, if it is large */
+    struct tray *tray; /* NULL if it is large */
+    size_t capacity;
+};
+
+ALWAYS_INLINE bool glance_at(struct span *span, unsigned kind, const void *address,
+                             struct glance *found)
+{
+    if (LIKELY(kind == KIND_ZONE_SEGMENT)) {
+        found->tray = span->tray;
+        found->capacity = class_size(span->shift);
+        return segment_slot(span, address, true, &found->slot);
+    }
+    *found = (struct glance){.slot.note = &span->note, .capacity = PEEK(span->capacity)};
+    return kind == KIND_ZONE_LARGE && span->start == address;
+}
+
+/* Looks for a live block of this zone and family that is not packed, and leaves the zone locked if
+ * it finds one. Finding none proves nothing. */
+ALWAYS_INLINE bool lock_glance(bool locking, oct_zone *zone, const void *address,
+                               enum oct_family family, struct glance *found)
+{
+    unsigned kind = kind_at(address);
+
+    if (UNLIKELY(kind < KIND_ZONE_SEGMENT || !is_quick(zone) || !quick_lock(locking, zone->lock)))
+        return false;
+
+    struct span *span = span_at(address);
+    if (LIKELY((!locking || PEEK(span->guard) == zone->lock) && span->zone == zone &&
+               glance_at(span, locking ? kind_at(address) : kind, address, found) &&
+               found->slot.note->family == family))
+        return true;
+    quick_unlock(locking, zone->lock);
+    return false;
+}
+
+/* Returns whether it is a live block of this zone and family. If so, the zone is left locked. */
+static bool lock_block(oct_zone *zone, const void *address, enum oct_family family,
+                       struct block *block)
+{
+    enum finding finding;
+
+    if (!is_exact(zone))
+        return false;
+
+    struct lock *lock = oct_block_lock(zone, address, block, &finding);
+    if (finding == FOUND_LIVE && block->zone == zone && block->note->family == family)
+        return true;
+    lock_switch(lock, NULL);
+    return false;
+}
+
+NO_INLINE static int free_slowly(oct_zone *zone, void *address, enum oct_family family)
+{
+    struct block block;
+
+    if (!lock_block(zone, address, family, &block))
+        return 0;
+    oct_tenant_free(&block);
+    lock_release(zone->lock);
+    return 1;
+}
+
+ALWAYS_INLINE bool quick_release(bool locking, oct_zone *zone, void *block, enum oct_family family)
+{
+    struct glance found;
+
+    if (UNLIKELY(!lock_glance(locking, zone, block, family, &found)))
+        return false;
+
+    bool done = LIKELY(found.tray) && tray_stash(found.tray, found.slot);
+    quick_unlock(locking, zone->lock);
+    return done;
+}
+
+int oct_exact_free(oct_zone *zone, void *block, enum oct_family family)
+{
+    if (OCT_CHECKING)
+        return is_exact(zone) &&
+               oct_checked_exact_free(
+                   zone, block, family,
+                   BLAMED(family == OCT_FAMILY_POINTER ? "DisposePtr" : "a disposal"));
+    return LIKELY(QUICKLY(quick_release, zone, block, family)) ? 1
+                                                               : free_slowly(zone, block, family);
+}
+
+static size_t read_note(const struct note *note, size_t capacity, unsigned *tag)
+{
+    if (tag)
+        *tag = note->tag;
+    return excess(capacity, note->slack);
+}
+
+NO_INLINE static size_t size_slowly(oct_zone *zone, const void *address, enum oct_family family,
+                                    unsigned *tag)
+{
+    if (OCT_CHECKING)
+        return is_exact(zone) ? oct_checked_exact_size(zone, address, family, tag) : OCT_NO_SIZE;
+
+    struct block block;
+
+    if (!lock_block(zone, address, family, &block))
+        return OCT_NO_SIZE;
+
+    size_t size = read_note(block.note, block.capacity, tag);
+    lock_release(zone->lock);
+    return size;
+}
+
+ALWAYS_INLINE size_t quick_size(bool locking, oct_zone *zone, const void *block,
+                                enum oct_family family, unsigned *tag)
+{
+    struct glance found;
+
+    if (UNLIKELY(!lock_glance(locking, zone, block, family, &found)))
+        return size_slowly(zone, block, family, tag);
+
+    size_t size = read_note(found.slot.note, found.capacity, tag);
+    quick_unlock(locking, zone->lock);
+    return size;
+}
+
+size_t oct_exact_size(oct_zone *zone, const void *block, enum oct_family family, unsigned *tag)
+{
+    return QUICKLY(quick_size, zone, block, family, tag);
+}
+
+NO_INLINE static void *resize_slowly(oct_zone *zone, void *address, enum oct_family family,
+                                     size_t size, bool may_move)
+{
+    struct block block;
+
+    if (!lock_block(zone, address, family, &block))
+        return invalid_argument();
+
+    /* A block that shrinks keeps no spare room, nor does one that will never move. */
+    bool done = size <= LARGEST_REQUEST &&
+                oct_tenant_resize(&block, size, may_move && size >= block.capacity);
+    lock_release(zone->lock);
+    if (done)
+        return address;
+    if (!may_move)
+        return oct_no_memory();
+
+    void *moved = oct_block_move(&block, zone, size);
+    return moved || !oct_block_resize(&block, size, false) ? moved : address;
+}
+
+/* Succeeds if the block would keep its capacity. */
+ALWAYS_INLINE bool quick_resize(bool locking, oct_zone *zone, void *block, enum oct_family family,
+                                size_t size)
+{
+    struct glance found;
+
+    if (UNLIKELY(!lock_glance(locking, zone, block, family, &found)))
+        return false;
+
+    bool done = size <= found.capacity && found.capacity - size < SEGMENT_SIZE;
+    if (LIKELY(done))
+        found.slot.note->slack = (uint16_t)(found.capacity - size);
+    quick_unlock(locking, zone->lock);
+    return done;
+}
+
+void *oct_exact_resize(oct_zone *zone, void *block, enum oct_family family, size_t size,
+                       int may_move)
+{
+    if (OCT_CHECKING)
+        return is_exact(zone) ? oct_checked_exact_resize(zone, block, family, size, may_move,
+                                                         BLAMED("a resize"))
+                              : invalid_argument();
+    if (LIKELY(QUICKLY(quick_resize, zone, block, family, size)))
+        return block;
+    return resize_slowly(zone, block, family, size, may_move);
+}
+
+void *oct_exact_clone(oct_zone *zone, const void *block)
+{
+    if (OCT_CHECKING)
+        return is_exact(zone) ? oct_checked_exact_clone(zone, block, BLAMED("a move"))
+                              : invalid_argument();
+
+    unsigned tag = 0;
+    size_t size = oct_exact_size(zone, block, OCT_FAMILY_HANDLE, &tag);
+
+    if (size == OCT_NO_SIZE)
+        return invalid_argument();
+
+    void *twin = oct_exact_alloc(zone, size, OCT_FAMILY_HANDLE, tag);
+    return twin ? memcpy(twin, block, size) : NULL;
+}
+
+int oct_zone_compact(oct_zone *zone, const struct oct_mover *mover, size_t size,
+                     const void *growing)
+{
+    if (OCT_CHECKING)
+        return is_contiguous(zone) && mover &&
+               oct_checked_compact(zone, mover, size, growing, BLAMED("compaction"));
+
+    struct block block;
+
+    if (!is_contiguous(zone) || !mover ||
+        (growing && (oct_block_find(zone, growing, &block) != FOUND_LIVE || block.zone != zone)))
+        return 0;
+    lock_acquire(zone->lock);
+    bool done = oct_compact(zone, mover, size, growing ? &block : NULL);
+    lock_release(zone->lock);
+    return done;
+}
+
+size_t oct_zone_largest(oct_zone *zone, const struct oct_mover *mover)
+{
+    if (!is_contiguous(zone))
+        return OCT_NO_SIZE;
+    if (OCT_CHECKING)
+        return oct_checked_largest(zone, mover, BLAMED("a measure of free space"));
+    lock_acquire(zone->lock);
+    size_t largest = oct_compact_largest(zone, mover);
+    lock_release(zone->lock);
+    return largest;
+}
+
+size_t oct_zone_room(oct_zone *zone)
+{
+    if (!is_contiguous(zone))
+        return 0;
+    if (OCT_CHECKING)
+        return oct_checked_room(zone);
+    lock_acquire(zone->lock);
+    size_t room = oct_compact_room(zone);
+    lock_release(zone->lock);
+    return room;
+}
+
+void *oct_zone_end(const oct_zone *zone)
+{
+    return is_contiguous(zone) ? oct_compact_end(zone) : NULL;
+}

@@ -1,0 +1,261 @@
+/* The malloc family under its oct_ names, with glibc's rules for errors and odd arguments. */
+#include "api.h"
+#include "base/check_hooks.h"
+#include "heap/stray.h"
+#include "os/options.h"
+#include "os/os.h"
+#include "quick.h"
+#include "segment/large.h"
+
+#include <errno.h>
+
+NO_INLINE static void *alloc_plain(size_t size)
+{
+    return oct_block_alloc(NULL, &(struct request){.size = size});
+}
+
+void *oct_malloc_slowly(size_t size)
+{
+    if (!is_small(size) && size <= LARGEST_REQUEST) {
+        size_t capacity = large_capacity(size);
+        void *block = run_cache_take(&oct_thread.cache->runs, capacity, capacity);
+
+        if (LIKELY(block))
+            return block;
+    }
+    return alloc_plain(size);
+}
+
+void *oct_calloc_slowly(size_t size)
+{
+    return oct_block_alloc(NULL, &(struct request){.size = size, .zeroed = true});
+}
+
+NO_INLINE static void free_anything(void *block, oct_zone *zone)
+{
+    if (QUICKLY(zone_quick_free, block))
+        return;
+
+    enum finding finding = oct_block_free(zone, block);
+    if (LIKELY(finding == FOUND_LIVE))
+        return;
+
+    const struct oct_foreign_heap *owner = oct_stray_owner(block, finding);
+    int saved_errno = errno;
+    if (owner)
+        owner->release(block);
+    else
+        oct_stray_report(block, finding);
+    errno = saved_errno;
+}
+
+void oct_free_slowly(void *block, oct_zone *zone)
+{
+    struct span *span = plain_large_at(block);
+
+    if (block &&
+        !(span && PEEK(span->capacity) > 0 && run_cache_keep(&oct_thread.cache->runs, span)))
+        free_anything(block, zone);
+}
+
+/* Finds a block that is about to be resized or measured. */
+static enum finding find_in_use(oct_zone *zone, const void *address, struct block *block)
+{
+    unsigned kind = kind_at(address);
+
+    if (cache_vouches_for(address, kind)) {
+        *block = (struct block){.start = (char *)address,
+                                .capacity = class_size(kind),
+                                .footprint = class_size(kind),
+                                .span = span_at(address)};
+        return FOUND_LIVE;
+    }
+
+    enum finding finding = oct_block_find(zone, address, block);
+    bool in_stack = finding == FOUND_LIVE && is_class(kind) && oct_cache_holds(address, kind);
+    return in_stack ? FOUND_FREE : finding;
+}
+
+void *oct_realloc_into(oct_zone *zone, void *address, size_t size)
+{
+    struct block block;
+    enum finding finding = find_in_use(zone, address, &block);
+
+    if (LIKELY(finding == FOUND_LIVE))
+        return oct_block_realloc(&block, zone ? zone : block.zone, size);
+
+    const struct oct_foreign_heap *owner = oct_stray_owner(address, finding);
+    if (owner)
+        return owner->resize(address, size);
+    oct_stray_report(address, finding);
+    return oct_no_memory();
+}
+
+void *oct_realloc_slowly(void *block, size_t size)
+{
+    if (!block)
+        return quick_malloc(size);
+    if (UNLIKELY(size == 0)) {
+        quick_free(block);
+        return NULL;
+    }
+
+    unsigned kind = kind_at(block);
+    void *moved;
+    if (is_small(size) && cache_vouches_for(block, kind) && size > class_size(kind) &&
+        cache_pop(class_of(size), &moved)) {
+        memcpy(moved, block, class_size(kind));
+        quick_free(block);
+        return moved;
+    }
+    return oct_realloc_into(NULL, block, size);
+}
+
+void *oct_malloc(size_t size)
+{
+    return quick_malloc(size);
+}
+
+void *oct_calloc(size_t count, size_t size)
+{
+    return quick_calloc(count, size);
+}
+
+void *oct_realloc(void *block, size_t size)
+{
+    return quick_realloc(block, size);
+}
+
+void *oct_reallocarray(void *block, size_t count, size_t size)
+{
+    return oct_realloc(block, product(count, size));
+}
+
+void oct_free(void *block)
+{
+    quick_free(block);
+}
+
+/* The size is no help: after a realloc that stayed put, it may name another class. */
+void oct_free_sized(void *block, size_t size)
+{
+    (void)size;
+    oct_free(block);
+}
+
+void oct_free_aligned_sized(void *block, size_t alignment, size_t size)
+{
+    (void)alignment;
+    oct_free_sized(block, size);
+}
+
+/* A small block is aligned to its size. */
+ALWAYS_INLINE void *aligned(size_t alignment, size_t size)
+{
+    if (OCT_CHECKING)
+        return oct_checked_alloc(NULL, &(struct request){.size = size, .alignment = alignment},
+                                 THIS_CALL("an aligned allocation"));
+
+    size_t aligned_size = max_size(size, alignment);
+    void *block;
+
+    if (LIKELY(is_small(aligned_size)) && LIKELY(cache_pop(class_of(aligned_size), &block)))
+        return block;
+    return oct_block_alloc(NULL, &(struct request){.size = size, .alignment = alignment});
+}
+
+void *oct_aligned_alloc(size_t alignment, size_t size)
+{
+    return is_power_of_two(alignment) ? aligned(alignment, size) : invalid_argument();
+}
+
+void *oct_memalign(size_t alignment, size_t size)
+{
+    if (alignment > SIZE_MAX / 2 + 1)
+        return invalid_argument();
+    return aligned(alignment <= GRANULE ? GRANULE : (size_t)2 << floor_log2(alignment - 1), size);
+}
+
+int oct_posix_memalign(void **result, size_t alignment, size_t size)
+{
+    if (!is_power_of_two(alignment) || alignment < sizeof(void *))
+        return EINVAL;
+
+    int saved_errno = errno;
+    void *block = aligned(alignment, size);
+    if (!block) {
+        errno = saved_errno;
+        return ENOMEM;
+    }
+    *result = block;
+    return 0;
+}
+
+void *oct_valloc(size_t size)
+{
+    return oct_memalign(oct_os_page_size(), size);
+}
+
+void *oct_pvalloc(size_t size)
+{
+    return oct_valloc(size > LARGEST_REQUEST ? size : round_up(size, oct_os_page_size()));
+}
+
+size_t oct_malloc_usable_size(const void *address)
+{
+    if (OCT_CHECKING)
+        return oct_checked_usable_size(address);
+
+    unsigned kind = kind_at(address);
+    struct block block;
+
+    if (LIKELY(cache_vouches_for(address, kind)))
+        return class_size(kind);
+    if (!address)
+        return 0;
+
+    enum finding finding = find_in_use(NULL, address, &block);
+    if (finding == FOUND_LIVE)
+        return block_size(&block);
+
+    const struct oct_foreign_heap *owner = oct_stray_owner(address, finding);
+    return owner ? owner->size(address) : 0;
+}
+
+void *oct_resize_in_place(void *address, size_t size)
+{
+    if (OCT_CHECKING)
+        return oct_checked_resize_in_place(address, size, THIS_CALL("oct_resize_in_place"));
+
+    struct block block;
+
+    if (find_in_use(NULL, address, &block) != FOUND_LIVE)
+        return invalid_argument();
+    return oct_block_resize(&block, size, false) ? address : oct_no_memory();
+}
+
+size_t oct_good_size(size_t size)
+{
+    return OCT_CHECKING || size > LARGEST_REQUEST ? size : rounded_size(size);
+}
+
+size_t oct_page_size(void)
+{
+    return oct_os_page_size();
+}
+
+/* These two stand here because every program that allocates links this file. */
+__attribute__((constructor(101))) static void prepare_for_exit(void)
+{
+    oct_options_load();
+    if (PEEK(oct_options.stats) || (OCT_CHECKING && PEEK(oct_options.leaks)))
+        oct_os_keep_stderr();
+}
+
+__attribute__((destructor(101))) static void report_at_exit(void)
+{
+    if (PEEK(oct_options.stats))
+        oct_malloc_stats();
+    if (OCT_CHECKING)
+        oct_checked_process_exits();
+}

@@ -1,0 +1,79 @@
+/* The bodies of malloc, free, calloc and realloc. They are inline so that the libc names and the
+ * oct_ names each get a copy, with no jump between them; whatever is not quick is a tail call. */
+#ifndef OCT_QUICK_H
+#define OCT_QUICK_H
+
+#include "cache/cache.h"
+#include "check/checked.h"
+
+#include <string.h>
+
+void *oct_malloc_slowly(size_t size);
+void *oct_calloc_slowly(size_t size);
+/* `zone` is NULL but for the zone calls. */
+void oct_free_slowly(void *block, oct_zone *zone);
+void *oct_realloc_slowly(void *block, size_t size);
+
+ALWAYS_INLINE void *quick_malloc(size_t size)
+{
+    if (OCT_CHECKING)
+        return oct_checked_malloc(size, CALLER);
+
+    void *block;
+
+    if (LIKELY(is_small(size)) && LIKELY(cache_pop(class_of(size), &block)))
+        return block;
+    return oct_malloc_slowly(size);
+}
+
+ALWAYS_INLINE void quick_free(void *block)
+{
+    if (OCT_CHECKING)
+        oct_checked_free(block, CALLER);
+    else if (UNLIKELY(!cache_push(block, kind_at(block))))
+        oct_free_slowly(block, NULL);
+}
+
+/* SIZE_MAX, which no call can serve, if the product overflows. */
+ALWAYS_INLINE size_t product(size_t count, size_t size)
+{
+    size_t total;
+
+    return __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total;
+}
+
+ALWAYS_INLINE void *quick_calloc(size_t count, size_t size)
+{
+    if (OCT_CHECKING)
+        return oct_checked_calloc(product(count, size), CALLER);
+
+    void *block;
+
+    size = product(count, size);
+    if (LIKELY(is_small(size)) && LIKELY(cache_pop(class_of(size), &block)))
+        return memset(block, 0, size);
+    return oct_calloc_slowly(size);
+}
+
+ALWAYS_INLINE void *quick_realloc(void *block, size_t size)
+{
+    if (OCT_CHECKING)
+        return oct_checked_realloc(block, size, CALLER);
+
+    unsigned kind = kind_at(block);
+
+    if (LIKELY(cache_vouches_for(block, kind))) {
+        if (LIKELY(size > 0 && stays_put(size, class_size(kind))))
+            return block;
+    } else if (kind == KIND_LARGE) {
+        const struct span *span = span_at(block);
+        size_t capacity = PEEK(span->capacity);
+
+        if (LIKELY(span->start == block && capacity - size < SEGMENT_SIZE && size > SEGMENT_SIZE &&
+                   size <= capacity))
+            return block;
+    }
+    return oct_realloc_slowly(block, size);
+}
+
+#endif

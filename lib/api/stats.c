@@ -1,0 +1,177 @@
+/* Statistics, from the counts that the racks and zones keep anyway. The quick paths count nothing.
+ */
+#include "api.h"
+#include "base/check_hooks.h"
+#include "cache/cache.h"
+#include "heap/heap.h"
+#include "os/os.h"
+#include "zone/lineage.h"
+
+struct tally {
+    struct oct_stats *stats;
+    struct racks racks;
+    size_t cached[SHIFT_LIMIT];
+    struct oct_zone_stats default_zone;
+};
+
+static void add_extent(struct packed *packed, void *context)
+{
+    *(size_t *)context += packed_size(packed);
+}
+
+static struct oct_zone_stats zone_stats(oct_zone *zone)
+{
+    struct oct_zone_stats stats = {oct_tray_live_bytes(zone), oct_tray_live_blocks(zone),
+                                   zone_peak(zone), 0};
+    const struct body *body = zone->body;
+
+    oct_extent_each(zone, add_extent, &stats.held_bytes);
+    if (!body)
+        return stats;
+    for (const struct link *link = body->spans; link; link = link->next)
+        stats.held_bytes += span_in_zone(link)->size;
+    for (const struct link *link = body->spares; link; link = link->next)
+        stats.held_bytes += SEGMENT_SIZE;
+    stats.held_bytes += body->reserve ? body->reserve->size : 0;
+    return stats;
+}
+
+static void tally_zone(oct_zone *zone, void *context)
+{
+    struct tally *tally = context;
+
+    if (OCT_CHECKING)
+        oct_checked_drain_zone(zone);
+    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++) {
+        struct rack totals = oct_tray_totals(zone, shift);
+
+        tally->racks.of[shift].segments += totals.segments;
+        tally->racks.of[shift].used += totals.used;
+    }
+    tally->stats->zones += zone == public_zone(zone);
+    tally->stats->live_bytes += oct_tray_live_bytes(zone);
+    tally->stats->live_blocks += oct_tray_live_blocks(zone);
+    if (zone->flags & ZONE_HOME) {
+        struct oct_zone_stats home = zone_stats(zone);
+
+        tally->default_zone.live_bytes += home.live_bytes;
+        tally->default_zone.live_blocks += home.live_blocks;
+        tally->default_zone.held_bytes += home.held_bytes;
+    }
+}
+
+static void add_plain(struct tally *tally, size_t blocks, size_t bytes, size_t held)
+{
+    tally->stats->live_blocks += blocks;
+    tally->stats->live_bytes += bytes;
+    tally->default_zone.live_blocks += blocks;
+    tally->default_zone.live_bytes += bytes;
+    tally->default_zone.held_bytes += held;
+}
+
+static void tally_cache(struct cache *cache, void *context)
+{
+    struct tally *tally = context;
+
+    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
+        tally->cached[shift] += cache_spy_count(cache, shift);
+    if (OCT_CHECKING) {
+        const struct quarantine *frames = oct_checked_spy(cache, tally->cached);
+
+        add_plain(tally, -PEEK(frames->count), -PEEK(frames->bytes), 0);
+    }
+}
+
+static void tally_class(struct tally *tally, unsigned shift)
+{
+    const struct rack *in_zones = &tally->racks.of[shift];
+    size_t segments = 0, used = 0, cached = tally->cached[shift];
+
+    for (const struct arena *arena = oct_arenas; arena < oct_arenas + PEEK(oct_arena_count);
+         arena++) {
+        segments += arena->racks.of[shift].segments;
+        used += arena->racks.of[shift].used;
+        cached += PEEK(arena->depots[shift].count);
+    }
+    used = excess(used, cached);
+    add_plain(tally, used, used << shift, segments * SEGMENT_SIZE);
+    used += in_zones->used;
+    segments += in_zones->segments;
+    tally->stats->classes[shift - MIN_SHIFT] = (struct oct_class_stats){
+        class_size(shift), used, segments * blocks_per_segment(shift) - used};
+}
+
+static void tally_span(struct tally *tally, const struct span *span)
+{
+    struct oct_stats *stats = tally->stats;
+    unsigned kind = kind_at(span->start);
+    size_t capacity = kind == KIND_LARGE || kind == KIND_ZONE_LARGE ? PEEK(span->capacity) : 0;
+
+    if (kind == KIND_FREE)
+        stats->free_runs[min_size(floor_log2(span->size / SEGMENT_SIZE), OCT_RUN_BUCKETS - 1)]++;
+    if (kind == KIND_LARGE)
+        add_plain(tally, capacity > 0, capacity, span->size);
+    stats->large_blocks += capacity > 0;
+    stats->large_bytes += capacity;
+}
+
+static void tally_pool(struct pool *pool, void *context)
+{
+    struct oct_stats *stats = context;
+
+    stats->mapped_bytes += pool->mapped;
+    stats->idle_bytes += pool_idle(pool);
+}
+
+static void tally_lock(struct lock *lock, void *context)
+{
+    *(size_t *)context += lock->taken;
+}
+
+/* Returns the default zone's share. */
+static struct oct_zone_stats gather(struct oct_stats *stats)
+{
+    if (OCT_CHECKING)
+        oct_checked_drain_thread();
+
+    struct tally tally = {.stats = stats};
+    bool frozen = oct_heap_freeze();
+
+    *stats = (struct oct_stats){.resident_bytes = oct_resident_bytes(),
+                                .peak_bytes = oct_resident_peak(),
+                                .system_requests = oct_os_requests()};
+    oct_lineage_each(tally_zone, &tally);
+    oct_cache_each(tally_cache, &tally);
+    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
+        tally_class(&tally, shift);
+    for (struct span *span = oct_map_next_span(NULL); span;
+         span = oct_map_next_span(span_end(span)))
+        tally_span(&tally, span);
+    oct_heap_each_pool(tally_pool, stats);
+    oct_heap_each_lock(tally_lock, &stats->locks_taken);
+    oct_heap_thaw(frozen);
+    tally.default_zone.peak_bytes = stats->peak_bytes;
+    return tally.default_zone;
+}
+
+void oct_get_stats(struct oct_stats *stats)
+{
+    gather(stats);
+}
+
+void oct_zone_get_stats(oct_zone *zone, struct oct_zone_stats *stats)
+{
+    struct oct_stats whole;
+
+    if (is_default_zone(zone)) {
+        *stats = gather(&whole);
+    } else if (oct_zone_is_usable(zone)) {
+        lock_acquire(zone->lock);
+        if (OCT_CHECKING)
+            oct_checked_drain_zone(zone);
+        *stats = zone_stats(zone);
+        lock_release(zone->lock);
+    } else {
+        *stats = (struct oct_zone_stats){0};
+    }
+}

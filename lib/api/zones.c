@@ -1,0 +1,328 @@
+/* The public calls on zones. */
+#include "api.h"
+#include "heap/heap.h"
+#include "os/report.h"
+#include "quick.h"
+#include "segment/record.h"
+#include "zone/lineage.h"
+
+#define PUBLIC_FLAGS (OCT_ZONE_NO_FREE | OCT_ZONE_EXACT)
+
+bool oct_zone_is_usable(const oct_zone *zone)
+{
+    if (LIKELY(!zone || !(zone->flags & ZONE_DEAD)))
+        return true;
+    oct_report_error(OCT_ERROR_USE_AFTER_FREE, zone, "this zone has been destroyed");
+    errno = EINVAL;
+    return false;
+}
+
+oct_zone *oct_default_zone(void)
+{
+    return public_zone(NULL);
+}
+
+static bool is_sensible(const struct oct_zone_config *config)
+{
+    const unsigned unfit = ZONE_CHILD | ZONE_EXACT | ZONE_CONTIGUOUS;
+
+    if (!config || config->flags & ~PUBLIC_FLAGS || config->flags == PUBLIC_FLAGS ||
+        (config->buffer && !config->capacity))
+        return false;
+    return !config->parent ||
+           (oct_zone_is_usable(config->parent) && !config->capacity &&
+            !(config->parent->flags & unfit) && !(config->flags & OCT_ZONE_EXACT));
+}
+
+oct_zone *oct_zone_create_with(const struct oct_zone_config *config)
+{
+    if (!is_sensible(config))
+        return invalid_argument();
+    if (!config->buffer)
+        oct_cache_warm_up();
+
+    oct_zone *zone = oct_lineage_create(config);
+    if (!zone && !config->buffer) {
+        oct_heap_trim(0);
+        zone = oct_lineage_create(config);
+    }
+    return zone ? zone : oct_no_memory();
+}
+
+oct_zone *oct_zone_create(size_t start_size, size_t step)
+{
+    return oct_zone_create_with(&(struct oct_zone_config){.start_size = start_size, .step = step});
+}
+
+static bool can_end(const oct_zone *zone)
+{
+    return !is_default_zone(zone) && oct_zone_is_usable(zone);
+}
+
+void oct_zone_reset(oct_zone *zone)
+{
+    if (OCT_CHECKING)
+        oct_checked_zone_end(zone, false, THIS_CALL("resetting a zone"));
+    else if (can_end(zone))
+        oct_lineage_reset(zone);
+}
+
+void oct_zone_destroy(oct_zone *zone)
+{
+    if (OCT_CHECKING)
+        oct_checked_zone_end(zone, true, THIS_CALL("destroying a zone"));
+    else if (can_end(zone))
+        oct_lineage_destroy(zone);
+}
+
+int oct_zone_merge(oct_zone *zone)
+{
+    if (!can_end(zone) || zone->flags & (ZONE_EXACT | ZONE_CONTIGUOUS))
+        return EINVAL;
+    oct_lineage_merge(zone);
+    return 0;
+}
+
+ALWAYS_INLINE void *alloc(oct_zone *zone, const struct request *request)
+{
+    if (OCT_CHECKING)
+        return oct_checked_alloc(zone, request, THIS_CALL("a zone allocation"));
+    return oct_zone_is_usable(zone) ? oct_block_alloc(zone, request) : NULL;
+}
+
+NO_INLINE static void *malloc_slowly(oct_zone *zone, size_t size)
+{
+    return is_default_zone(zone) ? oct_malloc(size) : alloc(zone, &(struct request){.size = size});
+}
+
+/* Takes a small block that is at hand or at the frontier, or returns false. */
+ALWAYS_INLINE bool zone_quick_malloc(bool locking, oct_zone *zone, size_t size, void **block)
+{
+    struct slots taken;
+    bool done = false;
+
+    if (UNLIKELY(!zone || zone->flags & (ZONE_HOME | ZONE_EXACT | ZONE_BUFFER) || !is_small(size) ||
+                 !quick_lock(locking, zone->lock)))
+        return false;
+    if (LIKELY(zone->body) &&
+        LIKELY(tray_take(zone_tray(zone, class_of(size), false), class_of(size), &taken))) {
+        *block = taken.block;
+        done = true;
+    } else if (zone->extents && (zone->flags & (ZONE_CHILD | ZONE_NO_FREE)) != ZONE_CHILD) {
+        done = tenant_from_frontier(zone, size, block);
+    }
+    quick_unlock(locking, zone->lock);
+    return done;
+}
+
+void *oct_zone_malloc(oct_zone *zone, size_t size)
+{
+    if (OCT_CHECKING)
+        return alloc(zone, &(struct request){.size = size});
+
+    void *block;
+
+    return LIKELY(QUICKLY(zone_quick_malloc, zone, size, &block)) ? block
+                                                                  : malloc_slowly(zone, size);
+}
+
+void *oct_zone_calloc(oct_zone *zone, size_t count, size_t size)
+{
+    if (OCT_CHECKING)
+        return alloc(zone, &(struct request){.size = product(count, size), .zeroed = true});
+
+    void *block;
+
+    if (is_default_zone(zone))
+        return oct_calloc(count, size);
+    size = product(count, size);
+    if (QUICKLY(zone_quick_malloc, zone, size, &block))
+        return memset(block, 0, size);
+    return alloc(zone, &(struct request){.size = size, .zeroed = true});
+}
+
+void *oct_zone_memalign(oct_zone *zone, size_t alignment, size_t size)
+{
+    if (!is_power_of_two(alignment))
+        return invalid_argument();
+    return alloc(zone, &(struct request){.size = size, .alignment = alignment});
+}
+
+void *oct_zone_realloc(oct_zone *zone, void *block, size_t size)
+{
+    if (!block)
+        return oct_zone_malloc(zone, size);
+    if (OCT_CHECKING)
+        return oct_checked_zone_realloc(public_zone(zone), block, max_size(size, 1),
+                                        THIS_CALL("a zone's realloc"));
+    return oct_zone_is_usable(zone) ? oct_realloc_into(public_zone(zone), block, max_size(size, 1))
+                                    : NULL;
+}
+
+NO_INLINE static void free_slowly(oct_zone *zone, void *block)
+{
+    if (!cache_push(block, kind_at(block)))
+        oct_free_slowly(block, zone);
+}
+
+void oct_zone_free(oct_zone *zone, void *block)
+{
+    if (OCT_CHECKING)
+        oct_checked_zone_free(zone, block, THIS_CALL("a zone's free"));
+    else if (UNLIKELY(!QUICKLY(zone_quick_free, block)))
+        free_slowly(zone, block);
+}
+
+void *oct_zone_malloc_near(oct_zone *zone, const void *neighbour, size_t size)
+{
+    if (OCT_CHECKING)
+        return oct_checked_alloc_near(zone, neighbour, size, THIS_CALL("a placed allocation"));
+    return oct_zone_is_usable(zone) ? oct_block_alloc_near(zone, neighbour, size) : NULL;
+}
+
+void **oct_zone_malloc_group(oct_zone *zone, size_t count, const size_t *sizes, size_t size,
+                             void **blocks)
+{
+    if (!oct_zone_is_usable(zone))
+        return NULL;
+    if (count == 0)
+        return blocks;
+    if (!blocks)
+        return invalid_argument();
+    if (count > LARGEST_EXTENT / GRANULE)
+        return oct_no_memory();
+    if (OCT_CHECKING)
+        return oct_checked_alloc_group(zone, &(struct group){count, sizes, size, blocks},
+                                       THIS_CALL("a group allocation"))
+                   ? blocks
+                   : NULL;
+    return oct_block_alloc_group(zone, &(struct group){count, sizes, size, blocks}) ? blocks : NULL;
+}
+
+oct_zone *oct_zone_of(const void *address)
+{
+    if (is_class(kind_at(address)) && is_mappable(address))
+        return public_zone(NULL);
+
+    struct span *span =
+        OCT_CHECKING && oct_checked_is_orphan(address) ? NULL : oct_map_lock_span(address);
+    if (!span)
+        return NULL;
+
+    unsigned kind = kind_at(span->start);
+    const struct packed *guest = kind == KIND_PACKED ? guest_at(span, address) : NULL;
+    oct_zone *zone = kind == KIND_RECORDS ? NULL : public_zone(guest ? guest->zone : span->zone);
+    lock_release(PEEK(span->guard));
+    return zone;
+}
+
+oct_zone *oct_zone_parent(const oct_zone *zone)
+{
+    return zone && zone->flags & ZONE_CHILD ? public_zone(zone->parent) : NULL;
+}
+
+int oct_zone_set_name(oct_zone *zone, const char *name)
+{
+    zone = public_zone(zone);
+    if (!oct_zone_is_usable(zone))
+        return EINVAL;
+
+    bool in_buffer = zone->flags & ZONE_BUFFER;
+    size_t length =
+        name ? strnlen(name, in_buffer ? sizeof buffer_of(zone)->name - 1 : PTRDIFF_MAX) : 0;
+    char *copy = NULL;
+    if (name && !(copy = in_buffer ? buffer_of(zone)->name : oct_record_alloc(length + 1)))
+        return ENOMEM;
+
+    lock_acquire(zone->lock);
+    char *old = zone->name;
+    if (copy) {
+        memmove(copy, name, length);
+        copy[length] = '\0';
+    }
+    zone->name = copy;
+    lock_release(zone->lock);
+    if (!in_buffer)
+        oct_record_free(old);
+    return 0;
+}
+
+const char *oct_zone_name(const oct_zone *zone)
+{
+    zone = public_zone((oct_zone *)zone);
+    lock_acquire(zone->lock);
+    const char *name = zone->name;
+    lock_release(zone->lock);
+    return name;
+}
+
+void *oct_zone_extra(oct_zone *zone, size_t size)
+{
+    zone = public_zone(zone);
+    if (size == 0 || atomic_load_explicit(&zone->extra, memory_order_acquire))
+        return atomic_load_explicit(&zone->extra, memory_order_acquire);
+    lock_acquire(zone->lock);
+    if (!zone->extra && !(zone->flags & (ZONE_CONTIGUOUS | ZONE_DEAD))) {
+        zone->extra = oct_record_calloc(size);
+        zone->extra_is_record = true;
+        if (!zone->extra)
+            errno = ENOMEM;
+    }
+    void *extra = zone->extra;
+    lock_release(zone->lock);
+    return extra;
+}
+
+int oct_zone_set_limit(oct_zone *zone, size_t limit)
+{
+    if (!can_end(zone))
+        return EINVAL;
+    lock_acquire(zone->lock);
+    zone->limit = limit ? limit : SIZE_MAX;
+    oct_tray_settle_all(zone); /* blocks at hand are handed out with no look at the limit */
+    lock_release(zone->lock);
+    return 0;
+}
+
+struct tour {
+    zone_visitor *visit;
+    void *context;
+};
+
+static void visit_if_public(oct_zone *zone, void *context)
+{
+    const struct tour *tour = context;
+
+    if (zone == public_zone(zone))
+        tour->visit(zone, tour->context);
+}
+
+void oct_zone_each(void (*visit)(oct_zone *zone, void *context), void *context)
+{
+    bool frozen = oct_heap_freeze();
+
+    oct_lineage_each(visit_if_public, &(struct tour){visit, context});
+    oct_heap_thaw(frozen);
+}
+
+struct listing {
+    oct_zone **zones;
+    size_t room, count;
+};
+
+static void list_zone(oct_zone *zone, void *context)
+{
+    struct listing *listing = context;
+
+    if (listing->count < listing->room)
+        listing->zones[listing->count] = zone;
+    listing->count++;
+}
+
+size_t oct_zone_list(oct_zone **zones, size_t room)
+{
+    struct listing listing = {zones, room, 0};
+
+    oct_zone_each(list_zone, &listing);
+    return listing.count;
+}

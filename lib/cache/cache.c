@@ -1,0 +1,306 @@
+/* The slow side of the thread cache: its life, refills and flushes. */
+#include "cache.h"
+
+#include "base/check_hooks.h"
+#include "os/os.h"
+#include "segment/record.h"
+#include "zone/lineage.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#define NEVER_AGAIN UINT8_MAX
+
+#define FIRST_LIMIT 16
+#define STACK_BYTES (512 * KIB)
+
+/* A thread's first frees of a class that it has never allocated are of blocks that it was handed.
+ * Were it to reuse them, it would share their cache lines with the thread that holds their
+ * neighbours. */
+#define HANDED_BLOCKS 128
+
+struct cache oct_no_cache;
+_Thread_local struct thread oct_thread = {.cache = &oct_no_cache};
+
+static struct {
+    struct lock lock;
+    struct link *caches;
+    unsigned threads[MAX_ARENAS];
+    unsigned most_arenas; /* 0 until it matters */
+    bool has_key;
+    pthread_key_t exit_key;
+} registry;
+
+/* The least busy arena; a new one if all are in use and there are processors enough. */
+static unsigned choose_arena(void)
+{
+    unsigned count = PEEK(oct_arena_count), best = 0;
+
+    for (unsigned arena = 1; arena < count; arena++)
+        if (registry.threads[arena] < registry.threads[best])
+            best = arena;
+    if (registry.threads[best] == 0)
+        return best;
+    if (registry.most_arenas == 0)
+        registry.most_arenas = (unsigned)min_size(2 * oct_os_processors() + 2, MAX_ARENAS);
+    if (count == registry.most_arenas)
+        return best;
+    oct_lineage_open_home(count);
+    atomic_store(&oct_arena_count, count + 1);
+    return count;
+}
+
+static void empty_stack(unsigned shift, bool to_depot)
+{
+    void *blocks[STACK_SLOTS];
+    size_t count = 0;
+
+    while (cache_pop(shift, &blocks[count]))
+        count++;
+    if (count > 0)
+        (to_depot ? oct_arena_flush : oct_arena_give)(shift, blocks, count);
+}
+
+static void empty(struct cache *cache, bool to_depot)
+{
+    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
+        empty_stack(shift, to_depot);
+    oct_run_cache_empty(&cache->runs);
+}
+
+void oct_cache_empty(void)
+{
+    if (oct_thread.cache != &oct_no_cache)
+        empty(oct_thread.cache, false);
+}
+
+/* Later destructors, and libc itself, may still call: they go to the arenas directly. */
+static void thread_exits(void *value)
+{
+    struct cache *cache = value;
+
+    if (OCT_CHECKING)
+        oct_checked_drain_thread();
+    empty(cache, true);
+    oct_thread.cache = &oct_no_cache;
+    oct_thread.slow_calls = NEVER_AGAIN;
+    oct_thread.may_be_favoured = false;
+    if (oct_thread.was_favoured)
+        oct_lineage_each_lock(oct_lock_renounce, NULL);
+    lock_acquire(&registry.lock);
+    list_remove(&cache->link);
+    registry.threads[oct_thread.arena]--;
+    lock_release(&registry.lock);
+    oct_record_free(cache);
+    if (OCT_CHECKING)
+        oct_checked_thread_exits();
+}
+
+static struct cache *new_cache(void)
+{
+    struct cache *cache = NULL;
+
+    lock_acquire(&registry.lock);
+    if (!registry.has_key)
+        registry.has_key = pthread_key_create(&registry.exit_key, thread_exits) == 0;
+    if (registry.has_key) {
+        oct_thread.arena = (uint8_t)choose_arena();
+        cache = oct_record_alloc(sizeof *cache);
+    }
+    if (cache) {
+        memset(cache, 0, offsetof(struct cache, stacks));
+        list_push(&registry.caches, &cache->link);
+        registry.threads[oct_thread.arena]++;
+    }
+    lock_release(&registry.lock);
+    return cache;
+}
+
+struct cache *oct_cache_warm_up(void)
+{
+    if (LIKELY(oct_thread.cache != &oct_no_cache))
+        return oct_thread.cache;
+    if (oct_thread.slow_calls == NEVER_AGAIN || oct_thread.holds_all_locks ||
+        ++oct_thread.slow_calls < WARM_UP_CALLS)
+        return NULL;
+    oct_thread.slow_calls = 0;
+
+    struct cache *cache = new_cache();
+    if (!cache)
+        return NULL;
+    oct_thread.cache = cache; /* first, for pthread_setspecific may allocate */
+    oct_thread.may_be_favoured = oct_os_has_barrier(); /* since it will renounce as it exits */
+    if (pthread_setspecific(registry.exit_key, cache) == 0)
+        return cache;
+    thread_exits(cache);
+    return NULL;
+}
+
+static struct stack *ready_stack(struct cache *cache, unsigned shift)
+{
+    if (cache->offsets[shift] == 0) {
+        struct stack *stack = &cache->stacks[cache->stacks_in_use++];
+
+        *stack = (struct stack){.gauge.bound = (uintptr_t)1 << (ADDRESS_BITS - shift)};
+        cache->offsets[shift] = distance(cache, stack);
+    }
+    return stack_of(cache, shift);
+}
+
+/* A stack's limit doubles each time that it runs empty or full. */
+static void widen(struct gauge *gauge, unsigned shift)
+{
+    gauge->limit = (uint32_t)clamp_size(2 * (size_t)gauge->limit, FIRST_LIMIT,
+                                        min_size(STACK_SLOTS, STACK_BYTES >> shift));
+}
+
+void *oct_cache_refill(unsigned shift)
+{
+    struct cache *cache = oct_cache_warm_up();
+    void *block = NULL;
+    bool zeros;
+
+    if (!cache)
+        return oct_arena_take(shift, &zeros);
+
+    struct stack *stack = ready_stack(cache, shift);
+    struct gauge *gauge = &stack->gauge;
+    if (gauge->count == 0) {
+        widen(gauge, shift);
+        gauge->count = (uint32_t)oct_arena_refill(shift, stack_slots(stack), gauge->limit / 2);
+    }
+    cache_pop(shift, &block);
+
+    /* While small blocks make the arena grow, no large ones should lie idle. */
+    if (cache->drains_seen != PEEK(this_arena()->drains)) {
+        cache->drains_seen = PEEK(this_arena()->drains);
+        oct_run_cache_empty(&cache->runs);
+    }
+    return block;
+}
+
+/* Passes on the older half of a full stack. */
+static void flush(struct stack *stack, unsigned shift)
+{
+    void **slots = stack_slots(stack);
+    void *older[STACK_SLOTS / 2];
+    size_t half = stack->gauge.count / 2;
+
+    memcpy(older, slots, half * sizeof *slots);
+    memcpy(slots, slots + half, half * sizeof *slots);
+    memset(slots + half, 0, half * sizeof *slots);
+    for (size_t i = 0; i < STACK_SLOTS; i++)
+        stack->recent[i] = (uint8_t)(stack->recent[i] - half);
+    stack->gauge.count = (uint32_t)half;
+    oct_arena_flush(shift, older, half);
+}
+
+static bool is_in_bitmap(const void *block, unsigned shift)
+{
+    struct span *segment = oct_map_lock_span(block);
+    bool is_free =
+        !segment || segment->shift != shift || segment_is_free(segment, block_index(block, shift));
+
+    if (segment)
+        lock_release(PEEK(segment->guard));
+    return is_free;
+}
+
+bool oct_cache_free(void *block, unsigned shift)
+{
+    struct cache *cache = oct_cache_warm_up();
+
+    if (!cache || (cache->offsets[shift] == 0 && cache->handed_blocks++ < HANDED_BLOCKS)) {
+        oct_arena_give(shift, &block, 1);
+        return true;
+    }
+
+    struct stack *stack = ready_stack(cache, shift);
+    struct gauge *gauge = &stack->gauge;
+    if (!cache_vouches_for(block, shift))
+        return false;
+
+    /* A stack that begins with frees opens a slot at a time: the frees before them went to the
+     * bitmaps, and the quick path would not see one of those repeated. */
+    if (gauge->limit < FIRST_LIMIT) {
+        if (is_in_bitmap(block, shift))
+            return false;
+        gauge->limit++;
+    }
+    if (gauge->count == gauge->limit)
+        widen(gauge, shift);
+    while (gauge->count == gauge->limit)
+        flush(stack, shift);
+    return cache_push(block, shift);
+}
+
+/* The slot nearest the top whose block lies in a range, or NULL. */
+static void **slot_between(unsigned shift, const char *start, size_t size)
+{
+    struct stack *stack = stack_of(oct_thread.cache, shift);
+    void **slots = stack_slots(stack);
+
+    for (size_t i = stack->gauge.count; i > 0; i--)
+        if (distance(start, slots[i - 1]) < size)
+            return &slots[i - 1];
+    return NULL;
+}
+
+bool oct_cache_holds(const void *block, unsigned shift)
+{
+    return slot_between(shift, block, 1) != NULL;
+}
+
+void *oct_cache_take_between(unsigned shift, const char *start, const char *end)
+{
+    void **slot = slot_between(shift, start, distance(start, end));
+    void *top = NULL;
+
+    if (!slot)
+        return NULL;
+
+    void *block = *slot;
+    cache_pop(shift, &top);
+    if (top != block)
+        *slot = top;
+    return block;
+}
+
+void *oct_cache_take_large(size_t size, size_t capacity)
+{
+    struct cache *cache = oct_cache_warm_up();
+    void *block = cache ? run_cache_take(&cache->runs, size, capacity) : NULL;
+
+    return block || !cache ? block : oct_run_cache_miss(&cache->runs, size, capacity);
+}
+
+void oct_cache_free_large(struct span *span)
+{
+    struct cache *cache = oct_cache_warm_up();
+
+    if (!cache)
+        oct_arena_give_large(span);
+    else if (!run_cache_keep(&cache->runs, span))
+        oct_run_cache_overflow(&cache->runs, span);
+}
+
+void oct_cache_each(cache_visitor *visit, void *context)
+{
+    for (struct link *link = registry.caches; link; link = link->next)
+        visit(CONTAINER_OF(link, struct cache, link), context);
+}
+
+struct lock *oct_cache_list_lock(void)
+{
+    return &registry.lock;
+}
+
+void oct_cache_forget_others(void)
+{
+    registry.caches = NULL;
+    memset(registry.threads, 0, sizeof registry.threads);
+    if (oct_thread.cache != &oct_no_cache) {
+        list_push(&registry.caches, &oct_thread.cache->link);
+        registry.threads[oct_thread.arena] = 1;
+    }
+}

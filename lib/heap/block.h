@@ -1,0 +1,48 @@
+/* Any block of any zone: what the public calls fall back on when their quick path fails, and what
+ * the checking layer stands on. These calls lock for themselves and report nothing. Those that
+ * allocate set errno to ENOMEM when they fail.
+ *
+ * Where a call takes an address and a zone, the zone matters only if it is in a buffer. */
+#ifndef OCT_BLOCK_H
+#define OCT_BLOCK_H
+
+#include "zone/place.h"
+
+/* Sets errno to ENOMEM and returns NULL. */
+void *oct_no_memory(void);
+
+/* `zone` is live, or NULL. The request's size may be any. */
+void *oct_block_alloc(oct_zone *zone, const struct request *request);
+
+/* As the public calls. `neighbour` may be NULL, or no block's. */
+void *oct_block_alloc_near(oct_zone *zone, const void *neighbour, size_t size);
+void *oct_block_alloc_group(oct_zone *zone, const struct group *group);
+
+/* Locks what covers `address` and describes it. Pass the lock, which may be NULL, to lock_switch.
+ */
+struct lock *oct_block_lock(oct_zone *zone, const void *address, struct block *block,
+                            enum finding *finding);
+
+/* The same, with the lock released. A block in a stack or a depot counts as live. */
+enum finding oct_block_find(oct_zone *zone, const void *address, struct block *block);
+
+/* Whether a block that oct_block_find calls live is in this thread's stack or in a depot. Slower.
+ */
+bool oct_block_is_cached(const struct block *block);
+
+/* Frees the block that starts at `address` and returns FOUND_LIVE, or changes nothing. */
+enum finding oct_block_free(oct_zone *zone, void *address);
+
+/* Resizes a live block in place, or fails. With `spare` it may keep or take room to grow. */
+bool oct_block_resize(const struct block *block, size_t size, bool spare);
+
+/* Moves a live block to a new one of `size` bytes in `zone`, with its family and tag. */
+void *oct_block_move(const struct block *block, oct_zone *zone, size_t size);
+
+/* In place if that suits; else to `zone`. */
+void *oct_block_realloc(const struct block *block, oct_zone *zone, size_t size);
+
+/* The public description. */
+struct oct_block oct_block_describe(const struct block *block);
+
+#endif

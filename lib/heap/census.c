@@ -1,0 +1,167 @@
+/* Counting the live blocks. The bitmaps count cached blocks as used, so those are struck off. */
+#include "census.h"
+
+#include "block.h"
+#include "cache/cache.h"
+#include "heap.h"
+#include "os/os.h"
+#include "zone/lineage.h"
+#include "zone/tenant.h"
+
+static struct census_row *add_row(struct census *census, const struct block *block)
+{
+    struct census_row *row = census->rows ? &census->rows[census->count] : NULL;
+
+    if (row)
+        *row = (struct census_row){.first = oct_block_describe(block), .live = {1}};
+    census->count++;
+    return row;
+}
+
+static void count_extent(struct packed *packed, void *context)
+{
+    struct block block;
+
+    for (size_t at = 0; oct_extent_next_block(packed, &at, &block);)
+        add_row(context, &block);
+}
+
+/* A segment or a large block. An exact zone's blocks differ in their notes, and get a row each. */
+static void count_span(struct census *census, struct span *span)
+{
+    size_t blocks = span->shift ? blocks_per_segment(span->shift) : 1;
+    struct block block;
+
+    if (span->shift == 0 || span->notes) {
+        for (size_t i = 0; i < blocks; i++)
+            if (oct_tenant_locate(span, segment_block(span, i), &block) == FOUND_LIVE)
+                add_row(census, &block);
+            else if (!census->rows && span->shift == 0)
+                census->count++; /* it may leave a thread's cache before the second count */
+        return;
+    }
+
+    size_t size = class_size(span->shift);
+    block = (struct block){
+        .start = span->start, .capacity = size, .footprint = size, .zone = span->zone};
+
+    struct census_row *row = add_row(census, &block);
+    for (size_t word = 0; row && word < words_for(blocks); word++)
+        row->live[word] = ~span->free_bits[word] & UINT64_MAX >> excess(WORD_BITS, blocks);
+}
+
+static void count_zone(oct_zone *zone, void *context)
+{
+    oct_extent_each(zone, count_extent, context);
+    for (struct link *link = zone->body ? zone->body->spans : NULL; link; link = link->next)
+        count_span(context, span_in_zone(link));
+}
+
+static void count_home(oct_zone *zone, void *context)
+{
+    if (zone->flags & ZONE_HOME)
+        count_zone(zone, context);
+}
+
+/* The rows so far are in address order. */
+static void strike_off(struct census *census, const void *block, unsigned shift)
+{
+    const char *segment = align_down(block, SEGMENT_SIZE);
+    size_t low = 0, high = census->count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if ((uintptr_t)census->rows[middle].first.start < (uintptr_t)segment)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+
+    struct census_row *row = &census->rows[low];
+    if (low < census->count && row->first.start == segment && kind_at(block) == shift &&
+        bit_test(row->live, block_index(block, shift)))
+        bit_clear(row->live, block_index(block, shift));
+    else if (census->strays++ == 0)
+        census->first_stray = block;
+}
+
+static void strike_off_cache(struct cache *cache, void *context)
+{
+    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++) {
+        for (size_t i = 0; i < cache_spy_count(cache, shift); i++) {
+            const void *block = cache_spy_slot(cache, shift, i);
+
+            if (block)
+                strike_off(context, block, shift);
+        }
+    }
+}
+
+static void count_plain_blocks(struct census *census)
+{
+    for (struct span *span = oct_map_next_span(NULL); span;
+         span = oct_map_next_span(span_end(span)))
+        if (kind_at(span->start) == KIND_LARGE || is_class(kind_at(span->start)))
+            count_span(census, span);
+    if (!census->rows)
+        return;
+    for (unsigned arena = 0; arena < PEEK(oct_arena_count); arena++) {
+        for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++) {
+            const struct depot *depot = &oct_arenas[arena].depots[shift];
+
+            for (size_t i = 0; i < PEEK(depot->count); i++)
+                strike_off(census, depot->blocks[i], shift);
+        }
+    }
+    oct_cache_each(strike_off_cache, census);
+}
+
+static void count(struct census *census, enum census_scope scope, oct_zone *zone)
+{
+    census->count = 0;
+    if (scope == CENSUS_ZONE && !is_default_zone(zone)) {
+        count_zone(zone, census);
+    } else {
+        count_plain_blocks(census);
+        oct_lineage_each(scope == CENSUS_HEAP ? count_zone : count_home, census);
+    }
+}
+
+bool oct_census_take(struct census *census, enum census_scope scope, oct_zone *zone)
+{
+    bool whole = scope == CENSUS_HEAP || is_default_zone(zone);
+    bool frozen = whole && oct_heap_freeze();
+    struct lock *lock = lock_switch(NULL, whole ? NULL : zone->lock);
+
+    *census = (struct census){0};
+    count(census, scope, zone);
+    census->mapped = round_up((census->count + 1) * sizeof *census->rows, oct_os_page_size());
+    census->rows = oct_os_map(census->mapped, 0, false);
+    if (census->rows)
+        count(census, scope, zone);
+    lock_switch(lock, NULL);
+    oct_heap_thaw(frozen);
+    return census->rows != NULL;
+}
+
+void oct_census_end(struct census *census)
+{
+    oct_os_unmap(census->rows, census->mapped);
+}
+
+int oct_census_visit(const struct census *census, oct_visitor *visit, void *context)
+{
+    for (const struct census_row *row = census->rows; row < census->rows + census->count; row++) {
+        for (size_t i = 0; (i = bits_next(row->live, i, MOST_BLOCKS, true)) < MOST_BLOCKS; i++) {
+            struct oct_block block = row->first;
+
+            block.start = (char *)block.start + i * block.footprint;
+
+            int result = visit(&block, context);
+            if (result != 0)
+                return result;
+        }
+    }
+    return 0;
+}

@@ -1,0 +1,34 @@
+/* A snapshot of the live blocks, so that a visitor can run with no lock held. */
+#ifndef OCT_CENSUS_H
+#define OCT_CENSUS_H
+
+#include "zone/zone.h"
+
+/* Equal blocks side by side: those of one segment, or a single block. */
+struct census_row {
+    struct oct_block first;
+    uint64_t live[MOST_BLOCKS / WORD_BITS];
+};
+
+struct census {
+    struct census_row *rows; /* NULL while they are being counted */
+    size_t count;
+    size_t mapped;
+    /* Blocks in a cache that are no segment's, are free there, or are cached twice. */
+    size_t strays;
+    const void *first_stray;
+};
+
+enum census_scope {
+    CENSUS_ZONE, /* one zone, without its children */
+    CENSUS_HEAP  /* all zones but those in buffers */
+};
+
+/* Locks for itself. Returns false if there is no memory for the rows. */
+bool oct_census_take(struct census *census, enum census_scope scope, oct_zone *zone);
+void oct_census_end(struct census *census);
+
+/* Stops when `visit` returns nonzero, and returns that. */
+int oct_census_visit(const struct census *census, oct_visitor *visit, void *context);
+
+#endif

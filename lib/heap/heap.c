@@ -1,0 +1,176 @@
+/* Operations on all arenas and zones at once. */
+#include "heap.h"
+
+#include "base/check_hooks.h"
+#include "cache/cache.h"
+#include "os/options.h"
+#include "os/os.h"
+#include "segment/record.h"
+#include "zone/lineage.h"
+#include "zone/supply.h"
+#include "zone/tenant.h"
+
+#include <pthread.h>
+
+/* glibc's fork takes the lock of its list of streams after all handlers have run, and a thread may
+ * hold that while it waits for one that is allocating. So the handler takes it first;
+ * but not on m68k, where that lock is misaligned and a second fork would abort on waiting for it.
+ */
+#if defined __GLIBC__ && !defined __m68k__
+void _IO_list_lock(void);
+void _IO_list_unlock(void);
+void _IO_list_resetlock(void);
+#else
+#define _IO_list_lock()      ((void)0)
+#define _IO_list_unlock()    ((void)0)
+#define _IO_list_resetlock() ((void)0)
+#endif
+
+void oct_heap_each_lock(lock_action *action, void *context)
+{
+    action(oct_cache_list_lock(), context);
+    oct_lineage_each_lock(action, context);
+    for (unsigned arena = 0; arena < PEEK(oct_arena_count); arena++)
+        action(&oct_arenas[arena].pool.lock, context);
+    for (unsigned arena = 0; arena < PEEK(oct_arena_count); arena++)
+        action(&oct_record_pool(arena)->lock, context);
+    oct_map_each_lock(action, context);
+}
+
+static void take(struct lock *lock, void *context)
+{
+    (void)context;
+    lock_acquire(lock);
+}
+
+/* The list's lock opens first and may let a new arena in, whose locks are not ours; so it is left
+ * to the last. Not lock_release, for the child of a fork may count as having one thread. */
+static void open_unless_list(struct lock *lock, void *context)
+{
+    if (lock != context)
+        lock_open(lock);
+}
+
+bool oct_heap_freeze(void)
+{
+    if (SINGLE_THREADED || oct_thread.holds_all_locks)
+        return false;
+    oct_heap_each_lock(take, NULL);
+    oct_thread.holds_all_locks = true;
+    return true;
+}
+
+void oct_heap_thaw(bool frozen)
+{
+    if (!frozen)
+        return;
+    oct_thread.holds_all_locks = false;
+    oct_heap_each_lock(open_unless_list, oct_cache_list_lock());
+    open_unless_list(oct_cache_list_lock(), NULL);
+}
+
+struct pool_visit {
+    pool_visitor *visit;
+    void *context;
+};
+
+static void visit_range(oct_zone *zone, void *context)
+{
+    const struct pool_visit *pools = context;
+
+    if (zone->flags & ZONE_RANGE)
+        pools->visit(&range_of(zone)->pool, pools->context);
+}
+
+void oct_heap_each_pool(pool_visitor *visit, void *context)
+{
+    oct_lineage_each(visit_range, &(struct pool_visit){visit, context});
+    for (unsigned arena = 0; arena < PEEK(oct_arena_count); arena++) {
+        visit(&oct_arenas[arena].pool, context);
+        visit(oct_record_pool(arena), context);
+    }
+}
+
+static void trim_zone(oct_zone *zone, void *context)
+{
+    (void)context;
+    if (OCT_CHECKING)
+        oct_checked_drain_zone(zone);
+    if (zone->body) {
+        oct_tray_settle_all(zone);
+        oct_supply_drop_reserve(zone);
+    }
+}
+
+static void trim_pool(struct pool *pool, void *context)
+{
+    oct_resident_trim(pool, *(const size_t *)context);
+}
+
+bool oct_heap_trim(size_t keep)
+{
+    size_t before = oct_resident_bytes();
+
+    if (OCT_CHECKING)
+        oct_checked_drain_thread();
+    oct_cache_empty();
+    for (unsigned arena = 0; arena < atomic_load(&oct_arena_count); arena++) {
+        oct_arena_drain(&oct_arenas[arena]);
+        oct_arena_drop_strips(&oct_arenas[arena]);
+    }
+
+    bool frozen = oct_heap_freeze();
+    before = max_size(before, oct_resident_bytes());
+    oct_lineage_each(trim_zone, NULL);
+    oct_heap_each_pool(trim_pool, &keep);
+    bool released = oct_resident_bytes() < before;
+    oct_heap_thaw(frozen);
+    return released;
+}
+
+/* The search may lock a contiguous zone's pool, which a freeze counts on finding open. */
+bool oct_heap_is_free(const void *address)
+{
+    lock_acquire(oct_cache_list_lock());
+    bool is_free = oct_map_is_free(address);
+    lock_release(oct_cache_list_lock());
+    return is_free;
+}
+
+static void before_fork(void)
+{
+    if (SINGLE_THREADED)
+        return;
+    _IO_list_lock();
+    oct_heap_freeze();
+}
+
+static bool end_fork(void)
+{
+    bool frozen = oct_thread.holds_all_locks;
+
+    oct_heap_thaw(frozen);
+    return frozen;
+}
+
+static void after_fork_in_parent(void)
+{
+    if (end_fork())
+        _IO_list_unlock();
+}
+
+static void after_fork_in_child(void)
+{
+    oct_cache_forget_others();
+    if (end_fork())
+        _IO_list_resetlock();
+}
+
+/* As early as may be, so that most other handlers run outside the freeze. Nothing else waits for
+ * it: the heap works from static data. */
+__attribute__((constructor(101))) static void start(void)
+{
+    oct_options_load();
+    oct_os_prepare_barrier();
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}

@@ -1,0 +1,24 @@
+/* The heap as a whole: freezing it, trimming it, and carrying it through fork. */
+#ifndef OCT_HEAP_H
+#define OCT_HEAP_H
+
+#include "run/run.h"
+
+/* Takes every lock, so that nothing changes but the thread caches. This thread may still lock and
+ * allocate. Pass the result to oct_heap_thaw. */
+bool oct_heap_freeze(void);
+void oct_heap_thaw(bool frozen);
+
+/* These two need the heap frozen. */
+void oct_heap_each_lock(lock_action *action, void *context);
+typedef void pool_visitor(struct pool *pool, void *context);
+void oct_heap_each_pool(pool_visitor *visit, void *context);
+
+/* Gives back all free memory but `keep` bytes a pool and what other threads have cached. Returns
+ * whether any went. */
+bool oct_heap_trim(size_t keep);
+
+/* Whether `address` lies in a free run. */
+bool oct_heap_is_free(const void *address);
+
+#endif

@@ -1,0 +1,84 @@
+/* Locks for short critical sections: one atomic instruction to take, a plain store to release, and
+ * nothing at all while the process has one thread.
+ *
+ * They are taken in this order: the list of caches, a zone, a home zone, an arena, a heap of
+ * records, the map. */
+#ifndef OCT_LOCK_H
+#define OCT_LOCK_H
+
+#include "base/thread.h"
+
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define SINGLE_THREADED __libc_single_threaded
+#else
+#define SINGLE_THREADED false
+#endif
+
+struct lock {
+    _Alignas(4) atomic_uint depth; /* above 1 only for a thread that holds all locks */
+    size_t taken;
+
+    /* See favour.h. */
+    _Atomic(struct thread *) favourite;
+    const struct thread *last;
+    uint32_t streak;   /* how many times running `last` has taken it */
+    uint32_t patience; /* grows each time that a favour is ended */
+};
+
+#define FIRST_PATIENCE 256
+
+/* Something to do to each of a layer's locks, in their order. */
+typedef void lock_action(struct lock *lock, void *context);
+
+/* The slow parts of lock_acquire. */
+void oct_lock_wait(struct lock *lock);
+void oct_lock_end_favour(struct lock *lock);
+
+/* A lock_action for a thread that is exiting: afterwards no other will look at its storage. */
+void oct_lock_renounce(struct lock *lock, void *context);
+
+/* These two lock however many threads there are. */
+ALWAYS_INLINE bool lock_take_if_open(struct lock *lock)
+{
+    unsigned open = 0;
+
+    if (UNLIKELY(!atomic_compare_exchange_strong_explicit(
+            &lock->depth, &open, 1, memory_order_acquire, memory_order_relaxed)))
+        return false;
+    lock->taken++;
+    return true;
+}
+
+ALWAYS_INLINE void lock_open(struct lock *lock)
+{
+    atomic_store_explicit(&lock->depth, 0, memory_order_release);
+}
+
+ALWAYS_INLINE void lock_acquire(struct lock *lock)
+{
+    if (SINGLE_THREADED)
+        return;
+    if (UNLIKELY(!lock_take_if_open(lock)))
+        oct_lock_wait(lock);
+    if (UNLIKELY(PEEK(lock->favourite)))
+        oct_lock_end_favour(lock);
+}
+
+ALWAYS_INLINE void lock_release(struct lock *lock)
+{
+    if (!SINGLE_THREADED)
+        atomic_store_explicit(&lock->depth, PEEK(lock->depth) - 1, memory_order_release);
+}
+
+/* Trades `held`, which may be NULL, for `wanted`; a batch then locks once for each owner. */
+static inline struct lock *lock_switch(struct lock *held, struct lock *wanted)
+{
+    if (held != wanted && held)
+        lock_release(held);
+    if (held != wanted && wanted)
+        lock_acquire(wanted);
+    return wanted;
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* The run-time options. Every layer may read them; options.c names and parses them. */
+#ifndef OCT_OPTIONS_H
+#define OCT_OPTIONS_H
+
+#include "base/base.h"
+
+enum {
+    ON_ERROR_ABORT,
+    ON_ERROR_CONTINUE
+};
+enum {
+    LEAKS_OFF,
+    LEAKS_UNREACHABLE,
+    LEAKS_ALL
+};
+enum {
+    GUARD_BYTES,
+    GUARD_PAGE
+};
+
+#define LOG_PATH_SIZE 1024
+
+struct options {
+    atomic_size_t stats, limit, huge_pages, on_error;
+    atomic_size_t page_size, fail_system, fail_system_stays;
+    atomic_size_t mac_heap, mac_system_heap, mac_temp_heap, mac_scramble, mac_purge;
+    atomic_size_t leaks, break_at, stack, guard, check_every, check_from, fail;
+};
+
+extern INTERNAL struct options oct_options;
+extern INTERNAL char oct_log_path[LOG_PATH_SIZE]; /* empty for standard error */
+
+/* Reads OCTAVO_OPTIONS, once, as soon as libc has set up the environment. Allocates nothing. */
+void oct_options_load(void);
+
+#endif

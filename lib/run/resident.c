@@ -1,0 +1,241 @@
+/* Giving memory back. */
+#include "resident.h"
+
+#include "huge.h"
+#include "os/options.h"
+#include "os/os.h"
+
+#include <string.h>
+
+/* The pools that hold more than a little share these two. */
+#define BASE_ALLOWANCE (40 * MIB)
+#define LARGEST_BONUS  (512 * MIB)
+
+#define SOON_MS         2000 /* memory wanted again within this time should have been kept */
+#define REVIEW_MS       5000
+#define FREES_PER_CLOCK 64
+
+/* Unmapping splits a mapping, and a process may have only 65,530: so short runs stay mapped. */
+#define UNMAP_ALWAYS  (256 * MIB)
+#define UNMAP_TO_GROW (16 * MIB)
+#define UNMAP_ON_TRIM MIB
+
+static atomic_size_t resident, peak;
+static atomic_uint sharing_pools;
+
+size_t oct_resident_bytes(void)
+{
+    return PEEK(resident);
+}
+
+size_t oct_resident_peak(void)
+{
+    return PEEK(peak);
+}
+
+bool oct_resident_allows(size_t size)
+{
+    size_t limit = PEEK(oct_options.limit);
+
+    return limit == 0 || size <= excess(limit, PEEK(resident));
+}
+
+static size_t share_of(size_t total)
+{
+    return total / max_size(PEEK(sharing_pools), 1);
+}
+
+static void learn_from_refill(struct retention *retention, size_t size)
+{
+    uint32_t now = oct_os_milliseconds();
+
+    if (now - retention->purged_at > SOON_MS) {
+        retention->purged = 0;
+        return;
+    }
+    size = min_size(size, retention->purged);
+    retention->purged -= size;
+    retention->bonus =
+        min_size(retention->bonus + 2 * min_size(size, LARGEST_BONUS), share_of(LARGEST_BONUS));
+    retention->least_idle = 0;
+    retention->reviewed_at = now;
+}
+
+void oct_resident_add(struct pool *pool, size_t size)
+{
+    size_t now = atomic_fetch_add_explicit(&resident, size, memory_order_relaxed) + size;
+    size_t most = PEEK(peak);
+
+    while (now > most && !atomic_compare_exchange_weak(&peak, &most, now))
+        continue;
+    if (!pool->retention.sharing && pool_used(pool) > 2 * LEAST_ALLOWANCE) {
+        pool->retention.sharing = true;
+        atomic_fetch_add(&sharing_pools, 1);
+    }
+    if (pool->retention.purged > 0)
+        learn_from_refill(&pool->retention, size);
+}
+
+void oct_resident_forget(struct pool *pool)
+{
+    atomic_fetch_sub(&resident, pool_used(pool) + pool_idle(pool));
+    atomic_fetch_sub(&sharing_pools, pool->retention.sharing);
+}
+
+/* Purges the whole pages of a range. Where that cuts into a huge page, the kernel is told not to
+ * put it together again. */
+static bool purge_pages(char *from, char *to)
+{
+    if (offset_in(from, HUGE_PAGE) != 0)
+        oct_huge_set(from, 1, false);
+    if (offset_in(to, HUGE_PAGE) != 0)
+        oct_huge_set(to - 1, 1, false);
+    return oct_os_purge(from, distance(from, to));
+}
+
+static char *clean_start_below(const struct pool *pool, char *address)
+{
+    const struct span *run = run_ending_at(pool, address);
+
+    return run && run->shelf == SHELF_CLEAN ? run->start : address;
+}
+
+static char *clean_end_above(const struct pool *pool, char *address)
+{
+    const struct span *run = run_starting_at(pool, address);
+
+    return run && run->shelf == SHELF_CLEAN ? span_end(run) : address;
+}
+
+static void unmap_run(struct pool *pool, struct span *run)
+{
+    char *start = align_up(run->start, oct_os_page_size());
+    size_t size = distance(start, align_down(span_end(run), oct_os_page_size()));
+
+    /* Another thread may map the range at once, so it leaves the map first. */
+    oct_run_cut(pool, run, start, size);
+    oct_map_purge(start, size);
+    if (oct_os_unmap(start, size))
+        pool->mapped -= size;
+    else
+        oct_run_add(pool, start, size, SHELF_CLEAN);
+}
+
+void oct_resident_shed(struct pool *pool)
+{
+    const struct shelf_bins *clean = &pool->shelves[SHELF_CLEAN];
+
+    for (size_t before = SIZE_MAX; clean->bytes > UNMAP_ALWAYS && clean->bytes < before;) {
+        struct span *run = oct_run_largest(pool, SHELF_CLEAN);
+
+        before = clean->bytes;
+        if (run->size >= UNMAP_TO_GROW)
+            unmap_run(pool, run);
+    }
+}
+
+/* Makes a dirty run clean from `start` on. The purge takes in clean neighbours as far as the next
+ * huge page, which lets the kernel use one there again. What shares a page with a block in use
+ * cannot be purged, and is zeroed. */
+static bool clean_run(struct pool *pool, struct span *run, char *start)
+{
+    size_t page = oct_os_page_size();
+    char *end = span_end(run);
+    char *floor = start == run->start ? clean_start_below(pool, start) : start;
+    char *from = align_up(higher(floor, align_down(start, HUGE_PAGE)), page);
+    char *to = align_down(lower(clean_end_above(pool, end), align_up(end, HUGE_PAGE)), page);
+    size_t size = distance(start, end);
+
+    if (from >= to)
+        from = to = end;
+    else if (!purge_pages(from, to))
+        return false;
+    if (from > start)
+        memset(start, 0, distance(start, lower(from, end)));
+    if (to < end)
+        memset(higher(to, start), 0, distance(higher(to, start), end));
+
+    oct_run_cut(pool, run, start, size);
+    run = oct_run_add(pool, start, size, SHELF_CLEAN);
+    atomic_fetch_sub_explicit(&resident, size, memory_order_relaxed);
+    if (run->size >= UNMAP_ALWAYS && !pool->base)
+        unmap_run(pool, run);
+    return true;
+}
+
+/* The largest runs go first: they take the fewest calls, and best fit would use them last. */
+static bool purge_down_to(struct pool *pool, size_t keep)
+{
+    while (pool_idle(pool) > keep) {
+        struct span *run = oct_run_largest(pool, SHELF_DIRTY);
+        struct span *low = oct_run_largest(pool, SHELF_LOW);
+
+        if (!run || (low && low->size > run->size))
+            run = low;
+
+        char *start = span_end(run) - min_size(pool_idle(pool) - keep, run->size);
+        if (!clean_run(pool, run, higher(run->start, align_down(start, HUGE_PAGE))))
+            return false;
+    }
+    return true;
+}
+
+static void decay_bonus(struct retention *retention, size_t idle)
+{
+    retention->least_idle = min_size(retention->least_idle, idle);
+    if (++retention->frees % FREES_PER_CLOCK != 0)
+        return;
+
+    uint32_t now = oct_os_milliseconds();
+    if (now - retention->reviewed_at >= REVIEW_MS) {
+        retention->bonus = excess(retention->bonus, retention->least_idle);
+        retention->least_idle = idle;
+        retention->reviewed_at = now;
+    }
+}
+
+void oct_resident_review(struct pool *pool)
+{
+    struct retention *retention = &pool->retention;
+    size_t idle = pool_idle(pool);
+    size_t earned = LEAST_ALLOWANCE + pool_used(pool) / 4;
+
+    if (retention->bonus > 0)
+        decay_bonus(retention, idle);
+    if (idle <= earned + retention->bonus ||
+        (uint64_t)(idle - earned - retention->bonus) * max_size(PEEK(sharing_pools), 1) <=
+            BASE_ALLOWANCE)
+        return;
+
+    /* A heap that shrinks by more than its bonus is not going round in a cycle that the bonus could
+     * serve. What is purged comes off the bonus, so the whole of it soon goes. */
+    size_t base = earned + share_of(BASE_ALLOWANCE);
+    retention->bonus =
+        excess(retention->bonus, 2 * excess(idle, base + retention->bonus) + base / 4);
+    if (!purge_down_to(pool, base / 4 * 3 + retention->bonus))
+        retention->bonus = pool_idle(pool); /* locked memory: do not try again at every free */
+    retention->purged = min_size(retention->purged + (idle - pool_idle(pool)), LARGEST_BONUS);
+    retention->purged_at = oct_os_milliseconds();
+}
+
+/* A clean run is resident after all where it shares a huge page with a block. */
+static void trim_clean_run(struct pool *pool, struct span *run, void *context)
+{
+    size_t page = oct_os_page_size();
+    char *from = align_up(run->start, page), *to = align_down(span_end(run), page);
+
+    (void)context;
+    if (from < to && (is_huge(from) || is_huge(to - 1)))
+        purge_pages(from, to);
+    if (run->size >= UNMAP_ON_TRIM && !pool->base)
+        unmap_run(pool, run);
+    else if (run->size > 2 * SEGMENT_SIZE)
+        oct_map_purge(run->start + SEGMENT_SIZE, run->size - 2 * SEGMENT_SIZE);
+}
+
+void oct_resident_trim(struct pool *pool, size_t keep)
+{
+    pool->retention.bonus = pool->retention.purged = 0;
+    purge_down_to(pool, keep);
+    oct_run_each(pool, SHELF_CLEAN, trim_clean_run, NULL);
+}

@@ -1,0 +1,344 @@
+/* What lies behind the thread caches. */
+#include "arena.h"
+
+#include "base/check_hooks.h"
+#include "large.h"
+#include "os/report.h"
+#include "record.h"
+
+#include <string.h>
+
+#define DEPOT_BLOCKS   4096
+#define DEPOT_BYTES    (4 * MIB)
+#define RETURNED_BYTES (8 * MIB)
+#define LONGEST_STRIP  (256 * KIB)
+#define REMAP_SPARE    (32 * MIB)
+#define DRAIN_BATCH    256
+
+struct arena oct_arenas[MAX_ARENAS];
+atomic_uint oct_arena_count = 1;
+
+/* Unlocks an arena that has just handed out memory. Each time it has grown by an eighth, it empties
+ * its depots, so that what sits idle there can serve other sizes. */
+static void unlock_after_taking(struct arena *arena)
+{
+    size_t size = arena->pool.mapped - arena->pool.shelves[SHELF_CLEAN].bytes;
+    bool grown = size > arena->drain_at;
+
+    if (grown || size < arena->drain_at / 2)
+        arena->drain_at = size + max_size(size / 8, 256 * KIB);
+    if (grown)
+        POKE(arena->drains, PEEK(arena->drains) + 1);
+    POKE(arena->used, pool_used(&arena->pool));
+    lock_release(&arena->pool.lock);
+    if (grown)
+        oct_arena_drain(arena);
+}
+
+/* Unlocks an arena that has just had memory back. If it is shrinking, it empties its depots. */
+static void unlock_after_giving(struct arena *arena)
+{
+    bool shrinking = resident_relax(&arena->pool);
+
+    for (unsigned shift = MIN_SHIFT; shrinking && shift < SHIFT_LIMIT; shift++)
+        arena->depots[shift].closed = true;
+    POKE(arena->used, pool_used(&arena->pool));
+    lock_release(&arena->pool.lock);
+    if (shrinking)
+        oct_arena_drain(arena);
+}
+
+static size_t depot_pop(struct depot *depot, void **blocks, size_t count)
+{
+    size_t held = PEEK(depot->count);
+
+    count = min_size(count, held);
+    if (count > 0)
+        memcpy(blocks, depot->blocks + held - count, count * sizeof *blocks);
+    POKE(depot->count, held - count);
+    return count;
+}
+
+static bool depot_push(struct depot *depot, unsigned shift, void *const *blocks, size_t count)
+{
+    size_t capacity = min_size(DEPOT_BLOCKS, DEPOT_BYTES >> shift), held = PEEK(depot->count);
+
+    if (depot->closed || held + count > capacity)
+        return false;
+    if (!depot->blocks && !(depot->blocks = oct_record_alloc(capacity * sizeof *blocks)))
+        return false;
+    memcpy(depot->blocks + held, blocks, count * sizeof *blocks);
+    POKE(depot->count, held + count);
+    return true;
+}
+
+/* A strip is a sixteenth of what the class has already. */
+static bool renew_strip(struct arena *arena, unsigned shift)
+{
+    size_t size = arena->racks.of[shift].segments / 16 * SEGMENT_SIZE;
+    struct want want = {
+        .size = clamp_size(size, SEGMENT_SIZE, LONGEST_STRIP), .dense = true, .or_less = true};
+    struct span *span = oct_pool_take(&arena->pool, &want);
+
+    if (!span && want.size > SEGMENT_SIZE) {
+        want.size = SEGMENT_SIZE;
+        span = oct_pool_take(&arena->pool, &want);
+    }
+    arena->strips[shift] = (struct strip){span, want.soiled == 0};
+    return span != NULL;
+}
+
+/* NULL if there is no memory. */
+static struct span *segment_with_room(struct arena *arena, unsigned shift)
+{
+    struct rack *rack = &arena->racks.of[shift];
+    struct strip *strip = &arena->strips[shift];
+
+    if (rack->open)
+        return span_of_link(rack->open);
+    if (!strip->span && !renew_strip(arena, shift))
+        return NULL;
+
+    struct span *segment = oct_pool_cut_segment(&strip->span);
+    oct_segment_open(rack, segment, shift);
+    segment->pristine = strip->pristine;
+    if (OCT_CHECKING && !oct_checked_segment_opens(segment)) {
+        segment_close(rack, segment);
+        oct_pool_give(segment);
+        return NULL;
+    }
+    span_publish(segment, shift, &arena->pool.lock);
+    return segment;
+}
+
+static size_t take_from_bitmaps(struct arena *arena, unsigned shift, void **blocks, size_t count)
+{
+    struct rack *rack = &arena->racks.of[shift];
+    size_t missing = count;
+
+    while (missing > 0) {
+        struct span *segment = segment_with_room(arena, shift);
+
+        if (!segment) {
+            memmove(blocks, blocks + missing, (count - missing) * sizeof *blocks);
+            memset(blocks + count - missing, 0, missing * sizeof *blocks);
+            break;
+        }
+        missing -= oct_segment_take_many(rack, segment, blocks + missing, missing);
+    }
+    return count - missing;
+}
+
+size_t oct_arena_refill(unsigned shift, void **blocks, size_t count)
+{
+    struct arena *arena = this_arena();
+
+    lock_acquire(&arena->pool.lock);
+    arena->depots[shift].closed = false;
+    size_t filled = depot_pop(&arena->depots[shift], blocks, count);
+    if (filled == 0)
+        filled = take_from_bitmaps(arena, shift, blocks, count);
+    unlock_after_taking(arena);
+    return filled;
+}
+
+void *oct_arena_take(unsigned shift, bool *zeros)
+{
+    struct arena *arena = this_arena();
+    struct rack *rack = &arena->racks.of[shift];
+    void *block = NULL;
+
+    lock_acquire(&arena->pool.lock);
+    struct span *segment = segment_with_room(arena, shift);
+    if (segment) {
+        *zeros = segment->pristine;
+        block = segment_block(segment, segment_take(rack, segment));
+    }
+    unlock_after_taking(arena);
+    return block;
+}
+
+/* Gives back those blocks that are the locked arena's, moves the others to the front of the array,
+ * and returns their number. A block that is free already is stored in `twice`. */
+static size_t give_own(struct arena *arena, unsigned shift, void **blocks, size_t count,
+                       void **twice)
+{
+    struct rack *rack = &arena->racks.of[shift];
+    size_t others = 0;
+
+    for (void **next = blocks, **end = blocks + count; next < end;) {
+        struct span *segment = span_at(*next);
+        struct lock *guard = kind_at(*next) == shift ? PEEK(segment->guard) : NULL;
+
+        if (UNLIKELY(!guard)) {
+            *twice = *next++;
+        } else if (guard != &arena->pool.lock) {
+            blocks[others++] = *next++;
+        } else {
+            next = segment_give_many(rack, segment, next, end, twice);
+            if (segment->used == 0) {
+                segment_close(rack, segment);
+                oct_pool_give(segment);
+            }
+        }
+    }
+    return others;
+}
+
+/* A block that was freed twice may have lost its segment by now; any arena will do to find that. */
+static struct arena *owner_of(const void *block, unsigned shift)
+{
+    struct lock *guard = PEEK(span_at(block)->guard);
+    bool is_arena = kind_at(block) == shift && distance(oct_arenas, guard) < sizeof oct_arenas;
+
+    return is_arena ? CONTAINER_OF(guard, struct arena, pool.lock) : this_arena();
+}
+
+void oct_arena_give(unsigned shift, void **blocks, size_t count)
+{
+    void *twice = NULL;
+
+    while (count > 0) {
+        struct arena *arena = owner_of(blocks[0], shift);
+
+        lock_acquire(&arena->pool.lock);
+        count = give_own(arena, shift, blocks, count, &twice);
+        unlock_after_giving(arena);
+    }
+    if (UNLIKELY(twice))
+        oct_fault(OCT_ERROR_DOUBLE_FREE, twice, "this block was freed twice, some time ago");
+}
+
+/* The batch goes to the arena of its first block: from a consumer, back to the producer. Even one
+ * that stays in the depot lets the pool review its allowance, which may have no other occasion. */
+void oct_arena_flush(unsigned shift, void **blocks, size_t count)
+{
+    struct arena *arena = owner_of(blocks[0], shift);
+
+    lock_acquire(&arena->pool.lock);
+    bool kept = depot_push(&arena->depots[shift], shift, blocks, count);
+    unlock_after_giving(arena);
+    if (!kept)
+        oct_arena_give(shift, blocks, count);
+}
+
+/* Giving may set off another drain; `draining` keeps that from nesting. */
+void oct_arena_drain_depot(struct arena *arena, unsigned shift)
+{
+    struct depot *depot = &arena->depots[shift];
+    void *blocks[DRAIN_BATCH];
+
+    if (oct_thread.draining)
+        return;
+    oct_thread.draining = true;
+    for (size_t left = PEEK(depot->count); left > 0; left = excess(left, DRAIN_BATCH)) {
+        lock_acquire(&arena->pool.lock);
+        size_t count = depot_pop(depot, blocks, DRAIN_BATCH);
+        lock_release(&arena->pool.lock);
+        oct_arena_give(shift, blocks, count);
+    }
+    oct_thread.draining = false;
+}
+
+static void give_parcel(struct arena *arena, struct parcel parcel)
+{
+    lock_acquire(&arena->pool.lock);
+    while (parcel.first)
+        oct_pool_give(parcel_pop(&parcel));
+    unlock_after_giving(arena);
+}
+
+void oct_arena_return(struct parcel parcel)
+{
+    struct arena *arena = arena_of(span_of_link(parcel.first));
+    struct parcel *returned = &arena->returned;
+
+    lock_acquire(&arena->pool.lock);
+    bool kept = returned->bytes + parcel.bytes <= RETURNED_BYTES;
+    if (kept) {
+        parcel.last->next = returned->first;
+        *returned = (struct parcel){.first = parcel.first, .bytes = returned->bytes + parcel.bytes};
+        POKE(arena->has_returned, true);
+    }
+    lock_release(&arena->pool.lock);
+    if (!kept)
+        give_parcel(arena, parcel);
+}
+
+struct parcel oct_arena_collect(struct arena *arena)
+{
+    struct parcel parcel = {0};
+
+    if (PEEK(arena->has_returned)) {
+        lock_acquire(&arena->pool.lock);
+        parcel = arena->returned;
+        arena->returned = (struct parcel){0};
+        POKE(arena->has_returned, false);
+        lock_release(&arena->pool.lock);
+    }
+    return parcel;
+}
+
+void oct_arena_drain(struct arena *arena)
+{
+    struct parcel returned = oct_arena_collect(arena);
+
+    if (returned.first)
+        give_parcel(arena, returned);
+    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
+        oct_arena_drain_depot(arena, shift);
+}
+
+void oct_arena_drop_strips(struct arena *arena)
+{
+    lock_acquire(&arena->pool.lock);
+    for (struct strip *strip = arena->strips; strip < arena->strips + SHIFT_LIMIT; strip++) {
+        if (strip->span)
+            oct_pool_give(strip->span);
+        strip->span = NULL;
+    }
+    lock_release(&arena->pool.lock);
+}
+
+static void publish_large(struct arena *arena, struct span *span, size_t capacity)
+{
+    POKE(span->capacity, capacity);
+    span_publish(span, KIND_LARGE, &arena->pool.lock);
+}
+
+struct span *oct_arena_take_large(struct want *want, size_t capacity)
+{
+    struct arena *arena = this_arena();
+
+    lock_acquire(&arena->pool.lock);
+    struct span *span = oct_pool_take(&arena->pool, want);
+    if (span)
+        publish_large(arena, span, capacity);
+    unlock_after_taking(arena);
+    return span;
+}
+
+void oct_arena_give_large(struct span *span)
+{
+    struct arena *arena = arena_of(span);
+
+    lock_acquire(&arena->pool.lock);
+    oct_pool_give(span);
+    unlock_after_giving(arena);
+}
+
+/* A move that copies nothing needs less spare room, which counts against `ulimit -v`. */
+struct span *oct_arena_remap_large(struct span *span, size_t capacity, bool growing)
+{
+    struct arena *arena = arena_of(span);
+    size_t roomy = min_size(with_spare(capacity), capacity + capacity / 8 + REMAP_SPARE);
+
+    lock_acquire(&arena->pool.lock);
+    struct span *moved = growing ? oct_pool_remap(span, roomy, true) : NULL;
+    if (!moved)
+        moved = oct_pool_remap(span, capacity, growing);
+    if (moved)
+        publish_large(arena, moved, capacity);
+    lock_release(&arena->pool.lock);
+    return moved;
+}

@@ -1,0 +1,22 @@
+/* Memory for Octavo's own records. It comes from pools that hold no block of the program's, so an
+ * overrun does not reach it. These calls lock for themselves. */
+#ifndef OCT_RECORD_H
+#define OCT_RECORD_H
+
+#include "run/run.h"
+
+/* Returns NULL if there is no memory. A record is aligned as a block of its size would be. */
+void *oct_record_alloc(size_t size);
+void *oct_record_calloc(size_t size);
+
+/* A record of up to a segment that lies among zones' records only. Its place soon serves no other
+ * purpose, so a destroyed zone still looks destroyed. */
+void *oct_record_alloc_zone(size_t size);
+
+/* Takes NULL too. The record's bytes are left as they are. */
+void oct_record_free(void *record);
+
+/* The pool of records that goes with an arena. */
+struct pool *oct_record_pool(unsigned arena);
+
+#endif

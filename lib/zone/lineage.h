@@ -1,0 +1,43 @@
+/* The life of a zone, from creation to its end, and the tree of all zones. These calls lock for
+ * themselves. */
+#ifndef OCT_LINEAGE_H
+#define OCT_LINEAGE_H
+
+#include "base/thread.h"
+#include "zone.h"
+
+struct home {
+    _Alignas(CACHE_LINE) struct lock lock;
+    oct_zone zone;
+};
+
+extern INTERNAL struct home oct_homes[MAX_ARENAS];
+
+static inline oct_zone *this_home(void)
+{
+    return &oct_homes[oct_thread.arena].zone;
+}
+
+/* The handle that users know a block's zone by. */
+static inline oct_zone *public_zone(oct_zone *zone)
+{
+    return is_default_zone(zone) ? &oct_homes[0].zone : zone;
+}
+
+/* Call before the first use of any arena but the first. */
+void oct_lineage_open_home(unsigned arena);
+
+/* The configuration has been checked. NULL if there is no memory. */
+oct_zone *oct_lineage_create(const struct oct_zone_config *config);
+
+void oct_lineage_reset(oct_zone *zone);
+void oct_lineage_destroy(oct_zone *zone);
+void oct_lineage_merge(oct_zone *zone);
+
+/* Visits the homes and all their descendants. The caller has frozen the heap. */
+typedef void zone_visitor(oct_zone *zone, void *context);
+void oct_lineage_each(zone_visitor *visit, void *context);
+
+void oct_lineage_each_lock(lock_action *action, void *context);
+
+#endif

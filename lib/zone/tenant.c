@@ -1,0 +1,209 @@
+/* Allocating, finding, resizing and freeing in a zone. */
+#include "tenant.h"
+
+#include "segment/large.h"
+#include "supply.h"
+
+static void note_spare(const struct span *span)
+{
+    if (span->zone->flags & ZONE_RANGE && span->size > PEEK(span->capacity))
+        range_of(span->zone)->has_spare = true;
+}
+
+static char *alloc_large(oct_zone *zone, const struct request *request, size_t *soiled)
+{
+    size_t capacity = large_capacity(request->size);
+    struct want want = {.size = request->growing ? with_spare(capacity) : capacity,
+                        .alignment = request->alignment,
+                        .movable = is_movable(zone, request->family)};
+
+    if (!zone_admits(zone, capacity))
+        return NULL;
+
+    struct span *span = oct_supply_run(zone, &want);
+    if (!span && request->growing) {
+        want.size = capacity;
+        span = oct_supply_run(zone, &want);
+    }
+    if (!span)
+        return NULL;
+    POKE(span->capacity, capacity);
+    span->note = note_for(request, capacity);
+    oct_supply_enlist(span, KIND_ZONE_LARGE);
+    note_spare(span);
+    zone->charge += capacity;
+    zone->unracked_blocks++;
+    *soiled = want.soiled;
+    return span->start;
+}
+
+static char *alloc(oct_zone *zone, const struct request *request, size_t *soiled)
+{
+    size_t length = extent_length_for(zone, request->size);
+    size_t aligned_size = max_size(request->size, request->alignment);
+
+    if (zone->body && is_small(aligned_size) &&
+        zone_rack(zone, class_of(aligned_size), is_movable(zone, request->family))->segments > 0 &&
+        !(zone->flags & ZONE_NO_FREE)) {
+        char *start = oct_tray_alloc(zone, class_of(aligned_size), request);
+
+        if (start)
+            return start;
+    }
+    if (zone_admits(zone, length * GRANULE)) {
+        char *start =
+            oct_extent_place(oct_extent_plain_spot(zone, length, request), length, request);
+
+        if (start)
+            return start;
+    }
+    if (zone->flags & ZONE_BUFFER || !oct_supply_body(zone))
+        return NULL;
+    if (!is_small(aligned_size))
+        return alloc_large(zone, request, soiled);
+
+    /* Close to the limit, a block may fit only if it is not rounded to its class. */
+    bool must_pack = !zone_admits(zone, rounded_size(aligned_size)) &&
+                     zone_admits(zone, length * GRANULE) && request->alignment <= GRANULE &&
+                     !(zone->flags & ZONE_RANGE);
+    return must_pack ? oct_extent_place(oct_extent_any_spot(zone, length), length, request)
+                     : oct_tray_alloc(zone, class_of(aligned_size), request);
+}
+
+/* A no-free zone loses the old place at every move, so a packed block that is growing takes room
+ * for the next steps. Returns NULL for any other. */
+static char *alloc_roomy(oct_zone *zone, const struct request *request, size_t *soiled)
+{
+    if (!request->growing || !(zone->flags & ZONE_NO_FREE) ||
+        !(is_small(request->size) || zone->flags & ZONE_BUFFER))
+        return NULL;
+
+    struct request roomy = *request;
+    roomy.size = is_small(request->size) ? rounded_size(request->size) : with_spare(request->size);
+    return alloc(zone, &roomy, soiled);
+}
+
+char *oct_tenant_alloc(oct_zone *zone, const struct request *request, size_t *soiled)
+{
+    *soiled = SIZE_MAX;
+
+    char *start = alloc_roomy(zone, request, soiled);
+    if (!start)
+        start = alloc(zone, request, soiled);
+    if (start || !(zone->flags & ZONE_RANGE))
+        return start;
+    oct_tenant_tidy(zone);
+    start = alloc(zone, request, soiled);
+
+    /* A full zone serves any request up to the largest that it can, if need be from a larger class.
+     */
+    size_t size = max_size(request->size, request->alignment);
+    for (unsigned shift = is_small(size) ? class_of(size) : SHIFT_LIMIT;
+         !start && shift < SHIFT_LIMIT; shift++)
+        if (zone_rack(zone, shift, is_movable(zone, request->family))->open)
+            start = oct_tray_alloc(zone, shift, request);
+    return start;
+}
+
+enum finding oct_tenant_locate(struct span *span, const void *address, struct block *block)
+{
+    unsigned kind = kind_at(span->start);
+    bool exact = span->zone && span->zone->flags & ZONE_EXACT;
+
+    *block = (struct block){.start = span->start, .zone = span->zone, .span = span};
+    if (kind == KIND_RECORDS || kind == KIND_HELD)
+        return FOUND_FREE;
+    if (kind == KIND_PACKED) {
+        struct packed *guest = guest_at(span, address);
+
+        return oct_extent_locate(guest ? guest : span->packed, address, block);
+    }
+    if (span->shift != 0) {
+        size_t index = block_index(address, span->shift);
+
+        block->start = segment_block(span, index);
+        block->capacity = segment_is_free(span, index) ? 0 : class_size(span->shift);
+        block->note = exact ? &span->notes[index] : NULL;
+    } else {
+        block->capacity = PEEK(span->capacity);
+        block->note = exact ? &span->note : NULL;
+    }
+    block->footprint = block->capacity;
+    if (distance(block->start, address) >= block->capacity)
+        return FOUND_FREE;
+    return block->start == address ? FOUND_LIVE : FOUND_INSIDE;
+}
+
+void oct_tenant_free(const struct block *block)
+{
+    oct_zone *zone = block->zone;
+
+    if (zone->flags & ZONE_NO_FREE)
+        return;
+    if (block->packed) {
+        oct_extent_free(block);
+    } else if (block->span->shift == 0) {
+        zone_refund(zone, block->footprint);
+        zone->unracked_blocks--;
+        oct_supply_release(block->span);
+    } else {
+        oct_tray_give(block->span, block->start);
+    }
+}
+
+static bool resize_large(const struct block *block, size_t capacity, bool spare)
+{
+    oct_zone *zone = block->zone;
+    size_t grain = oct_supply_grain(zone);
+
+    if (capacity > block->capacity && !zone_admits(zone, capacity - block->capacity))
+        return false;
+
+    bool done = oct_large_resize(block->span, capacity, grain, spare);
+    if (!done && !spare && zone->flags & ZONE_RANGE) {
+        oct_tenant_tidy(zone);
+        done = oct_large_resize(block->span, capacity, grain, spare);
+    }
+    if (done) {
+        note_spare(block->span);
+        zone_refund(zone, block->capacity);
+        zone->charge += capacity;
+    }
+    return done;
+}
+
+bool oct_tenant_resize(const struct block *block, size_t size, bool spare)
+{
+    size_t capacity = block->capacity;
+
+    if (block->zone->flags & ZONE_NO_FREE && size <= capacity)
+        return true;
+    if (block->packed)
+        return oct_extent_resize(block, size);
+    if (block->span->shift == 0)
+        capacity = large_capacity(size);
+    if (size > capacity || (capacity != block->capacity && !resize_large(block, capacity, spare)))
+        return false;
+    if (block->note)
+        block->note->slack = (uint16_t)(capacity - size);
+    return true;
+}
+
+void oct_tenant_tidy(oct_zone *zone)
+{
+    struct range *range = range_of(zone);
+
+    oct_tray_settle_all(zone);
+    oct_extent_drop_empty(zone);
+    if (!range->has_spare)
+        return;
+    lock_acquire(&range->pool.lock);
+    for (struct link *link = zone->body->spans; link; link = link->next) {
+        struct span *span = span_in_zone(link);
+
+        if (span->shift == 0)
+            oct_pool_shorten(span, PEEK(span->capacity));
+    }
+    lock_release(&range->pool.lock);
+    range->has_spare = false;
+}

@@ -1,0 +1,183 @@
+/* What a zone is made of. A zone has no thread cache: one lock covers it and its children, which
+ * keeps its figures exact. It begins with packed blocks alone, and gets a body when it outgrows
+ * them.
+ *
+ * The default zone's plain blocks lie in the arenas. For all else (placed blocks, children, merged
+ * zones) it has a home zone beside each arena, and every other zone descends from a home. */
+#ifndef OCT_ZONE_H
+#define OCT_ZONE_H
+
+#include "segment/holes.h"
+#include "segment/segment.h"
+
+enum zone_flag {
+    ZONE_NO_FREE = OCT_ZONE_NO_FREE,
+    ZONE_EXACT = OCT_ZONE_EXACT,
+    ZONE_CHILD = 1 << 2,
+    ZONE_HOME = 1 << 3,
+    ZONE_RANGE = 1 << 4,  /* contiguous, in a pool of its own */
+    ZONE_BUFFER = 1 << 5, /* contiguous, in the caller's memory */
+    ZONE_DEAD = 1 << 6,   /* destroyed; its record says so until it is reused */
+    ZONE_CONTIGUOUS = ZONE_RANGE | ZONE_BUFFER
+};
+
+struct oct_zone {
+    struct lock *lock;
+    struct body *body;    /* or NULL */
+    struct link *extents; /* packed; new blocks are bumped from the first */
+    size_t charge; /* the bytes of the live blocks, and of those that the trays have at hand */
+    size_t earlier_peak;    /* of the charge, up to the last time that it fell */
+    size_t limit;           /* SIZE_MAX for none */
+    size_t unracked_blocks; /* packed and large; the racks count the others */
+    uint32_t step;
+    uint16_t flags;
+    bool extra_is_record;
+    oct_zone *parent;
+    struct link among_siblings; /* covered by the parent's lock */
+    struct link *children;
+    char *name;
+    _Atomic(void *) extra; /* read without the lock */
+#if OCT_CHECKING
+    struct quarantine quarantine;
+#endif
+};
+
+/* Blocks that share a word of a segment's bitmap. */
+struct slots {
+    char *block; /* if there is just one; else that of the word's bit 0 */
+    uint64_t *word;
+    uint64_t mask;
+    struct note *note; /* of `block`, in an exact zone */
+};
+
+/* See tray.h. */
+struct tray {
+    struct slots *top, *stash, *stash_end;
+    struct slots claim;
+    struct rack rack;
+};
+
+#define EXTENT_BINS 10
+
+struct body {
+    struct tray trays[OCT_CLASS_COUNT];
+    struct link *spans;   /* segments and large blocks */
+    struct span *reserve; /* where the next segments come from, or NULL */
+    struct link *spares;  /* empty segments that share a page with others */
+    size_t next_step;
+    unsigned kept_empty; /* a bit for each class that has kept an empty segment since it settled */
+    /* Packed segments for placed blocks. In bin i, the longest hole is below 2^(i + 1) granules. */
+    struct link *bins[EXTENT_BINS];
+    struct packed *nursery; /* the one where clusters start, or NULL */
+};
+
+/* The body of a ZONE_RANGE. */
+struct range {
+    struct body body;
+    struct tray handle_trays[OCT_CLASS_COUNT]; /* kept apart, so that a whole segment can move */
+    bool has_spare;                            /* some large block may have spare room */
+    char *mapping;
+    struct pool pool; /* locked only by a holder of the zone's lock */
+};
+
+/* A ZONE_BUFFER. Its one extent's record and the index's nodes follow it. */
+struct buffer {
+    oct_zone zone;
+    struct hole_index index;
+    char name[32];
+};
+
+/* What to allocate. */
+struct request {
+    size_t size;      /* at most LARGEST_REQUEST */
+    size_t alignment; /* 0, or a power of two */
+    bool zeroed;
+    bool growing; /* a block is moving here to grow, and will probably grow again */
+    enum oct_family family;
+    uint32_t tag;
+};
+
+/* Where a block is. */
+struct block {
+    char *start;
+    size_t capacity;       /* usable bytes */
+    size_t footprint;      /* with a packed block's note */
+    oct_zone *zone;        /* NULL for a plain block of the default zone */
+    struct span *span;     /* NULL in a buffer */
+    struct packed *packed; /* or NULL */
+    struct note *note;     /* NULL unless the zone is exact */
+};
+
+enum finding {
+    FOUND_LIVE,
+    FOUND_INSIDE, /* a live block holds the address, but does not start there */
+    FOUND_FREE,
+    FOUND_NOTHING
+};
+
+static inline struct range *range_of(const oct_zone *zone)
+{
+    return CONTAINER_OF(zone->body, struct range, body);
+}
+
+static inline struct buffer *buffer_of(const oct_zone *zone)
+{
+    return CONTAINER_OF(zone, struct buffer, zone);
+}
+
+static inline oct_zone *zone_of_link(const struct link *link)
+{
+    return CONTAINER_OF(link, oct_zone, among_siblings);
+}
+
+static inline bool is_default_zone(const oct_zone *zone)
+{
+    return !zone || zone->flags & ZONE_HOME;
+}
+
+/* The zone has a body. */
+ALWAYS_INLINE struct tray *zone_tray(const oct_zone *zone, size_t shift, bool movable)
+{
+    return &(movable ? range_of(zone)->handle_trays : zone->body->trays)[shift - MIN_SHIFT];
+}
+
+static inline struct rack *zone_rack(const oct_zone *zone, unsigned shift, bool movable)
+{
+    return &zone_tray(zone, shift, movable)->rack;
+}
+
+static inline bool is_movable(const oct_zone *zone, enum oct_family family)
+{
+    return family == OCT_FAMILY_HANDLE && zone->flags & ZONE_RANGE;
+}
+
+ALWAYS_INLINE bool zone_has_credit(const oct_zone *zone, size_t footprint)
+{
+    return LIKELY(zone->limit == SIZE_MAX) || footprint <= excess(zone->limit, zone->charge);
+}
+
+ALWAYS_INLINE size_t zone_peak(const oct_zone *zone)
+{
+    return max_size(zone->earlier_peak, zone->charge);
+}
+
+ALWAYS_INLINE void zone_refund(oct_zone *zone, size_t footprint)
+{
+    zone->earlier_peak = zone_peak(zone);
+    zone->charge -= footprint;
+}
+
+/* The size that was asked for, if the zone knows it. A packed block's note lies behind it, where an
+ * overrun can reach, so the result is kept within the block. */
+static inline size_t block_size(const struct block *block)
+{
+    return excess(block->capacity, block->note ? block->note->slack : 0);
+}
+
+static inline struct note note_for(const struct request *request, size_t capacity)
+{
+    return (struct note){request->tag, (uint16_t)(capacity - request->size),
+                         (uint16_t)request->family};
+}
+
+#endif
