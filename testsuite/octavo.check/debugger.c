@@ -217,12 +217,15 @@ static void keep_some_and_lose_one(void)
     kept[0] = oct_malloc(0);
     zone = oct_zone_create(0, 0);
     *(void **)oct_zone_extra(zone, sizeof(void *)) = oct_zone_malloc(zone, 7);
-    oct_malloc(3 * MIB);
+    /* With 32 bits, some stray number would point into a block of megabytes. */
+    oct_malloc(sizeof(void *) == 8 ? 3 * MIB : 9000);
 }
 
 static void only_unreachable_blocks_leak(void)
 {
-    CHECK(strstr(leaks_after(keep_some_and_lose_one), "leak: 1 block of 3145728 bytes"));
+    CHECK(strstr(leaks_after(keep_some_and_lose_one), sizeof(void *) == 8
+                                                          ? "leak: 1 block of 3145728 bytes"
+                                                          : "leak: 1 block of 9000 bytes"));
 }
 
 static void keep_one_far_into_a_reservation_and_lose_one(void)
