@@ -73,6 +73,13 @@ static oct_zone *create_in_buffer(const struct oct_zone_config *config)
     return &buffer->zone;
 }
 
+static void enlist(oct_zone *zone)
+{
+    lock_acquire(zone->parent->lock);
+    list_push(&zone->parent->children, &zone->among_siblings);
+    lock_release(zone->parent->lock);
+}
+
 static bool open_range(oct_zone *zone, const struct oct_zone_config *config)
 {
     size_t prefix = round_up(config->extra, SEGMENT_SIZE);
@@ -81,12 +88,9 @@ static bool open_range(oct_zone *zone, const struct oct_zone_config *config)
 
     if (!range)
         return false;
-    /* The zone's lock keeps a fork from finding the map locked by a thread that holds no other. */
-    lock_acquire(zone->lock);
     lock_acquire(&range->pool.lock);
     bool opened = oct_pool_open_range(&range->pool, prefix, size);
     lock_release(&range->pool.lock);
-    lock_release(zone->lock);
     if (!opened) {
         oct_record_free(range);
         return false;
@@ -95,6 +99,19 @@ static bool open_range(oct_zone *zone, const struct oct_zone_config *config)
     zone->body = &range->body;
     zone->extra = prefix > 0 ? range->mapping : NULL;
     return true;
+}
+
+/* The zone's lock keeps a fork or a check from finding a range in the map that no zone lists. */
+static oct_zone *enlist_with_range(oct_zone *zone, const struct oct_zone_config *config)
+{
+    lock_acquire(zone->lock);
+    bool opened = open_range(zone, config);
+    if (opened)
+        enlist(zone);
+    lock_release(zone->lock);
+    if (!opened)
+        oct_record_free(zone);
+    return opened ? zone : NULL;
 }
 
 static oct_zone *new_zone(const struct oct_zone_config *config, unsigned flags)
@@ -110,7 +127,7 @@ static oct_zone *new_zone(const struct oct_zone_config *config, unsigned flags)
     if (extra > 0)
         POKE(zone->extra,
              apart ? oct_record_calloc(extra) : memset((char *)zone + ZONE_RECORD, 0, extra));
-    if ((extra > 0 && !zone->extra) || (flags & ZONE_RANGE && !open_range(zone, config))) {
+    if (extra > 0 && !zone->extra) {
         oct_record_free(zone);
         return NULL;
     }
@@ -129,6 +146,8 @@ oct_zone *oct_lineage_create(const struct oct_zone_config *config)
     if (!zone)
         return NULL;
     zone->parent = is_default_zone(config->parent) ? this_home() : config->parent;
+    if (flags & ZONE_RANGE)
+        return enlist_with_range(zone, config);
     if (flags & ZONE_CHILD) {
         zone->lock = zone->parent->lock;
         zone->step = (uint32_t)min_size(max_size(config->start_size, config->step), LARGEST_GUEST);
@@ -137,10 +156,7 @@ oct_zone *oct_lineage_create(const struct oct_zone_config *config)
     if (flags == 0 && !(zone->flags & ZONE_NO_FREE) && config->start_size > SEGMENT_SIZE &&
         oct_supply_body(zone))
         oct_supply_reserve(zone, min_size(config->start_size, LARGEST_HINT));
-
-    lock_acquire(zone->parent->lock);
-    list_push(&zone->parent->children, &zone->among_siblings);
-    lock_release(zone->parent->lock);
+    enlist(zone);
     return zone;
 }
 

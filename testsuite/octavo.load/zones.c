@@ -1,6 +1,8 @@
 /* Zones are destroyed and made again, often at the same address, while their users live on. */
 #include "crowd.h"
 
+#include <unistd.h>
+
 static struct {
     _Alignas(8) pthread_rwlock_t lock; /* readers use the zone, and a writer replaces it */
     oct_zone *zone;
@@ -56,7 +58,25 @@ static void zones_are_replaced_under_busy_workers(void)
     CHECK_AT_MOST(stats_now().peak_bytes, allowance(32 * MIB));
 }
 
+static void make_contiguous_zones(size_t number)
+{
+    (void)number;
+    while (!crowd_is_leaving)
+        oct_zone_destroy(oct_zone_create_with(&(struct oct_zone_config){.capacity = MIB}));
+}
+
+static void a_check_never_finds_a_half_made_zone(void)
+{
+    crowd_start(2, make_contiguous_zones);
+    for (size_t i = test_scaled(300); i > 0; i--) {
+        CHECK_EQUAL(oct_check_heap(), 0);
+        usleep(100);
+    }
+    crowd_join();
+}
+
 int main(void)
 {
+    RUN(a_check_never_finds_a_half_made_zone);
     RUN(zones_are_replaced_under_busy_workers);
 }
