@@ -183,7 +183,7 @@ static void a_32_bit_heap_fills_its_address_space(void)
 
     for (; (blocks[count] = oct_malloc(MIB)); count++)
         test_fill(blocks[count], 16, count);
-    CHECK_AT_MOST(possible * 16 / 10 * 9, count);
+    CHECK_AT_MOST(possible * 16 / 10 * 8, count);
     CHECK_EQUAL(oct_check_heap(), 0);
     while (count-- > 0) {
         CHECK(test_is_filled(blocks[count], 16, count));

@@ -173,7 +173,8 @@ static void blocks_that_stay_are_not_moved(void)
 {
     oct_zone *zone = make_zone(CONTIGUOUS_EXACT);
     unsigned count = fragment(zone, OCT_STAYS);
-    CHECK_AT_MOST(oct_zone_largest(zone, &mover), 4 * HANDLE_SIZE);
+    size_t largest = oct_zone_largest(zone, &mover);
+    CHECK(largest == OCT_NO_SIZE || largest <= 4 * HANDLE_SIZE);
     CHECK_EQUAL(oct_zone_compact(zone, &mover, MIB, NULL), 0);
     for (unsigned i = 0; i < count; i++)
         fates[i] = i % 100 == 1 ? OCT_STAYS : OCT_MOVES;

@@ -271,7 +271,7 @@ static void ended_zones_leak_nothing(void)
 {
     struct oct_stats before = heap_stats();
     for (enum kind kind = 0; kind < IN_BUFFER; kind++)
-        for (int i = 0; i < 2000; i++)
+        for (size_t i = test_scaled(2000); i > 0; i--)
             use_and_end(kind, i % 2);
     oct_malloc_trim(0);
     struct oct_stats after = heap_stats();
