@@ -11,10 +11,11 @@ static _Alignas(8) pthread_barrier_t barrier;
 
 static void *open_library(void)
 {
+#ifndef __GLIBC__
+    test_unsupported("musl opens only libraries built with -ftls-model=global-dynamic");
+#endif
     void *library = dlopen(path, RTLD_NOW);
 
-    if (!library && strstr(dlerror(), "initial-exec TLS"))
-        test_unsupported("musl opens only libraries built with -ftls-model=global-dynamic");
     CHECK(library);
     return library;
 }
