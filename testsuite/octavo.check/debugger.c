@@ -300,11 +300,11 @@ static void touched_blocks_are_listed(void)
         CHECK(blocks[3][5] == 7 && blocks[3][6] == 7);
         blocks[8 - round][0] = 1;
         const char *text = test_stderr_of(end_touch_tracking);
-        CHECK(listed == 2 && strstr(text, "\n103 bytes in 1 block"));
-#ifndef __powerpc__
-        CHECK(!OCT_HAS_UNWINDER || strstr(text, "  touched:"));
-#endif
+        CHECK(listed == 2 && strstr(text, round ? " of 210 bytes" : " of 211 bytes"));
+#if OCT_HAS_UNWINDER && !defined __powerpc__
+        CHECK(strstr(text, "\n103 bytes in 1 block") && strstr(text, "  touched:"));
         CHECK(strstr(text, round ? "\n107 bytes" : "\n108 bytes"));
+#endif
     }
     CHECK(is_readable((const char *)blocks[0]));
     oct_zone_destroy(zone);
