@@ -214,6 +214,8 @@ static void pointer_info_gives_block_and_zone(void)
 
 static void the_lesser_calls_work(void)
 {
+    if (test_is_under_tsan())
+        test_unsupported("ThreadSanitizer has a cfree of its own");
     malloc_singlethreaded();
     CHECK_EQUAL(mstats(), 1);
     CHECK_AT_MOST(100, malloc_good_size(100));
