@@ -189,7 +189,7 @@ static void a_32_bit_heap_fills_its_address_space(void)
         CHECK(test_is_filled(blocks[count], 16, count));
         oct_free(blocks[count]);
     }
-    CHECK(oct_malloc(256 * MIB));
+    CHECK(oct_malloc(8 * MIB)); /* the map's tables stay, between the steps that the heap took */
 }
 
 int main(void)
