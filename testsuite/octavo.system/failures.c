@@ -159,7 +159,7 @@ static void use_handles(void)
 static void *allocate_in_thread(void *unused)
 {
     for (size_t i = 0; i < 40; i++)
-        keep(oct_malloc(STAMP_BYTES << i % 14));
+        keep(oct_malloc((size_t)STAMP_BYTES << i % 14));
     return unused;
 }
 
