@@ -21,7 +21,8 @@
 #endif
 
 #define SMALLEST_PAGE  (4 * KIB)
-#define OUT_OF_THE_WAY 200 /* a file descriptor above those that programs choose by number */
+#define MARGIN         (4 * MIB) /* the most that the layers above round an address by */
+#define OUT_OF_THE_WAY 200       /* a file descriptor above those that programs choose by number */
 
 /* MADV_GUARD_INSTALL and MADV_GUARD_REMOVE, which older headers lack. */
 #define GUARD_INSTALL 102
@@ -94,7 +95,7 @@ size_t oct_os_page_size(void)
 
 /* Maps more than is asked for and trims both ends; an end that cannot be trimmed costs only
  * address space. The highest aligned place is the one that adjoins the previous mapping. */
-void *oct_os_map(size_t size, size_t alignment, bool sparse)
+static char *map_aligned(size_t size, size_t alignment, bool sparse)
 {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | (sparse ? MAP_NORESERVE : 0);
     size_t padded;
@@ -114,6 +115,22 @@ void *oct_os_map(size_t size, size_t alignment, bool sparse)
     if (start + size < mapping + padded)
         oct_os_unmap(start + size, distance(start + size, mapping + padded));
     return start;
+}
+
+/* Near either end of 32 bits, rounding an address would give NULL. What lands there is left mapped
+ * and unused, so that the next try lands elsewhere. */
+void *oct_os_map(size_t size, size_t alignment, bool sparse)
+{
+    for (char *start; (start = map_aligned(size, alignment, sparse));) {
+        char *first = higher(start, (char *)MARGIN);
+        char *last = lower(start + (size - 1), (char *)(UINTPTR_MAX - MARGIN));
+
+        if (first == start && last == start + (size - 1))
+            return start;
+        if ((uintptr_t)first < (uintptr_t)last)
+            oct_os_unmap(first, distance(first, last) + 1);
+    }
+    return NULL;
 }
 
 bool oct_os_unmap(void *start, size_t size)

@@ -66,8 +66,7 @@ bool oct_map_cover(const char *start, size_t size)
     char *first = align_down(start, TABLE_SIZE);
     char *last = align_down(start + size - 1, SEGMENT_SIZE);
 
-    /* At either end of 32 bits, rounding an address would give NULL. */
-    if (!first || !is_mappable(last) || (uintptr_t)last > UINTPTR_MAX - TABLE_SIZE)
+    if (!is_mappable(last))
         return false;
     lock_acquire(&map_lock);
     bool covered = make_tables(first, distance(first, start + size));
