@@ -5,8 +5,6 @@
 #include "os/options.h"
 #include "os/os.h"
 
-#include <string.h>
-
 /* The pools that hold more than a little share these two. */
 #define BASE_ALLOWANCE (40 * MIB)
 #define LARGEST_BONUS  (512 * MIB)
@@ -136,7 +134,7 @@ void oct_resident_shed(struct pool *pool)
 
 /* Makes a dirty run clean from `start` on. The purge takes in clean neighbours as far as the next
  * huge page, which lets the kernel use one there again. What shares a page with a block in use
- * cannot be purged, and is zeroed. */
+ * cannot be purged, and stays dirty. Returns false if the system refuses. */
 static bool clean_run(struct pool *pool, struct span *run, char *start)
 {
     size_t page = oct_os_page_size();
@@ -144,17 +142,15 @@ static bool clean_run(struct pool *pool, struct span *run, char *start)
     char *floor = start == run->start ? clean_start_below(pool, start) : start;
     char *from = align_up(higher(floor, align_down(start, HUGE_PAGE)), page);
     char *to = align_down(lower(clean_end_above(pool, end), align_up(end, HUGE_PAGE)), page);
-    size_t size = distance(start, end);
 
-    if (from >= to)
-        from = to = end;
-    else if (!purge_pages(from, to))
+    start = higher(start, from);
+    end = lower(end, to);
+    if (start >= end)
+        return true;
+    if (!purge_pages(from, to))
         return false;
-    if (from > start)
-        memset(start, 0, distance(start, lower(from, end)));
-    if (to < end)
-        memset(higher(to, start), 0, distance(higher(to, start), end));
 
+    size_t size = distance(start, end);
     oct_run_cut(pool, run, start, size);
     run = oct_run_add(pool, start, size, SHELF_CLEAN);
     atomic_fetch_sub_explicit(&resident, size, memory_order_relaxed);
@@ -166,14 +162,16 @@ static bool clean_run(struct pool *pool, struct span *run, char *start)
 /* The largest runs go first: they take the fewest calls, and best fit would use them last. */
 static bool purge_down_to(struct pool *pool, size_t keep)
 {
-    while (pool_idle(pool) > keep) {
+    for (size_t before = SIZE_MAX; pool_idle(pool) > keep && pool_idle(pool) < before;) {
         struct span *run = oct_run_largest(pool, SHELF_DIRTY);
         struct span *low = oct_run_largest(pool, SHELF_LOW);
 
         if (!run || (low && low->size > run->size))
             run = low;
+        before = pool_idle(pool);
 
-        char *start = span_end(run) - min_size(pool_idle(pool) - keep, run->size);
+        size_t wanted = max_size(before - keep, 2 * oct_os_page_size());
+        char *start = span_end(run) - min_size(wanted, run->size);
         if (!clean_run(pool, run, higher(run->start, align_down(start, HUGE_PAGE))))
             return false;
     }
@@ -233,9 +231,21 @@ static void trim_clean_run(struct pool *pool, struct span *run, void *context)
         oct_map_purge(run->start + SEGMENT_SIZE, run->size - 2 * SEGMENT_SIZE);
 }
 
+static void trim_short_run(struct pool *pool, struct span *run, void *context)
+{
+    if (pool_idle(pool) > *(const size_t *)context)
+        clean_run(pool, run, run->start);
+}
+
+/* Where pages are larger than segments, the largest run may have no page to itself while others do.
+ */
 void oct_resident_trim(struct pool *pool, size_t keep)
 {
     pool->retention.bonus = pool->retention.purged = 0;
     purge_down_to(pool, keep);
+    if (oct_os_page_size() > SEGMENT_SIZE) {
+        oct_run_each(pool, SHELF_DIRTY, trim_short_run, &keep);
+        oct_run_each(pool, SHELF_LOW, trim_short_run, &keep);
+    }
     oct_run_each(pool, SHELF_CLEAN, trim_clean_run, NULL);
 }

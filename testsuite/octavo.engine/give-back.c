@@ -44,8 +44,7 @@ static void check_gibibyte(size_t size, bool at_random)
     if (at_random)
         test_shuffle(batch.blocks, batch.count);
     release(batch);
-    /* Each free segment that is kept may hold a whole page. */
-    CHECK_AT_MOST(test_resident_bytes(), (oct_page_size() > OCT_SEGMENT_SIZE ? 400 : 100) * MIB);
+    CHECK_AT_MOST(test_resident_bytes(), 100 * MIB);
     oct_malloc_trim(0);
     CHECK_AT_MOST(test_resident_bytes(), 10 * MIB);
 }
