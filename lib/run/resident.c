@@ -159,8 +159,15 @@ static bool clean_run(struct pool *pool, struct span *run, char *start)
     return true;
 }
 
-/* The largest runs go first: they take the fewest calls, and best fit would use them last. */
-static bool purge_down_to(struct pool *pool, size_t keep)
+static void clean_if_over(struct pool *pool, struct span *run, void *context)
+{
+    if (pool_idle(pool) > *(const size_t *)context)
+        clean_run(pool, run, run->start);
+}
+
+/* The largest runs go first: they take the fewest calls, and best fit would use them last. Where
+ * pages are larger than segments, the largest may have no page to itself while others do. */
+static void purge_down_to(struct pool *pool, size_t keep)
 {
     for (size_t before = SIZE_MAX; pool_idle(pool) > keep && pool_idle(pool) < before;) {
         struct span *run = oct_run_largest(pool, SHELF_DIRTY);
@@ -173,9 +180,12 @@ static bool purge_down_to(struct pool *pool, size_t keep)
         size_t wanted = max_size(before - keep, 2 * oct_os_page_size());
         char *start = span_end(run) - min_size(wanted, run->size);
         if (!clean_run(pool, run, higher(run->start, align_down(start, HUGE_PAGE))))
-            return false;
+            return;
     }
-    return true;
+    if (pool_idle(pool) > keep) {
+        oct_run_each(pool, SHELF_DIRTY, clean_if_over, &keep);
+        oct_run_each(pool, SHELF_LOW, clean_if_over, &keep);
+    }
 }
 
 static void decay_bonus(struct retention *retention, size_t idle)
@@ -200,7 +210,8 @@ void oct_resident_review(struct pool *pool)
 
     if (retention->bonus > 0)
         decay_bonus(retention, idle);
-    if (idle <= earned + retention->bonus ||
+    retention->stuck = min_size(retention->stuck, idle);
+    if (idle <= earned + retention->bonus || idle <= retention->stuck + retention->stuck / 16 ||
         (uint64_t)(idle - earned - retention->bonus) * max_size(PEEK(sharing_pools), 1) <=
             BASE_ALLOWANCE)
         return;
@@ -210,8 +221,8 @@ void oct_resident_review(struct pool *pool)
     size_t base = earned + share_of(BASE_ALLOWANCE);
     retention->bonus =
         excess(retention->bonus, 2 * excess(idle, base + retention->bonus) + base / 4);
-    if (!purge_down_to(pool, base / 4 * 3 + retention->bonus))
-        retention->bonus = pool_idle(pool); /* locked memory: do not try again at every free */
+    purge_down_to(pool, base / 4 * 3 + retention->bonus);
+    retention->stuck = pool_idle(pool) > base + retention->bonus ? pool_idle(pool) : 0;
     retention->purged = min_size(retention->purged + (idle - pool_idle(pool)), LARGEST_BONUS);
     retention->purged_at = oct_os_milliseconds();
 }
@@ -231,21 +242,9 @@ static void trim_clean_run(struct pool *pool, struct span *run, void *context)
         oct_map_purge(run->start + SEGMENT_SIZE, run->size - 2 * SEGMENT_SIZE);
 }
 
-static void trim_short_run(struct pool *pool, struct span *run, void *context)
-{
-    if (pool_idle(pool) > *(const size_t *)context)
-        clean_run(pool, run, run->start);
-}
-
-/* Where pages are larger than segments, the largest run may have no page to itself while others do.
- */
 void oct_resident_trim(struct pool *pool, size_t keep)
 {
     pool->retention.bonus = pool->retention.purged = 0;
     purge_down_to(pool, keep);
-    if (oct_os_page_size() > SEGMENT_SIZE) {
-        oct_run_each(pool, SHELF_DIRTY, trim_short_run, &keep);
-        oct_run_each(pool, SHELF_LOW, trim_short_run, &keep);
-    }
     oct_run_each(pool, SHELF_CLEAN, trim_clean_run, NULL);
 }
