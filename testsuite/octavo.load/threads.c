@@ -11,7 +11,9 @@ static void check_all_comes_back(void)
     clear_the_table();
     CHECK_EQUAL(oct_check_heap(), 0);
     oct_malloc_trim(0);
-    CHECK_AT_MOST(stats_now().resident_bytes, allowance(2 * MIB));
+    /* Each segment that stays holds a whole page. */
+    size_t most = oct_page_size() > OCT_SEGMENT_SIZE ? 4 * MIB : 2 * MIB;
+    CHECK_AT_MOST(stats_now().resident_bytes, allowance(most));
 }
 
 static void trade_together(size_t number)

@@ -152,7 +152,9 @@ static void named_zones_leak_nothing(void)
     oct_malloc_trim(0);
     oct_get_stats(&after);
     CHECK(after.zones == before.zones && after.live_bytes == before.live_bytes);
-    CHECK_AT_MOST(after.resident_bytes, before.resident_bytes + MIB);
+    /* Each segment that stays holds a whole page. */
+    size_t most = oct_page_size() > OCT_SEGMENT_SIZE ? 2 * MIB : MIB;
+    CHECK_AT_MOST(after.resident_bytes, before.resident_bytes + most);
 }
 
 static char own_memory[64];
