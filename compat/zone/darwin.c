@@ -74,11 +74,6 @@ void malloc_zone_batch_free(malloc_zone_t *zone, void **blocks, unsigned count)
             zone->free(zone, blocks[i]);
 }
 
-static bool starts_block(const void *address, struct oct_block *block)
-{
-    return oct_block_at(address, block) && block->start == address;
-}
-
 malloc_zone_t *malloc_zone_from_ptr(const void *address)
 {
     struct oct_block block;

@@ -28,6 +28,17 @@ static inline oct_zone *native_of(const malloc_zone_t *handle)
     return handle->reserved1;
 }
 
+/* The same, where NULL cannot stand for the default zone. */
+static inline oct_zone *real_zone_of(const malloc_zone_t *handle)
+{
+    return native_of(handle) ? native_of(handle) : oct_default_zone();
+}
+
+static inline bool starts_block(const void *address, struct oct_block *block)
+{
+    return oct_block_at(address, block) && block->start == address;
+}
+
 /* Creates a zone and returns its handle, or NULL. `parent` is NULL for all but a child. */
 malloc_zone_t *oct_handle_create(oct_zone *parent, size_t start_size, size_t step, bool can_free);
 

@@ -24,8 +24,7 @@ NXZone *NXCreateChildZone(NXZone *parent, size_t startSize, size_t granularity, 
         errno = EINVAL;
         return NX_NOZONE;
     }
-    oct_zone *native = native_of(parent) ? native_of(parent) : oct_default_zone();
-    return oct_handle_create(native, startSize, granularity, canFree);
+    return oct_handle_create(real_zone_of(parent), startSize, granularity, canFree);
 }
 
 void NXMergeZone(NXZone *child)
