@@ -1,6 +1,7 @@
 /* What every call does on its way in and out: the lock, the blame and the result code.
  *
  * The layers, lowest first: entry, heap, master, scramble, purge, room, and then the Mac's calls.
+ * Most calls have a short path, called "plain", for the application heap when nothing is watching.
  */
 #ifndef OCTM_ENTRY_H
 #define OCTM_ENTRY_H
