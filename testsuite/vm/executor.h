@@ -3,6 +3,7 @@
 #ifndef EXECUTOR_H
 #define EXECUTOR_H
 
+#include "failure.h"
 #include "heap.h"
 
 struct call {
@@ -34,5 +35,8 @@ void executor_join_thread(int thread);
 
 /* Makes every call that is waiting. */
 void executor_flush(void);
+
+/* Ends the run over a mistake in the script, after the calls that came before it. */
+#define MISTAKE(...) (executor_flush(), fail(EXIT_TROUBLE, __VA_ARGS__))
 
 #endif

@@ -3,7 +3,7 @@
  * allocator's records, so it works for any allocator. */
 #include "html.h"
 
-#include "report.h"
+#include "figures.h"
 
 #include <inttypes.h>
 #include <octavo.h>

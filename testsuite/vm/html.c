@@ -3,6 +3,7 @@
 
 #include "api.h"
 #include "failure.h"
+#include "figures.h"
 #include "report.h"
 #include "settings.h"
 

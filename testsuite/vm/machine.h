@@ -1,4 +1,6 @@
-/* Runs a script, as settings.h says, and leaves its figures in the meter. */
+/* Runs a script, as settings.h says, and leaves its figures in the meter. A line goes through the
+ * reader, the parser, this machine, the planner and the executor, to one of the interfaces in
+ * api.h. */
 #ifndef MACHINE_H
 #define MACHINE_H
 

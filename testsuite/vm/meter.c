@@ -2,8 +2,8 @@
 #include "meter.h"
 
 #include "api.h"
+#include "clock.h"
 #include "dice.h"
-#include "progress.h"
 #include "settings.h"
 #include "threads.h"
 

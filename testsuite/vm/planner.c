@@ -2,7 +2,6 @@
 #include "planner.h"
 
 #include "executor.h"
-#include "failure.h"
 #include "meter.h"
 #include "values.h"
 

@@ -1,10 +1,11 @@
 /* See progress.h. */
 #include "progress.h"
 
+#include "clock.h"
+
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -14,13 +15,6 @@ enum {
 
 static bool enabled, shown;
 static uint64_t due;
-
-uint64_t clock_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 void progress_enable(void)
 {

@@ -2,16 +2,11 @@
 #ifndef PROGRESS_H
 #define PROGRESS_H
 
-#include <stdint.h>
-
 void progress_enable(void);
 void progress_disable(void);
 
 /* Cheap enough to call thousands of times a second. */
 __attribute__((format(printf, 1, 2))) void progress_show(const char *format, ...);
 void progress_clear(void);
-
-/* Nanoseconds since some fixed time. */
-uint64_t clock_now(void);
 
 #endif

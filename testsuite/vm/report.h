@@ -2,45 +2,10 @@
 #ifndef REPORT_H
 #define REPORT_H
 
-#include "meter.h"
-
 #include <stdio.h>
 
 void report_text(FILE *out);
 void report_json(FILE *out);
 void report_html(FILE *out);
-
-/* ---- What the three share ---- */
-
-struct figure {
-    char text[32];
-};
-
-/* Such as "1.5 MiB" and "12,345". */
-struct figure bytes_figure(double bytes);
-struct figure count_figure(uint64_t count);
-
-#define BYTES(bytes) bytes_figure((double)(bytes)).text
-#define COUNT(count) count_figure(count).text
-
-static inline double ratio(uint64_t part, uint64_t whole)
-{
-    return whole ? (double)part / (double)whole : 0;
-}
-
-static inline uint64_t waste_of(const struct size_class *class)
-{
-    return class->given > class->requested ? class->given - class->requested : 0;
-}
-
-static inline double bound_of_class(unsigned index)
-{
-    return index ? 2 * (double)((uint64_t)1 << (index - 1)) : 1;
-}
-
-struct size_class all_classes(void);
-
-/* Calls `note` with each thing that a reader of these figures should know. */
-void each_caveat(FILE *out, void (*note)(FILE *out, const char *text));
 
 #endif

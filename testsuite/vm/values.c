@@ -3,7 +3,6 @@
 
 #include "dice.h"
 #include "executor.h"
-#include "failure.h"
 
 #include <inttypes.h>
 

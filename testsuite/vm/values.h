@@ -15,7 +15,4 @@ size_t size_of_value(const struct value *value);
 /* Sets the name and the hash of `key`. */
 void key_of(const struct reference *reference, struct named *key);
 
-/* Ends the run over a mistake in the script, after the calls that came before it. */
-#define MISTAKE(...) (executor_flush(), fail(EXIT_TROUBLE, __VA_ARGS__))
-
 #endif
