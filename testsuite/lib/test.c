@@ -54,7 +54,7 @@ void test_unsupported(const char *reason)
 
 static int open_capture(void)
 {
-    int capture = memfd_create("stderr", 0);
+    int capture = memfd_create("output", 0);
     CHECK(capture >= 0);
     return capture;
 }
@@ -69,16 +69,26 @@ static const char *close_capture(int capture)
     return text;
 }
 
-const char *test_stderr_of(void (*function)(void))
+static const char *output_of(void (*function)(void), FILE *stream)
 {
     int capture = open_capture();
-    int saved = dup(STDERR_FILENO);
-    dup2(capture, STDERR_FILENO);
+    int saved = dup(fileno(stream));
+    dup2(capture, fileno(stream));
     function();
-    fflush(stderr);
-    dup2(saved, STDERR_FILENO);
+    fflush(stream);
+    dup2(saved, fileno(stream));
     close(saved);
     return close_capture(capture);
+}
+
+const char *test_stdout_of(void (*function)(void))
+{
+    return output_of(function, stdout);
+}
+
+const char *test_stderr_of(void (*function)(void))
+{
+    return output_of(function, stderr);
 }
 
 /* Returns the wait status. */

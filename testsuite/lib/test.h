@@ -42,7 +42,8 @@ void test_compare(const char *file, int line, const char *what, intmax_t left, i
 /* Ends the case as UNSUPPORTED. */
 __attribute__((noreturn)) void test_unsupported(const char *reason);
 
-/* Calls FUNCTION and returns what it wrote to standard error, valid until the next call. */
+/* These call FUNCTION and return what it wrote to that stream, valid until the next call. */
+const char *test_stdout_of(void (*function)(void));
 const char *test_stderr_of(void (*function)(void));
 
 /* What the program is running on. */

@@ -1,5 +1,5 @@
 /* Darwin's statistics, enumeration and printing. */
-#include "../octavo.next/stdout.h"
+#include "test.h"
 
 #include <malloc/malloc.h>
 #include <octavo.h>
@@ -159,7 +159,7 @@ static void printing_names_zones_and_blocks(void)
     malloc_set_zone_name(filled_zone(), "100%s");
     char line[100];
     snprintf(line, sizeof line, "\t%p: %zu bytes\n", blocks[9], malloc_size(blocks[9]));
-    const char *output = output_of(print_everything);
+    const char *output = test_stdout_of(print_everything);
     CHECK(strstr(output, "(DefaultMallocZone)") && strstr(output, "(100%s): 300 blocks"));
     CHECK(strstr(output, line));
     CHECK(strstr(output, "in registered zone") && strstr(output, "not in heap"));

@@ -1,9 +1,10 @@
 /* NeXTSTEP's malloc_debug, malloc_error and NXMallocCheck. */
-#include "stdout.h"
+#include "test.h"
 
 #include <errno.h>
 #include <octavo.h>
 #include <string.h>
+#include <unistd.h>
 #include <zone.h>
 
 enum {
@@ -174,7 +175,7 @@ static void expect_damage(void)
 static void the_check_finds_damage(void)
 {
     damage_the_heap();
-    CHECK(strstr(output_of(expect_damage), "NXMallocCheck: the heap is damaged"));
+    CHECK(strstr(test_stdout_of(expect_damage), "NXMallocCheck: the heap is damaged"));
     _exit(0);
 }
 

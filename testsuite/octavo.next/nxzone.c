@@ -1,10 +1,11 @@
 /* NeXTSTEP's NXZone calls. */
-#include "stdout.h"
+#include "test.h"
 
 #include <errno.h>
 #include <mach.h>
 #include <octavo.h>
 #include <string.h>
+#include <unistd.h>
 #include <zone.h>
 
 static vm_size_t page_size_at_start;
@@ -206,12 +207,12 @@ static void pointer_info_gives_block_and_zone(void)
     described = block + 50;
     snprintf(expected, sizeof expected, "block %p, size %zu, in use, zone %p (letters)\n",
              (void *)block, malloc_size(block), (void *)zone);
-    CHECK(strcmp(output_of(describe), expected) == 0);
+    CHECK(strcmp(test_stdout_of(describe), expected) == 0);
     CHECK(NXZoneMalloc(zone, 100));
     NXZoneFree(zone, block);
-    CHECK(strstr(output_of(describe), ", free, zone"));
+    CHECK(strstr(test_stdout_of(describe), ", free, zone"));
     described = name;
-    CHECK(strcmp(output_of(describe), "ptr not in heap\n") == 0);
+    CHECK(strcmp(test_stdout_of(describe), "ptr not in heap\n") == 0);
 }
 
 static void the_lesser_calls_work(void)

@@ -13,7 +13,7 @@ rm -rf "$2"
 git init -q -b main "$2"
 cd "$2"
 for word in size block zone; do
-    for file in "$1"/*.[ch]; do
+    for file in "$1"/*.h "$1"/*/*.h; do
         sed "s/$word/&_/" "$file" >"${file##*/}"
     done
     git add .
