@@ -23,7 +23,10 @@ __attribute__((format(printf, 1, 2), returns_nonnull)) char *format(const char *
 /* Puts LIBRARY first in LD_PRELOAD, in place of any of the same name; or exits. */
 void preload(const struct library *library);
 
-/* Warns if the loader will ignore LD_PRELOAD for COMMAND, found as execvp finds it. */
-void warn_unless_preloadable(const char *command);
+/* The file that execvp would run for COMMAND, or NULL. */
+const char *find_program(const char *command);
+
+/* Warns if the loader will ignore LD_PRELOAD for the program at PATH. */
+void warn_unless_preloadable(const char *path);
 
 #endif

@@ -127,10 +127,14 @@ int main(int argc, char **argv)
         errx(EXIT_CANNOT_PRELOAD, "this Octavo was configured with --disable-override, so it "
                                   "cannot replace a program's malloc");
     char **command = argv + optind;
+    const char *program = find_program(command[0]);
     preload(allocator);
-    if (trace_path)
-        record_to(trace_path);
-    warn_unless_preloadable(command[0]);
+    if (program) {
+        /* Only now: if the trace's name was left out, `trace_path` is the user's program. */
+        if (trace_path)
+            record_to(trace_path);
+        warn_unless_preloadable(program);
+    }
     execvp(command[0], command);
     err(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE, "cannot run %s", command[0]);
 }

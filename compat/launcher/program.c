@@ -1,4 +1,5 @@
-/* Telling when the loader will ignore LD_PRELOAD, which it does in silence. */
+/* Finding the program, and telling when the loader will ignore LD_PRELOAD, which it does in
+ * silence. */
 #include "launcher.h"
 
 #include <err.h>
@@ -23,10 +24,10 @@ static bool is_executable(const char *path)
     return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
 }
 
-static const char *find_in_path(const char *command)
+const char *find_program(const char *command)
 {
     if (strchr(command, '/'))
-        return command;
+        return is_executable(command) ? command : NULL;
     const char *search = getenv("PATH");
     char *rest = format("%s", search ? search : "/bin:/usr/bin");
     while (rest) {
@@ -82,9 +83,8 @@ static bool is_static(const char *path)
     return true;
 }
 
-void warn_unless_preloadable(const char *command)
+void warn_unless_preloadable(const char *path)
 {
-    const char *path = find_in_path(command);
     for (int depth = 0; depth <= DEEPEST_INTERPRETER && path && is_executable(path); depth++) {
         const char *interpreter = interpreter_of(path);
         if (!interpreter && is_static(path))
