@@ -35,7 +35,6 @@ include compat/launcher/local.am
 include compat/mac/local.am
 include compat/zone/local.am
 include doc/local.am
-include doc/examples/local.am
 include testsuite/local.am
 include testsuite/programs/local.am
 include testsuite/bench/local.am
@@ -60,6 +59,19 @@ substitute = case '$(libdir)' in \
 $(pkgconfig_DATA): Makefile $(pkgconfig_DATA:.pc=.pc.in)
 	$(AM_V_GEN)$(substitute) $(srcdir)/$@.in >$@
 
+# libtool leaves paths unquoted, and would install or remove files at a part of one. The variable
+# keeps Automake from taking this for a replacement of its rules.
+libtool_targets = install-libLTLIBRARIES uninstall-binPROGRAMS uninstall-libLTLIBRARIES \
+	uninstall-pkglibLTLIBRARIES uninstall-checkexecLTLIBRARIES
+$(libtool_targets): check-destination
+
+check-destination:
+	@case "$(DESTDIR)$(bindir)$(libdir)" in *[[:space:]\&\|\;\(\)\<\>\']*) \
+	  echo "libtool cannot take the space or punctuation in $(DESTDIR)$(libdir);" \
+	    'choose another DESTDIR or prefix' >&2; \
+	  exit 1 ;; \
+	esac
+
 # The loader finds a library in /usr/local/lib only through its cache. ldconfig is not on every
 # PATH, and musl has no cache.
 refresh_loader_cache = case '$(DESTDIR):$(libdir)' in :/lib* | :/usr/lib* | :/usr/local/lib*) \
@@ -80,4 +92,4 @@ uninstall-hook:
 lint: config.h
 	@cd $(srcdir) && BUILD_DIR='$(abs_builddir)' WARNINGS='$(WARNING_CFLAGS)' .ci/lint $(FILES)
 
-.PHONY: lint
+.PHONY: check-destination lint

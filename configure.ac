@@ -31,8 +31,7 @@ AC_DEFINE_UNQUOTED([OCT_OVERRIDE], [`test $enable_override = yes && echo 1 || ec
 AM_CONDITIONAL([RANGE_CHECK], [test $enable_range_check = yes])
 AM_CONDITIONAL([OVERRIDE], [test $enable_override = yes])
 
-AS_CASE(["$prefix$exec_prefix$libdir"], [*' '*],
-        [AC_MSG_ERROR([libtool cannot install into a directory with a space in its path; choose another --prefix])])
+OCT_REQUIRE_PLAIN_PATHS([prefix exec_prefix bindir libdir includedir])
 
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
