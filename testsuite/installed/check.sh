@@ -72,7 +72,6 @@ follow_page() {
 }
 
 for source in "$here"/first.c "$here"/../../doc/examples/*.c; do
-    [ -f "$source" ] || continue
     [ "$override" = yes ] || [ "$source" != "$here/first.c" ] || continue
     [ "$shared" = no ] || step "${source##*/}, shared" build_and_run "$source"
     [ "$static" = no ] || step "${source##*/}, static" build_and_run "$source" -static
