@@ -10,15 +10,10 @@
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
-
-#ifdef SYS_mmap2
-#define SYS_MAP SYS_mmap2
-#else
-#define SYS_MAP SYS_mmap
-#endif
 
 #define SMALLEST_PAGE  (4 * KIB)
 #define MARGIN         (4 * MIB) /* the most that the layers above round an address by */
@@ -93,18 +88,31 @@ size_t oct_os_page_size(void)
     return PEEK(page_size);
 }
 
+static long request_mapping(size_t size, bool sparse)
+{
+    uintptr_t access = PROT_READ | PROT_WRITE;
+    uintptr_t flags = MAP_PRIVATE | MAP_ANONYMOUS | (sparse ? MAP_NORESERVE : 0);
+
+#if defined __s390__ /* its mmap takes the arguments from memory */
+    return request(SYS_mmap, (uintptr_t[]){0, size, access, flags, -1UL, 0}, 0, 0, 0, 0);
+#elif defined SYS_mmap2
+    return request(SYS_mmap2, NULL, size, access, flags, -1UL);
+#else
+    return request(SYS_mmap, NULL, size, access, flags, -1UL);
+#endif
+}
+
 /* Maps more than is asked for and trims both ends; an end that cannot be trimmed costs only
  * address space. The highest aligned place is the one that adjoins the previous mapping. */
 static char *map_aligned(size_t size, size_t alignment, bool sparse)
 {
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | (sparse ? MAP_NORESERVE : 0);
     size_t padded;
 
     alignment = max_size(alignment, oct_os_page_size());
     if (__builtin_add_overflow(size, alignment - true_page_size(), &padded))
         return NULL;
 
-    long result = request(SYS_MAP, NULL, padded, PROT_READ | PROT_WRITE, (uintptr_t)flags, -1UL);
+    long result = request_mapping(padded, sparse);
     if (is_error(result))
         return NULL;
 
@@ -210,6 +218,19 @@ size_t oct_os_resident_bytes(void *start, size_t size)
     for (size_t i = 0; i < sizeof pages; i++)
         resident += pages[i] & 1U;
     return resident * true_page_size();
+}
+
+static size_t soft_limit(unsigned resource)
+{
+    uint64_t soft_and_hard[2] = {UINT64_MAX, UINT64_MAX};
+
+    kernel(SYS_prlimit64, 0, resource, 0, (uintptr_t)soft_and_hard, 0);
+    return soft_and_hard[0] < SIZE_MAX ? (size_t)soft_and_hard[0] : SIZE_MAX;
+}
+
+size_t oct_os_address_limit(void)
+{
+    return min_size(soft_limit(RLIMIT_AS), soft_limit(RLIMIT_DATA));
 }
 
 unsigned oct_os_processors(void)

@@ -37,6 +37,9 @@ size_t oct_os_resident_bytes(void *start, size_t size);
 /* The number of memory requests made so far. */
 size_t oct_os_requests(void);
 
+/* The most that `ulimit -v` and `ulimit -d` let the process map, or SIZE_MAX. */
+size_t oct_os_address_limit(void);
+
 unsigned oct_os_processors(void);
 
 /* A coarse clock that wraps round. */

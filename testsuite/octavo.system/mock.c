@@ -12,6 +12,12 @@
 #define SYS_MAP SYS_mmap
 #endif
 
+#ifdef __s390__
+#define MAP_TAKES_AN_ARRAY true
+#else
+#define MAP_TAKES_AN_ARRAY false
+#endif
+
 struct mock mock = {.missing_call = -1};
 
 /* The error for a call that is to fail, or 0. */
@@ -42,7 +48,8 @@ long syscall(long number, ...)
         words[i] = va_arg(arguments, uintptr_t);
     va_end(arguments);
 
-    int error = refusal(number, words[0], words[1]);
+    const uintptr_t *range = MAP_TAKES_AN_ARRAY && number == SYS_MAP ? (void *)words[0] : words;
+    int error = refusal(number, range[0], range[1]);
     if (error) {
         mock.refusals++;
         errno = error;
