@@ -128,12 +128,15 @@ bool oct_heap_trim(size_t keep)
     return released;
 }
 
-/* The search may lock a contiguous zone's pool, which a freeze counts on finding open. */
+/* Most foreign addresses have no table, and are told without the freeze. */
 bool oct_heap_is_free(const void *address)
 {
-    lock_acquire(oct_cache_list_lock());
+    if (!has_table(address))
+        return false;
+
+    bool frozen = oct_heap_freeze();
     bool is_free = oct_map_is_free(address);
-    lock_release(oct_cache_list_lock());
+    oct_heap_thaw(frozen);
     return is_free;
 }
 

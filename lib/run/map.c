@@ -3,7 +3,8 @@
 
 #include "os/os.h"
 
-#define TABLE_BYTES (TABLE_SIZE / SEGMENT_SIZE * sizeof(struct span))
+#define TABLE_BYTES  (TABLE_SIZE / SEGMENT_SIZE * sizeof(struct span))
+#define STOCK_GROWTH 3 /* a new stock is this many times all before it */
 
 atomic_uintptr_t oct_map_root[LEAF_COUNT];
 struct leaf oct_map_empty_leaf;
@@ -11,20 +12,55 @@ struct leaf oct_map_empty_leaf;
 static struct lock map_lock;
 static _Atomic(char *) lowest_covered, highest_covered;
 
-static bool has_table(const void *address)
+/* Where leaves and tables come from. They are never unmapped, so if each lay beside the range that
+ * it describes, they would cut the address space into holes that no larger range could use. */
+static struct {
+    char *next;
+    size_t left;
+    size_t mapped; /* in all stocks so far */
+} stock;
+
+static size_t leaf_bytes(void)
 {
-    return PEEK(LEAF_ENTRY(tables, address, TABLE_SIZE)) != NULL;
+    return round_up(sizeof(struct leaf), oct_os_page_size());
+}
+
+/* A stock ends where the map could describe all the memory that the process may have. */
+static size_t next_stock_size(void)
+{
+    size_t limit = oct_os_address_limit();
+    size_t enough = (limit / TABLE_SIZE + 1) * TABLE_BYTES + (limit / LEAF_SIZE + 1) * leaf_bytes();
+
+    return min_size(STOCK_GROWTH * stock.mapped, enough - stock.mapped % enough);
 }
 
 /* Sparse, since only the parts that describe a span's ends are ever touched. */
-static void *map_tables(size_t size)
+static bool renew_stock(size_t least)
 {
-    size = round_up(size, oct_os_page_size());
+    for (size_t wanted = next_stock_size();; wanted /= 8) {
+        size_t size = round_up(max_size(wanted, least), oct_os_page_size());
+        char *start = oct_os_map(size, 0, true);
 
-    void *tables = oct_os_map(size, 0, true);
-    if (tables && size >= HUGE_PAGE)
-        oct_os_advise_huge(tables, size, false);
-    return tables;
+        if (start && size >= HUGE_PAGE)
+            oct_os_advise_huge(start, size, false);
+        if (start) {
+            stock.next = start;
+            stock.left = size;
+            stock.mapped += size;
+        }
+        if (start || wanted <= least)
+            return start != NULL;
+    }
+}
+
+/* `size` bytes of zeros, or NULL. */
+static void *take_from_stock(size_t size)
+{
+    if (stock.left < size && !renew_stock(size + TABLE_BYTES))
+        return NULL;
+    stock.left -= size;
+    stock.next += size;
+    return stock.next - size;
 }
 
 static bool ensure_leaf(const char *address)
@@ -32,33 +68,26 @@ static bool ensure_leaf(const char *address)
     if (leaf_of(address) != &oct_map_empty_leaf)
         return true;
 
-    struct leaf *leaf = map_tables(sizeof *leaf);
+    struct leaf *leaf = take_from_stock(leaf_bytes());
     if (leaf)
         atomic_store(&oct_map_root[(uintptr_t)address >> LEAF_SHIFT],
                      distance(&oct_map_empty_leaf, leaf));
     return leaf != NULL;
 }
 
+static bool ensure_table(const char *address)
+{
+    if (!has_table(address))
+        atomic_store(&LEAF_ENTRY(tables, address, TABLE_SIZE), take_from_stock(TABLE_BYTES));
+    return has_table(address);
+}
+
 static bool make_tables(char *first, size_t size)
 {
-    size_t missing = 0;
-
-    for (size_t offset = 0; offset < size; offset += TABLE_SIZE) {
-        if (!ensure_leaf(first + offset))
+    for (size_t offset = 0; offset < size; offset += TABLE_SIZE)
+        if (!ensure_leaf(first + offset) || !ensure_table(first + offset))
             return false;
-        missing += !has_table(first + offset);
-    }
-    if (missing == 0)
-        return true;
-
-    struct span *table = map_tables(missing * TABLE_BYTES);
-    for (size_t offset = 0; table && offset < size; offset += TABLE_SIZE) {
-        if (!has_table(first + offset)) {
-            atomic_store(&LEAF_ENTRY(tables, first + offset, TABLE_SIZE), table);
-            table += TABLE_SIZE / SEGMENT_SIZE;
-        }
-    }
-    return table != NULL;
+    return true;
 }
 
 bool oct_map_cover(const char *start, size_t size)
@@ -74,6 +103,19 @@ bool oct_map_cover(const char *start, size_t size)
     POKE(highest_covered, higher(PEEK(highest_covered), last));
     lock_release(&map_lock);
     return covered;
+}
+
+bool oct_map_release_stock(size_t wanted)
+{
+    lock_acquire(&map_lock);
+    size_t size = round_down(stock.left, oct_os_page_size());
+    bool released = size >= wanted && oct_os_unmap(stock.next + stock.left - size, size);
+    if (released) {
+        stock.left -= size;
+        stock.mapped -= size;
+    }
+    lock_release(&map_lock);
+    return released;
 }
 
 static void purge_between(struct span *first, struct span *end)
@@ -124,7 +166,7 @@ struct span *oct_map_lock_span(const void *address)
         struct span *span = start ? span_at(start) : NULL;
         struct lock *guard = span ? PEEK(span->guard) : NULL;
 
-        if (!guard)
+        if (!guard || is_seal(guard))
             return NULL;
         lock_acquire(guard);
         bool steady = PEEK(span->guard) == guard;
@@ -144,16 +186,11 @@ bool oct_map_is_free(const void *address)
         return false;
     while (has_table(mark) && kind_at(mark) == KIND_NONE)
         mark -= SEGMENT_SIZE;
-
-    struct lock *guard = kind_at(mark) == KIND_FREE ? PEEK(span_at(mark)->guard) : NULL;
-    if (!guard)
+    if (kind_at(mark) != KIND_FREE)
         return false;
-    lock_acquire(guard);
-    const struct span *run = span_at(mark);
-    bool inside = PEEK(run->guard) == guard && kind_at(mark) == KIND_FREE &&
-                  distance(run->start, address) < span_at(run->start)->size;
-    lock_release(guard);
-    return inside;
+
+    const struct span *run = span_at(span_at(mark)->start);
+    return distance(run->start, address) < run->size;
 }
 
 struct span *oct_map_next_span(const char *address)
@@ -178,6 +215,9 @@ struct span *oct_map_next_span(const char *address)
 void oct_map_each_table(memory_visitor *visit, void *context)
 {
     visit(oct_map_root, sizeof oct_map_root, context);
+    visit(&stock, sizeof stock, context);
+    if (stock.left > 0)
+        visit(stock.next, stock.left, context);
     visit(&lowest_covered, sizeof lowest_covered, context);
     visit(&highest_covered, sizeof highest_covered, context);
     for (size_t i = 0; i < LEAF_COUNT; i++) {

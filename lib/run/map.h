@@ -5,7 +5,14 @@
 
 #include "span.h"
 
-#define ADDRESS_BITS (sizeof(void *) == 8 ? 48 : 32)
+/* All that Linux gives unasked. Each bit doubles the root, which counts against `ulimit -v`. */
+#ifdef __x86_64__
+#define WIDE_ADDRESS_BITS 47
+#else
+#define WIDE_ADDRESS_BITS 48
+#endif
+
+#define ADDRESS_BITS (sizeof(void *) == 8 ? WIDE_ADDRESS_BITS : 32)
 #define LEAF_SHIFT   30
 #define LEAF_SIZE    ((size_t)1 << LEAF_SHIFT)
 #define LEAF_COUNT   ((size_t)1 << (ADDRESS_BITS - LEAF_SHIFT))
@@ -55,6 +62,11 @@ static inline void set_kind(const void *address, unsigned kind)
     POKE(LEAF_ENTRY(kinds, address, SEGMENT_SIZE), (uint8_t)kind);
 }
 
+static inline bool has_table(const void *address)
+{
+    return PEEK(LEAF_ENTRY(tables, address, TABLE_SIZE)) != NULL;
+}
+
 /* The descriptor of the very segment that holds `address`, which the map must cover. */
 ALWAYS_INLINE struct span *span_at(const void *address)
 {
@@ -83,6 +95,9 @@ static inline void span_set_size(struct span *span, size_t size)
 /* Makes the tables for a new range of the heap. */
 bool oct_map_cover(const char *start, size_t size);
 
+/* Unmaps the room that was set aside for more tables, if it comes to `wanted` bytes. */
+bool oct_map_release_stock(size_t wanted);
+
 /* Gives back the descriptors' pages for a range in which no span starts or ends. */
 void oct_map_purge(const char *start, size_t size);
 
@@ -92,7 +107,7 @@ char *oct_map_span_start(const void *address);
 /* The span in use that holds `address`, with its guard locked, or NULL. Takes any address. */
 struct span *oct_map_lock_span(const void *address);
 
-/* Whether `address` lies in a free run. Slow: for telling a freed block from a foreign one. */
+/* Whether `address` lies in a free run. The caller has frozen the heap. */
 bool oct_map_is_free(const void *address);
 
 /* The first span, in use or free, that starts at or above `address`, or NULL. The caller keeps the

@@ -43,7 +43,7 @@ static struct span *grow(struct pool *pool, const struct want *want)
     oct_resident_shed(pool);
     size = round_up(size, alignment);
     while (!(start = map_range(size, max_size(alignment, want->alignment), false))) {
-        if (size == least && alignment == mapping_unit())
+        if (size == least && alignment == mapping_unit() && !oct_map_release_stock(least))
             return NULL;
         alignment = mapping_unit();
         size = max_size(least, round_up(size / 8, alignment));
@@ -74,8 +74,10 @@ static size_t claim(struct pool *pool, struct span *run, char *start, size_t siz
             oct_resident_add(pool, piece);
         else
             soiled = done;
-        if (done == size)
+        if (done == size) {
+            resident_note_use(pool);
             return soiled;
+        }
     }
 }
 

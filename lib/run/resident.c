@@ -9,17 +9,21 @@
 #define BASE_ALLOWANCE (40 * MIB)
 #define LARGEST_BONUS  (512 * MIB)
 
-#define SOON_MS         2000 /* memory wanted again within this time should have been kept */
-#define REVIEW_MS       5000
-#define FREES_PER_CLOCK 64
+#define SOON_MS   2000 /* memory wanted again within this time should have been kept */
+#define REVIEW_MS 5000 /* a bonus loses the part that went unused for this long */
+#define ROUND_MS  1000
 
 /* Unmapping splits a mapping, and a process may have only 65,530: so short runs stay mapped. */
 #define UNMAP_ALWAYS  (256 * MIB)
 #define UNMAP_TO_GROW (16 * MIB)
 #define UNMAP_ON_TRIM MIB
 
+#define WORTH_DESCRIPTORS MIB /* a purge of this size takes a few pages of descriptors along */
+
 static atomic_size_t resident, peak;
 static atomic_uint sharing_pools;
+static atomic_uint last_round_at;
+atomic_uint oct_resident_bonus_is_held;
 
 size_t oct_resident_bytes(void)
 {
@@ -43,6 +47,22 @@ static size_t share_of(size_t total)
     return total / max_size(PEEK(sharing_pools), 1);
 }
 
+static void call_for_a_round(void)
+{
+    if (!PEEK(oct_resident_bonus_is_held))
+        POKE(oct_resident_bonus_is_held, true);
+}
+
+bool oct_resident_begin_round(void)
+{
+    uint32_t now = oct_os_milliseconds();
+
+    if (now - PEEK(last_round_at) < ROUND_MS)
+        return false;
+    POKE(last_round_at, now);
+    return atomic_exchange(&oct_resident_bonus_is_held, false);
+}
+
 static void learn_from_refill(struct retention *retention, size_t size)
 {
     uint32_t now = oct_os_milliseconds();
@@ -57,6 +77,7 @@ static void learn_from_refill(struct retention *retention, size_t size)
         min_size(retention->bonus + 2 * min_size(size, LARGEST_BONUS), share_of(LARGEST_BONUS));
     retention->least_idle = 0;
     retention->reviewed_at = now;
+    call_for_a_round();
 }
 
 void oct_resident_add(struct pool *pool, size_t size)
@@ -132,6 +153,12 @@ void oct_resident_shed(struct pool *pool)
     }
 }
 
+/* A free run needs only the descriptors at its two ends. */
+static void purge_inner_descriptors(const char *start, size_t size)
+{
+    oct_map_purge(start + SEGMENT_SIZE, excess(size, 2 * SEGMENT_SIZE));
+}
+
 /* Makes a dirty run clean from `start` on. The purge takes in clean neighbours as far as the next
  * huge page, which lets the kernel use one there again. What shares a page with a block in use
  * cannot be purged, and stays dirty. Returns false if the system refuses. */
@@ -156,6 +183,8 @@ static bool clean_run(struct pool *pool, struct span *run, char *start)
     atomic_fetch_sub_explicit(&resident, size, memory_order_relaxed);
     if (run->size >= UNMAP_ALWAYS && !pool->base)
         unmap_run(pool, run);
+    else if (size >= WORTH_DESCRIPTORS)
+        purge_inner_descriptors(start, size);
     return true;
 }
 
@@ -188,18 +217,18 @@ static void purge_down_to(struct pool *pool, size_t keep)
     }
 }
 
+/* If a whole period has passed with no review, the heap was asleep, and all of the bonus goes. */
 static void decay_bonus(struct retention *retention, size_t idle)
 {
-    retention->least_idle = min_size(retention->least_idle, idle);
-    if (++retention->frees % FREES_PER_CLOCK != 0)
-        return;
+    uint32_t now = oct_os_milliseconds(), elapsed = now - retention->reviewed_at;
 
-    uint32_t now = oct_os_milliseconds();
-    if (now - retention->reviewed_at >= REVIEW_MS) {
-        retention->bonus = excess(retention->bonus, retention->least_idle);
+    if (elapsed >= REVIEW_MS) {
+        retention->bonus =
+            elapsed >= 2 * REVIEW_MS ? 0 : excess(retention->bonus, retention->least_idle);
         retention->least_idle = idle;
         retention->reviewed_at = now;
     }
+    call_for_a_round();
 }
 
 void oct_resident_review(struct pool *pool)
@@ -238,8 +267,8 @@ static void trim_clean_run(struct pool *pool, struct span *run, void *context)
         purge_pages(from, to);
     if (run->size >= UNMAP_ON_TRIM && !pool->base)
         unmap_run(pool, run);
-    else if (run->size > 2 * SEGMENT_SIZE)
-        oct_map_purge(run->start + SEGMENT_SIZE, run->size - 2 * SEGMENT_SIZE);
+    else
+        purge_inner_descriptors(run->start, run->size);
 }
 
 void oct_resident_trim(struct pool *pool, size_t keep)

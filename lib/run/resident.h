@@ -18,9 +18,16 @@ bool oct_resident_allows(size_t size);
 /* Accounts for clean memory that the pool hands out. */
 void oct_resident_add(struct pool *pool, size_t size);
 
+/* Call after the pool has handed out any memory. */
+static inline void resident_note_use(struct pool *pool)
+{
+    pool->retention.least_idle = min_size(pool->retention.least_idle, pool_idle(pool));
+}
+
 /* Accounts for the end of a pool. */
 void oct_resident_forget(struct pool *pool);
 
+/* Lets the pool's bonus decay, and gives back what is over its allowance. */
 void oct_resident_review(struct pool *pool);
 
 /* Call after spans have gone back to the pool. Returns whether it gave memory back. */
@@ -31,6 +38,16 @@ static inline bool resident_relax(struct pool *pool)
     if (idle > LEAST_ALLOWANCE)
         oct_resident_review(pool);
     return pool_idle(pool) < idle;
+}
+
+extern INTERNAL atomic_uint oct_resident_bonus_is_held;
+bool oct_resident_begin_round(void);
+
+/* Whether the caller is to relax every pool now, so that the bonus decays in those that nobody uses
+ * any more. Needs no lock. */
+static inline bool resident_round_is_due(void)
+{
+    return PEEK(oct_resident_bonus_is_held) && oct_resident_begin_round();
 }
 
 /* Call before a pool maps more: unmaps what it has too much of, in runs too short to serve. */

@@ -3,12 +3,12 @@
 
 #define TRIES_PER_BIN 4
 
-static void mark(char *segment, char *run_start, struct lock *guard)
+static void mark(char *segment, char *run_start, const struct pool *pool)
 {
     struct span *span = span_at(segment);
 
     span->start = run_start;
-    POKE(span->guard, guard);
+    POKE(span->guard, seal_of(pool));
     set_kind(segment, KIND_FREE);
 }
 
@@ -44,8 +44,8 @@ static struct span *shelve(struct pool *pool, char *start, size_t size, enum she
     run->size = size;
     run->pool = pool;
     run->shelf = (uint8_t)shelf;
-    mark(start, start, &pool->lock);
-    mark(start + size - SEGMENT_SIZE, start, &pool->lock);
+    mark(start, start, pool);
+    mark(start + size - SEGMENT_SIZE, start, pool);
     enter_bin(&pool->shelves[shelf], run);
     return run;
 }

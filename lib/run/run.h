@@ -35,14 +35,12 @@ struct pool {
     char *lowest_freed;      /* ... except for what has been freed since, from here up */
 
     struct retention {
-        bool sharing;  /* the pool is big enough to have a share of the process's allowance */
-        size_t bonus;  /* added to its allowance, since what it gave back was wanted again */
-        size_t purged; /* given back lately, and not taken again */
-        size_t
-            stuck; /* what the last purge left: if it is locked or scattered, the next must wait */
+        bool sharing;      /* the pool is big enough to have a share of the process's allowance */
+        size_t bonus;      /* added to its allowance, since what it gave back was wanted again */
+        size_t purged;     /* given back lately, and not taken again */
+        size_t stuck;      /* what the last purge could not give back; the next waits for more */
         size_t least_idle; /* since `reviewed_at`: the part of the bonus that went unused */
         uint32_t purged_at, reviewed_at;
-        unsigned frees; /* the clock is read once in so many */
     } retention;
 
     struct density {
@@ -89,7 +87,7 @@ static inline struct span *run_starting_at(const struct pool *pool, const char *
         return NULL;
 
     struct span *run = span_at(address);
-    return PEEK(run->guard) == &pool->lock ? run : NULL;
+    return PEEK(run->guard) == seal_of(pool) ? run : NULL;
 }
 
 /* The pool's free run that ends at `address`, or NULL. A span or run starts there. */

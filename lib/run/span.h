@@ -44,7 +44,8 @@ struct span {
     struct entry entry; /* of a large block */
 #endif
     /* The lock that covers the rest. It is set and cleared only by a holder of that lock, so a
-     * thread that holds it and finds it here may trust the descriptor. */
+     * thread that holds it and finds it here may trust the descriptor. A free run has its pool's
+     * seal instead. */
     _Atomic(struct lock *) guard;
     char *start;       /* in a free run's last descriptor, that of the run */
     struct pool *pool; /* where the memory returns to */
@@ -67,6 +68,18 @@ struct span {
         };
     };
 };
+
+/* A seal names a pool, and is no address. A look-up may lock any guard that it has read, however
+ * long ago, and a contiguous pool's own lock goes with its zone. */
+static inline struct lock *seal_of(const struct pool *pool)
+{
+    return (struct lock *)~(uintptr_t)pool;
+}
+
+static inline bool is_seal(const struct lock *guard)
+{
+    return (uintptr_t)guard & 1;
+}
 
 static inline char *span_end(const struct span *span)
 {

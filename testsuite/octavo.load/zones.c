@@ -75,8 +75,39 @@ static void a_check_never_finds_a_half_made_zone(void)
     crowd_join();
 }
 
+static _Atomic(char *) doomed;
+
+static void look_up_the_doomed(size_t number)
+{
+    (void)number;
+    while (!crowd_is_leaving) {
+        char *address = doomed;
+        struct oct_block block;
+
+        oct_zone_of(address);
+        CHECK(!oct_block_at(address, &block) || (char *)block.start <= address);
+    }
+}
+
+/* A look-up names no zone, so it may overlap the end of one. */
+static void look_ups_outlive_a_contiguous_zone(void)
+{
+    crowd_start(4, look_up_the_doomed);
+    for (size_t i = test_scaled(3000); i > 0; i--) {
+        oct_zone *zone = oct_zone_create_with(&(struct oct_zone_config){.capacity = MIB});
+        char *block = zone ? oct_zone_malloc(zone, 100 * KIB) : NULL;
+
+        CHECK(block);
+        doomed = block;
+        oct_zone_destroy(zone);
+    }
+    crowd_join();
+    CHECK_EQUAL(oct_check_heap(), 0);
+}
+
 int main(void)
 {
     RUN(a_check_never_finds_a_half_made_zone);
+    RUN(look_ups_outlive_a_contiguous_zone);
     RUN(zones_are_replaced_under_busy_workers);
 }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static void *blocks[140000];
@@ -183,13 +184,27 @@ static void a_32_bit_heap_fills_its_address_space(void)
 
     for (; (blocks[count] = oct_malloc(MIB)); count++)
         test_fill(blocks[count], 16, count);
-    CHECK_AT_MOST(possible * 16 / 10 * 8, count);
+    CHECK_AT_MOST(possible * 16 / 10 * (test_is_checking() ? 8 : 9), count);
     CHECK_EQUAL(oct_check_heap(), 0);
     while (count-- > 0) {
         CHECK(test_is_filled(blocks[count], 16, count));
         oct_free(blocks[count]);
     }
-    CHECK(oct_malloc(8 * MIB)); /* the map's tables stay, between the steps that the heap took */
+    CHECK(oct_malloc(512 * MIB));
+}
+
+/* The blocks come to 40 times the limit, and each new place needs tables in the map. */
+static void ever_larger_blocks_fit_under_a_limit(void)
+{
+    if (test_is_emulated() || test_is_under_tsan())
+        test_unsupported("the address space is not the program's alone");
+    CHECK_EQUAL(setrlimit(RLIMIT_AS, &(struct rlimit){GIB, GIB}), 0);
+    for (size_t size = 100 * MIB; size < 800 * MIB; size += 8 * MIB) {
+        void *block = oct_malloc(size);
+
+        CHECK(block);
+        oct_free(block);
+    }
 }
 
 int main(void)
@@ -201,5 +216,6 @@ int main(void)
     RUN(a_heap_that_becomes_sparse_gives_up_huge_pages);
     RUN(more_than_the_machine_has_is_refused);
     RUN(threads_take_little_address_space);
+    RUN(ever_larger_blocks_fit_under_a_limit);
     RUN(a_32_bit_heap_fills_its_address_space);
 }
