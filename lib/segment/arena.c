@@ -18,6 +18,8 @@
 struct arena oct_arenas[MAX_ARENAS];
 atomic_uint oct_arena_count = 1;
 
+static void relax_all_if_due(void);
+
 /* Unlocks an arena that has just handed out memory. Each time it has grown by an eighth, it empties
  * its depots, so that what sits idle there can serve other sizes. */
 static void unlock_after_taking(struct arena *arena)
@@ -33,6 +35,7 @@ static void unlock_after_taking(struct arena *arena)
     lock_release(&arena->pool.lock);
     if (grown)
         oct_arena_drain(arena);
+    relax_all_if_due();
 }
 
 /* Unlocks an arena that has just had memory back. If it is shrinking, it empties its depots. */
@@ -46,6 +49,23 @@ static void unlock_after_giving(struct arena *arena)
     lock_release(&arena->pool.lock);
     if (shrinking)
         oct_arena_drain(arena);
+    relax_all_if_due();
+}
+
+/* An arena whose threads sleep or have ended has no other occasion to give up its bonus. */
+static void relax_all_if_due(void)
+{
+    if (LIKELY(!resident_round_is_due()))
+        return;
+    for (unsigned arena = 0; arena < atomic_load(&oct_arena_count); arena++) {
+        struct pool *records = oct_record_pool(arena);
+
+        lock_acquire(&oct_arenas[arena].pool.lock);
+        unlock_after_giving(&oct_arenas[arena]);
+        lock_acquire(&records->lock);
+        resident_relax(records);
+        lock_release(&records->lock);
+    }
 }
 
 static size_t depot_pop(struct depot *depot, void **blocks, size_t count)
