@@ -14,6 +14,7 @@
 #define LONGEST_STRIP  (256 * KIB)
 #define REMAP_SPARE    (32 * MIB)
 #define DRAIN_BATCH    256
+#define GIVE_BATCH     128
 
 struct arena oct_arenas[MAX_ARENAS];
 atomic_uint oct_arena_count = 1;
@@ -178,28 +179,28 @@ void *oct_arena_take(unsigned shift, bool *zeros)
     return block;
 }
 
-/* Gives back those blocks that are the locked arena's, moves the others to the front of the array,
+/* Gives back those clumps that are the locked arena's, moves the others to the front of the array,
  * and returns their number. A block that is free already is stored in `twice`. */
-static size_t give_own(struct arena *arena, unsigned shift, void **blocks, size_t count,
+static size_t give_own(struct arena *arena, unsigned shift, struct clump *clumps, size_t count,
                        void **twice)
 {
     struct rack *rack = &arena->racks.of[shift];
     size_t others = 0;
 
-    for (void **next = blocks, **end = blocks + count; next < end;) {
-        struct span *segment = span_at(*next);
-        struct lock *guard = kind_at(*next) == shift ? PEEK(segment->guard) : NULL;
+    for (const struct clump *clump = clumps; clump < clumps + count; clump++) {
+        struct span *segment = span_at(clump->first);
+        struct lock *guard = kind_at(clump->first) == shift ? PEEK(segment->guard) : NULL;
 
-        if (UNLIKELY(!guard)) {
-            *twice = *next++;
-        } else if (guard != &arena->pool.lock) {
-            blocks[others++] = *next++;
-        } else {
-            next = segment_give_many(rack, segment, next, end, twice);
-            if (segment->used == 0) {
+        if (LIKELY(guard == &arena->pool.lock)) {
+            segment_give_clump(rack, segment, shift, *clump, twice);
+            if (UNLIKELY(segment->used == 0)) {
                 segment_close(rack, segment);
                 oct_pool_give(segment);
             }
+        } else if (guard) {
+            clumps[others++] = *clump;
+        } else {
+            *twice = clump->first + ((size_t)lowest_bit(clump->mask) << shift);
         }
     }
     return others;
@@ -214,16 +215,22 @@ static struct arena *owner_of(const void *block, unsigned shift)
     return is_arena ? CONTAINER_OF(guard, struct arena, pool.lock) : this_arena();
 }
 
-void oct_arena_give(unsigned shift, void **blocks, size_t count)
+void oct_arena_give(unsigned shift, void *const *blocks, size_t count)
 {
+    struct clump clumps[GIVE_BATCH];
     void *twice = NULL;
 
-    while (count > 0) {
-        struct arena *arena = owner_of(blocks[0], shift);
+    for (size_t done = 0; done < count; done += GIVE_BATCH) {
+        size_t batch = min_size(count - done, GIVE_BATCH);
 
-        lock_acquire(&arena->pool.lock);
-        count = give_own(arena, shift, blocks, count, &twice);
-        unlock_after_giving(arena);
+        for (size_t left = oct_segment_clump(shift, blocks + done, batch, clumps, &twice);
+             left > 0;) {
+            struct arena *arena = owner_of(clumps[0].first, shift);
+
+            lock_acquire(&arena->pool.lock);
+            left = give_own(arena, shift, clumps, left, &twice);
+            unlock_after_giving(arena);
+        }
     }
     if (UNLIKELY(twice))
         oct_fault(OCT_ERROR_DOUBLE_FREE, twice, "this block was freed twice, some time ago");
@@ -231,7 +238,7 @@ void oct_arena_give(unsigned shift, void **blocks, size_t count)
 
 /* The batch goes to the arena of its first block: from a consumer, back to the producer. Even one
  * that stays in the depot lets the pool review its allowance, which may have no other occasion. */
-void oct_arena_flush(unsigned shift, void **blocks, size_t count)
+void oct_arena_flush(unsigned shift, void *const *blocks, size_t count)
 {
     struct arena *arena = owner_of(blocks[0], shift);
 

@@ -1,4 +1,4 @@
-/* Opening segments, and taking their blocks in bulk. */
+/* Opening segments, and handling their blocks in bulk. */
 #include "segment.h"
 
 void oct_segment_open(struct rack *rack, struct span *segment, unsigned shift)
@@ -48,4 +48,29 @@ size_t oct_segment_take_many(struct rack *rack, struct span *segment, void **end
     segment->used = (uint16_t)(segment->used + count);
     rack->used += count;
     return count;
+}
+
+/* Where one run ends and the next begins cannot be predicted, so that takes no branch. */
+size_t oct_segment_clump(unsigned shift, void *const *blocks, size_t count, struct clump *clumps,
+                         void **twice)
+{
+    size_t reach = min_size((size_t)WORD_BITS << shift, SEGMENT_SIZE);
+    struct clump run = {.first = align_down(blocks[0], reach)}, *last = clumps;
+
+    for (size_t i = 0; i < count; i++) {
+        char *first = align_down(blocks[i], reach);
+        uint64_t bit = bit_mask(distance(first, blocks[i]) >> shift);
+        uint64_t is_new = first != run.first, kept = is_new - 1;
+
+        last += is_new;
+        run = (struct clump){first, run.mask & kept, run.count & (size_t)kept};
+        if (UNLIKELY(run.mask & bit)) {
+            *twice = blocks[i];
+            continue;
+        }
+        run.mask |= bit;
+        run.count++;
+        *last = run;
+    }
+    return (size_t)(last - clumps) + 1;
 }

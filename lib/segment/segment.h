@@ -65,44 +65,48 @@ char *oct_segment_take_between(struct rack *rack, struct span *segment, size_t f
  * stack hands them out in address order. Returns how many. */
 size_t oct_segment_take_many(struct rack *rack, struct span *segment, void **end, size_t count);
 
-/* Takes back a block that is not free. */
-ALWAYS_INLINE void segment_give(struct rack *rack, struct span *segment, size_t index)
+/* Takes back `count` blocks that are not free, and share a word of the bitmap. */
+ALWAYS_INLINE void segment_give_word(struct rack *rack, struct span *segment, size_t word,
+                                     uint64_t mask, size_t count)
 {
     if (segment->summary == 0)
         list_push(&rack->open, &segment->link);
-    segment->summary |= (uint8_t)(1U << index / WORD_BITS);
-    bit_set(segment->free_bits, index);
-    segment->used--;
-    rack->used--;
+    segment->summary |= (uint8_t)(1U << word);
+    segment->free_bits[word] |= mask;
+    segment->used = (uint16_t)(segment->used - count);
+    rack->used -= count;
 }
 
-/* Takes back the blocks from `next` on for as long as they are this segment's, and returns the
- * rest. One that is free already is stored in `twice`. */
-ALWAYS_INLINE void **segment_give_many(struct rack *rack, struct span *segment, void **next,
-                                       void **end, void **twice)
+ALWAYS_INLINE void segment_give(struct rack *rack, struct span *segment, size_t index)
 {
-    const char *start = segment->start;
-    unsigned shift = segment->shift, summary = segment->summary;
-    size_t given = 0, offset = distance(start, *next);
+    segment_give_word(rack, segment, index / WORD_BITS, bit_mask(index), 1);
+}
 
-    if (summary == 0)
-        list_push(&rack->open, &segment->link);
-    do {
-        size_t index = offset >> shift;
+/* Blocks that share a word of their segment's bitmap. */
+struct clump {
+    char *first; /* the block of bit 0, which need not be among them */
+    uint64_t mask;
+    size_t count;
+};
 
-        if (UNLIKELY(segment_is_free(segment, index))) {
-            *twice = *next;
-        } else {
-            bit_set(segment->free_bits, index);
-            summary |= 1U << index / WORD_BITS;
-            given++;
-        }
-    } while (++next < end && (offset = distance(start, *next)) < SEGMENT_SIZE);
-    segment->summary = (uint8_t)summary;
+/* Gathers each run of neighbours in a batch into a clump, and returns how many that makes. A block
+ * that a run repeats is stored in `twice`. It needs no guard. */
+size_t oct_segment_clump(unsigned shift, void *const *blocks, size_t count, struct clump *clumps,
+                         void **twice);
+
+/* A block that is free already is stored in `twice`. */
+ALWAYS_INLINE void segment_give_clump(struct rack *rack, struct span *segment, unsigned shift,
+                                      struct clump clump, void **twice)
+{
+    size_t word = block_index(clump.first, shift) / WORD_BITS;
+    uint64_t repeated = segment->free_bits[word] & clump.mask;
+
+    if (UNLIKELY(repeated)) {
+        *twice = clump.first + ((size_t)lowest_bit(repeated) << shift);
+        clump.count -= count_bits(repeated);
+    }
     segment->pristine = false;
-    segment->used = (uint16_t)(segment->used - given);
-    rack->used -= given;
-    return next;
+    segment_give_word(rack, segment, word, clump.mask, clump.count);
 }
 
 static inline char *segment_block(const struct span *segment, size_t index)
