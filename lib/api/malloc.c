@@ -49,12 +49,15 @@ NO_INLINE static void free_anything(void *block, oct_zone *zone)
     errno = saved_errno;
 }
 
-void oct_free_slowly(void *block, oct_zone *zone)
+void oct_free_slowly(void *block, size_t kind, oct_zone *zone)
 {
-    struct span *span = plain_large_at(block);
+    if (is_plain_large(block, kind)) {
+        struct span *span = own_span_at(block);
 
-    if (block &&
-        !(span && PEEK(span->capacity) > 0 && run_cache_keep(&oct_thread.cache->runs, span)))
+        if (LIKELY(PEEK(span->capacity) > 0 && run_cache_keep(&oct_thread.cache->runs, span)))
+            return;
+    }
+    if (block)
         free_anything(block, zone);
 }
 
@@ -93,22 +96,23 @@ void *oct_realloc_into(oct_zone *zone, void *address, size_t size)
 
 void *oct_realloc_slowly(void *block, size_t size)
 {
-    if (!block)
-        return quick_malloc(size);
-    if (UNLIKELY(size == 0)) {
-        quick_free(block);
-        return NULL;
-    }
+    if (LIKELY(size > 0))
+        return oct_realloc_into(NULL, block, size);
+    quick_free(block);
+    return NULL;
+}
 
-    unsigned kind = kind_at(block);
+void *oct_realloc_small(void *block, size_t size, size_t shift)
+{
     void *moved;
-    if (is_small(size) && cache_vouches_for(block, kind) && size > class_size(kind) &&
-        cache_pop(class_of(size), &moved)) {
-        memcpy(moved, block, class_size(kind));
-        quick_free(block);
-        return moved;
-    }
-    return oct_realloc_into(NULL, block, size);
+
+    if (UNLIKELY(size <= class_size(shift) || !is_small(size) ||
+                 !cache_pop(class_of(size), &moved)))
+        return oct_realloc_slowly(block, size);
+    memcpy(moved, block, class_size(shift));
+    if (UNLIKELY(!cache_push(block, shift)))
+        oct_free_slowly(block, shift, NULL);
+    return moved;
 }
 
 void *oct_malloc(size_t size)

@@ -5,13 +5,16 @@
 
 #include "cache/cache.h"
 #include "check/checked.h"
+#include "segment/large.h"
 
 #include <string.h>
 
 void *oct_malloc_slowly(size_t size);
 void *oct_calloc_slowly(size_t size);
-/* `zone` is NULL but for the zone calls. */
-void oct_free_slowly(void *block, oct_zone *zone);
+/* `kind` is the map's for the block. `zone` is NULL but for the zone calls. */
+void oct_free_slowly(void *block, size_t kind, oct_zone *zone);
+/* `block` is not NULL. In the first, the cache vouches for it, and it does not stay put. */
+void *oct_realloc_small(void *block, size_t size, size_t shift);
 void *oct_realloc_slowly(void *block, size_t size);
 
 ALWAYS_INLINE void *quick_malloc(size_t size)
@@ -26,12 +29,20 @@ ALWAYS_INLINE void *quick_malloc(size_t size)
     return oct_malloc_slowly(size);
 }
 
+ALWAYS_INLINE void free_unchecked(void *block, oct_zone *zone)
+{
+    size_t kind = own_kind_at(block);
+
+    if (UNLIKELY(!cache_push(block, kind)))
+        oct_free_slowly(block, kind, zone);
+}
+
 ALWAYS_INLINE void quick_free(void *block)
 {
     if (OCT_CHECKING)
         oct_checked_free(block, CALLER);
-    else if (UNLIKELY(!cache_push(block, kind_at(block))))
-        oct_free_slowly(block, NULL);
+    else
+        free_unchecked(block, NULL);
 }
 
 /* SIZE_MAX, which no call can serve, if the product overflows. */
@@ -60,17 +71,18 @@ ALWAYS_INLINE void *quick_realloc(void *block, size_t size)
     if (OCT_CHECKING)
         return oct_checked_realloc(block, size, CALLER);
 
-    unsigned kind = kind_at(block);
+    if (UNLIKELY(!block))
+        return quick_malloc(size);
 
-    if (LIKELY(cache_vouches_for(block, kind))) {
-        if (LIKELY(size > 0 && stays_put(size, class_size(kind))))
-            return block;
-    } else if (kind == KIND_LARGE) {
-        const struct span *span = span_at(block);
-        size_t capacity = PEEK(span->capacity);
+    size_t kind = own_kind_at(block);
+    if (LIKELY(cache_vouches_for(block, kind)))
+        return LIKELY(size > 0 && stays_put(size, class_size(kind)))
+                   ? block
+                   : oct_realloc_small(block, size, kind);
+    if (LIKELY(is_plain_large(block, kind) && size > SEGMENT_SIZE)) {
+        size_t capacity = PEEK(own_span_at(block)->capacity);
 
-        if (LIKELY(span->start == block && capacity - size < SEGMENT_SIZE && size > SEGMENT_SIZE &&
-                   size <= capacity))
+        if (LIKELY(size <= capacity && capacity - size < SEGMENT_SIZE))
             return block;
     }
     return oct_realloc_slowly(block, size);

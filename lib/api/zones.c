@@ -161,8 +161,7 @@ void *oct_zone_realloc(oct_zone *zone, void *block, size_t size)
 
 NO_INLINE static void free_slowly(oct_zone *zone, void *block)
 {
-    if (!cache_push(block, kind_at(block)))
-        oct_free_slowly(block, zone);
+    free_unchecked(block, zone);
 }
 
 void oct_zone_free(oct_zone *zone, void *block)

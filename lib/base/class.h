@@ -36,7 +36,7 @@ static inline unsigned class_of(size_t size)
     return oct_class_by_granules[(size + GRANULE - 1) / GRANULE];
 }
 
-static inline size_t class_size(unsigned shift)
+static inline size_t class_size(size_t shift)
 {
     return (size_t)1 << shift;
 }

@@ -7,6 +7,7 @@
 #include "zone/lineage.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define NEVER_AGAIN UINT8_MAX
@@ -18,6 +19,11 @@
  * Were it to reuse them, it would share their cache lines with the thread that holds their
  * neighbours. */
 #define HANDED_BLOCKS 128
+
+#define LARGEST_NODE  512 /* larger blocks are mostly buffers, which are freed unread */
+#define TREND_SAMPLES 8
+#define TREND_SPREAD  8 /* a trend may skip this many blocks for each that it frees */
+#define LEAD_BLOCKS   ((uintptr_t)48)
 
 struct cache oct_no_cache;
 _Thread_local struct thread oct_thread = {.cache = &oct_no_cache};
@@ -108,7 +114,7 @@ static struct cache *new_cache(void)
         cache = oct_record_alloc(sizeof *cache);
     }
     if (cache) {
-        memset(cache, 0, offsetof(struct cache, stacks));
+        memset(cache, 0, offsetof(struct cache, storage));
         list_push(&registry.caches, &cache->link);
         registry.threads[oct_thread.arena]++;
     }
@@ -138,20 +144,26 @@ struct cache *oct_cache_warm_up(void)
 
 static struct stack *ready_stack(struct cache *cache, unsigned shift)
 {
-    if (cache->offsets[shift] == 0) {
-        struct stack *stack = &cache->stacks[cache->stacks_in_use++];
+    if (!cache->stacks[shift]) {
+        struct stack *stack = &cache->storage[cache->stacks_in_use++];
 
-        *stack = (struct stack){.gauge.bound = (uintptr_t)1 << (ADDRESS_BITS - shift)};
-        cache->offsets[shift] = distance(cache, stack);
+        cache->stacks[shift] = memset(stack, 0, sizeof *stack);
+        cache->bounds[shift] = (uintptr_t)1 << (ADDRESS_BITS - shift);
     }
-    return stack_of(cache, shift);
+    return cache->stacks[shift];
+}
+
+static void tune(struct cache *cache, unsigned shift, size_t limit, uintptr_t lead)
+{
+    cache->stacks[shift]->limit = limit;
+    cache->stacks[shift]->lead = lead;
+    cache->plain_limits[shift] = lead ? 0 : limit;
 }
 
 /* A stack's limit doubles each time that it runs empty or full. */
-static void widen(struct gauge *gauge, unsigned shift)
+static size_t wider_limit(const struct stack *stack, unsigned shift)
 {
-    gauge->limit = (uint32_t)clamp_size(2 * (size_t)gauge->limit, FIRST_LIMIT,
-                                        min_size(STACK_SLOTS, STACK_BYTES >> shift));
+    return clamp_size(2 * stack->limit, FIRST_LIMIT, min_size(STACK_SLOTS, STACK_BYTES >> shift));
 }
 
 void *oct_cache_refill(unsigned shift)
@@ -164,10 +176,9 @@ void *oct_cache_refill(unsigned shift)
         return oct_arena_take(shift, &zeros);
 
     struct stack *stack = ready_stack(cache, shift);
-    struct gauge *gauge = &stack->gauge;
-    if (gauge->count == 0) {
-        widen(gauge, shift);
-        gauge->count = (uint32_t)oct_arena_refill(shift, stack_slots(stack), gauge->limit / 2);
+    if (cache->counts[shift] == 0) {
+        tune(cache, shift, wider_limit(stack, shift), 0);
+        cache->counts[shift] = oct_arena_refill(shift, stack_slots(stack), stack->limit / 2);
     }
     cache_pop(shift, &block);
 
@@ -179,19 +190,37 @@ void *oct_cache_refill(unsigned shift)
     return block;
 }
 
-/* Passes on the older half of a full stack. */
-static void flush(struct stack *stack, unsigned shift)
+/* Programs tend to free a structure in the order that they built it, or the reverse, and to read
+ * each node first. The processor does not fetch ahead through several classes at once, nor where a
+ * block skips a cache line. So when the frees in a full stack trend one way, free does that. */
+static uintptr_t lead_of(void *const *slots, size_t count, unsigned shift)
 {
+    size_t stride = count / TREND_SAMPLES, near = TREND_SPREAD * stride << shift;
+    int trend = 0;
+
+    for (size_t i = stride; class_size(shift) <= LARGEST_NODE && i < count; i += stride)
+        trend += (distance(slots[i - stride], slots[i]) < near) -
+                 (distance(slots[i], slots[i - stride]) < near);
+    if (abs(trend) <= TREND_SAMPLES / 3)
+        return 0;
+    return trend > 0 ? LEAD_BLOCKS << shift : -(LEAD_BLOCKS << shift);
+}
+
+/* Passes on the older half of a full stack. */
+static void flush(struct cache *cache, unsigned shift)
+{
+    struct stack *stack = cache->stacks[shift];
     void **slots = stack_slots(stack);
     void *older[STACK_SLOTS / 2];
-    size_t half = stack->gauge.count / 2;
+    size_t half = stack->limit / 2;
 
+    tune(cache, shift, stack->limit, lead_of(slots, stack->limit, shift));
     memcpy(older, slots, half * sizeof *slots);
     memcpy(slots, slots + half, half * sizeof *slots);
     memset(slots + half, 0, half * sizeof *slots);
-    for (size_t i = 0; i < STACK_SLOTS; i++)
-        stack->recent[i] = (uint8_t)(stack->recent[i] - half);
-    stack->gauge.count = (uint32_t)half;
+    for (size_t i = 0; i < RECENT_FREES; i++)
+        stack->recent[i] = (uint16_t)(stack->recent[i] - half) % STACK_SLOTS;
+    cache->counts[shift] = half;
     oct_arena_flush(shift, older, half);
 }
 
@@ -210,39 +239,37 @@ bool oct_cache_free(void *block, unsigned shift)
 {
     struct cache *cache = oct_cache_warm_up();
 
-    if (!cache || (cache->offsets[shift] == 0 && cache->handed_blocks++ < HANDED_BLOCKS)) {
+    if (!cache || (!cache->stacks[shift] && cache->handed_blocks++ < HANDED_BLOCKS)) {
         oct_arena_give(shift, &block, 1);
         return true;
     }
 
     struct stack *stack = ready_stack(cache, shift);
-    struct gauge *gauge = &stack->gauge;
     if (!cache_vouches_for(block, shift))
         return false;
 
     /* A stack that begins with frees opens a slot at a time: the frees before them went to the
      * bitmaps, and the quick path would not see one of those repeated. */
-    if (gauge->limit < FIRST_LIMIT) {
+    if (stack->limit < FIRST_LIMIT) {
         if (is_in_bitmap(block, shift))
             return false;
-        gauge->limit++;
+        tune(cache, shift, stack->limit + 1, 0);
     }
-    if (gauge->count == gauge->limit)
-        widen(gauge, shift);
-    while (gauge->count == gauge->limit)
-        flush(stack, shift);
+    if (cache->counts[shift] == stack->limit)
+        tune(cache, shift, wider_limit(stack, shift), 0);
+    while (cache->counts[shift] == stack->limit)
+        flush(cache, shift);
     return cache_push(block, shift);
 }
 
 /* The slot nearest the top whose block lies in a range, or NULL. */
 static void **slot_between(unsigned shift, const char *start, size_t size)
 {
-    struct stack *stack = stack_of(oct_thread.cache, shift);
-    void **slots = stack_slots(stack);
+    struct stack *stack = oct_thread.cache->stacks[shift];
 
-    for (size_t i = stack->gauge.count; i > 0; i--)
-        if (distance(start, slots[i - 1]) < size)
-            return &slots[i - 1];
+    for (size_t i = oct_thread.cache->counts[shift]; i > 0; i--)
+        if (distance(start, stack_slots(stack)[i - 1]) < size)
+            return &stack_slots(stack)[i - 1];
     return NULL;
 }
 

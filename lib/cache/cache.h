@@ -6,28 +6,27 @@
 
 #include "run_cache.h"
 
-#define STACK_SLOTS 256
-
-struct gauge {
-    uintptr_t bound; /* above the number of any block of the class */
-    uint32_t count;
-    uint32_t limit; /* grows with use, so that a quiet thread holds little */
-};
+#define STACK_SLOTS  512
+#define RECENT_FREES 256
 
 struct stack {
-    struct gauge gauge;
     /* By the low bits of a block's number: the slot that free last put such a block in. If the
      * block is still there, it is being freed twice. */
-    uint8_t recent[STACK_SLOTS];
+    uint16_t recent[RECENT_FREES];
+    size_t limit;   /* grows with use, so that a quiet thread holds little */
+    uintptr_t lead; /* from a block being freed to one that will probably be read soon; or 0 */
     /* Two empty ones below the first, so that free may look back. Those above the top are NULL. */
     void *slots[2 + STACK_SLOTS];
 };
 
 struct cache {
-    /* Each kind's stack is at its offset from here. That is 0 for all but the classes in use, and
-     * leads to this gauge, which refuses every push and pop: the quick paths need no other test. */
-    struct gauge refusal;
-    size_t offsets[KIND_LIMIT];
+    /* These four go by kind. They hold zeros for all but the classes in use, which refuses every
+     * push and pop: the quick paths need no other test. */
+    size_t counts[KIND_LIMIT];
+    size_t plain_limits[KIND_LIMIT]; /* the stack's limit; or 0 while it has a lead */
+    uintptr_t bounds[KIND_LIMIT];    /* above the number of any block of the class */
+    struct stack *stacks[KIND_LIMIT];
+
     struct run_cache runs;
     struct link link;       /* among all caches */
     unsigned drains_seen;   /* its arena's, when it last emptied `runs` */
@@ -36,82 +35,78 @@ struct cache {
 #if OCT_CHECKING
     struct thread_quarantine quarantine;
 #endif
-    struct stack stacks[OCT_CLASS_COUNT];
+    struct stack storage[OCT_CLASS_COUNT]; /* in order of first use, to touch few pages */
 };
 
 extern INTERNAL struct cache oct_no_cache;
-
-ALWAYS_INLINE struct stack *stack_of(struct cache *cache, size_t kind)
-{
-    return (struct stack *)(void *)((char *)cache + cache->offsets[kind]);
-}
 
 ALWAYS_INLINE void **stack_slots(struct stack *stack)
 {
     return stack->slots + 2;
 }
 
-/* Whether the block is last but one in the stack, or where `recent` says. */
-ALWAYS_INLINE bool stack_shows(struct stack *stack, uintptr_t number, const void *block)
-{
-    return UNLIKELY(stack_slots(stack)[stack->recent[number % STACK_SLOTS]] == block) ||
-           UNLIKELY(stack->slots[stack->gauge.count] == block);
-}
-
 /* Returns false if the stack is empty. */
 ALWAYS_INLINE bool cache_pop(size_t shift, void **block)
 {
-    struct stack *stack = stack_of(oct_thread.cache, shift);
-    size_t count = stack->gauge.count;
+    struct cache *cache = oct_thread.cache;
+    size_t top;
 
-    if (UNLIKELY(count == 0))
+    if (UNLIKELY(__builtin_sub_overflow(cache->counts[shift], 1, &top)))
         return false;
-    stack->gauge.count = (uint32_t)(count - 1);
-    *block = stack_slots(stack)[count - 1];
-    stack_slots(stack)[count - 1] = NULL;
+    cache->counts[shift] = top;
+    *block = stack_slots(cache->stacks[shift])[top];
+    stack_slots(cache->stacks[shift])[top] = NULL;
     return true;
 }
 
 /* Takes any address, and the kind that the map gives for it. Returns whether it is a small block of
- * the default zone that is in use, as far as a glance at the stack tells. */
+ * the default zone that is in use, as far as a glance at the stack tells: it is neither where
+ * `recent` says, nor the last but one. */
 ALWAYS_INLINE bool cache_vouches_for(const void *address, size_t kind)
 {
-    struct stack *stack = stack_of(oct_thread.cache, kind);
+    const struct cache *cache = oct_thread.cache;
+    struct stack *stack = cache->stacks[kind];
     uintptr_t number = block_number(address, kind);
 
-    return LIKELY(number < stack->gauge.bound) && !stack_shows(stack, number, address);
+    return LIKELY(number < cache->bounds[kind]) &&
+           LIKELY(stack_slots(stack)[stack->recent[number % RECENT_FREES]] != address) &&
+           LIKELY(stack->slots[cache->counts[kind]] != address);
 }
 
 /* Returns false unless the cache vouches for the block and has room for it. */
 ALWAYS_INLINE bool cache_push(void *block, size_t kind)
 {
-    struct stack *stack = stack_of(oct_thread.cache, kind);
-    size_t count = stack->gauge.count;
+    struct cache *cache = oct_thread.cache;
+    struct stack *stack = cache->stacks[kind];
+    size_t count = cache->counts[kind];
 
-    if (UNLIKELY(!cache_vouches_for(block, kind)) || UNLIKELY(count == stack->gauge.limit))
+    if (UNLIKELY(!cache_vouches_for(block, kind)))
         return false;
+    if (UNLIKELY(count >= cache->plain_limits[kind])) {
+        if (UNLIKELY(count == stack->limit))
+            return false;
+        __builtin_prefetch((void *)((uintptr_t)block + stack->lead));
+    }
     stack_slots(stack)[count] = block;
-    stack->gauge.count = (uint32_t)(count + 1);
-    stack->recent[block_number(block, kind) % STACK_SLOTS] = (uint8_t)count;
+    stack->recent[block_number(block, kind) % RECENT_FREES] = (uint16_t)count;
+    cache->counts[kind] = count + 1;
     return true;
 }
 
 /* A look at another thread's stack, which may be changing: the answer is good only while that
  * thread is quiet. */
-__attribute__((no_sanitize("thread"))) static inline size_t cache_spy_count(struct cache *cache,
-                                                                            unsigned shift)
+__attribute__((no_sanitize("thread"))) static inline size_t
+cache_spy_count(const volatile struct cache *cache, unsigned shift)
 {
-    const volatile struct gauge *gauge = (void *)((char *)cache + cache->offsets[shift]);
-
-    return gauge->count;
+    return cache->counts[shift];
 }
 
 __attribute__((no_sanitize("thread"))) static inline void *
-cache_spy_slot(struct cache *cache, unsigned shift, size_t slot)
+cache_spy_slot(const volatile struct cache *cache, unsigned shift, size_t slot)
 {
-    const volatile struct stack *stack = (void *)((char *)cache + cache->offsets[shift]);
+    const volatile struct stack *stack = cache->stacks[shift];
 
-    return stack->slots[2 + slot];
+    return stack ? stack->slots[2 + slot] : NULL;
 }
 
 /* Counts a slow call, and gives the thread a cache and an arena after a few. Returns the cache, or

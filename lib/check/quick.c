@@ -34,8 +34,8 @@ ALWAYS_INLINE const struct event *quick_birth(size_t size, const void *caller)
  * after next, or NULL. */
 ALWAYS_INLINE void prefetch_ahead(unsigned shift)
 {
-    struct stack *stack = stack_of(oct_thread.cache, shift);
-    uintptr_t next = (uintptr_t)stack_slots(stack)[(ptrdiff_t)stack->gauge.count - 2];
+    const struct cache *cache = oct_thread.cache;
+    uintptr_t next = (uintptr_t)cache->stacks[shift]->slots[cache->counts[shift]];
 
 #pragma GCC unroll 8
     for (size_t at = 0; at < class_size(shift); at += CACHE_LINE)
@@ -114,12 +114,12 @@ NO_INLINE static void give_back_slowly(char *slot, const void *caller)
 /* The stamps have ruled out what the engine's push looks for. */
 ALWAYS_INLINE void give_back(struct cache *cache, unsigned shift, char *slot, const void *caller)
 {
-    struct stack *stack = stack_of(cache, shift);
+    struct stack *stack = cache->stacks[shift];
 
-    if (UNLIKELY(stack->gauge.count == stack->gauge.limit))
+    if (UNLIKELY(!stack || cache->counts[shift] == stack->limit))
         give_back_slowly(slot, caller);
     else
-        stack_slots(stack)[stack->gauge.count++] = slot;
+        stack_slots(stack)[cache->counts[shift]++] = slot;
 }
 
 ALWAYS_INLINE void free_in(unsigned shift, uintptr_t sheet, char *block, const void *caller)

@@ -164,7 +164,7 @@ struct lock *oct_block_lock(oct_zone *zone, const void *address, struct block *b
 /* A large block of the default zone that starts at `address`: its owner needs no lock. */
 static bool find_plain_large(const void *address, struct block *block)
 {
-    struct span *span = plain_large_at(address);
+    struct span *span = is_plain_large(address, kind_at(address)) ? span_at(address) : NULL;
     size_t capacity = span ? PEEK(span->capacity) : 0;
 
     if (capacity > 0)

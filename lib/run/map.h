@@ -75,6 +75,28 @@ ALWAYS_INLINE struct span *span_at(const void *address)
     return table + offset_in(address, TABLE_SIZE) / SEGMENT_SIZE;
 }
 
+/* kind_at and span_at for a block that the caller owns. No thread can be changing its entries, so
+ * plain loads do, which the compiler folds into fewer instructions. */
+ALWAYS_INLINE const struct leaf *own_leaf_of(const void *block)
+{
+    size_t index = ((uintptr_t)block >> LEAF_SHIFT) % LEAF_COUNT;
+
+    return (struct leaf *)((uintptr_t)&oct_map_empty_leaf + ((uintptr_t *)oct_map_root)[index]);
+}
+
+ALWAYS_INLINE size_t own_kind_at(const void *block)
+{
+    return ((uint8_t *)own_leaf_of(block)->kinds)[offset_in(block, LEAF_SIZE) / SEGMENT_SIZE];
+}
+
+ALWAYS_INLINE struct span *own_span_at(const void *block)
+{
+    struct span *const *tables = (struct span *const *)own_leaf_of(block)->tables;
+
+    return tables[offset_in(block, LEAF_SIZE) / TABLE_SIZE] +
+           offset_in(block, TABLE_SIZE) / SEGMENT_SIZE;
+}
+
 /* Gives a span its use. The caller holds `guard`. */
 static inline void span_publish(struct span *span, unsigned kind, struct lock *guard)
 {

@@ -5,12 +5,11 @@
 
 #include "run/pool.h"
 
-/* The span of the default zone's large block that starts at `address`, or NULL. */
-ALWAYS_INLINE struct span *plain_large_at(const void *address)
+/* Whether a large block of the default zone starts at `address`, for which the map gives `kind`. */
+ALWAYS_INLINE bool is_plain_large(const void *address, size_t kind)
 {
-    bool is_start = kind_at(address) == KIND_LARGE && offset_in(address, SEGMENT_SIZE) == 0;
-
-    return is_start && is_mappable(address) ? span_at(address) : NULL;
+    return kind == KIND_LARGE &&
+           block_number(address, SEGMENT_SHIFT) < LEAF_COUNT * (LEAF_SIZE / SEGMENT_SIZE);
 }
 
 /* `size` may be small: a large block that shrinks, or one with a large alignment. */
