@@ -217,6 +217,7 @@ struct span *oct_pool_remap(struct span *span, size_t size, bool dense)
     oct_huge_record(old_start, old_size, huge);
 
     char *mapping = NULL;
+    oct_resident_shed(pool);
     if (!oct_os_can_remap(old_start, old_size) ||
         !(mapping = map_range(mapping_size, HUGE_PAGE, false)))
         return NULL;

@@ -140,16 +140,35 @@ static void unmap_run(struct pool *pool, struct span *run)
         oct_run_add(pool, start, size, SHELF_CLEAN);
 }
 
+/* Unmaps a clean run if it is long, or if no span follows it: that splits no mapping, and short
+ * runs would pile up between the holes. Returns whether it tried. */
+static bool unmap_if_worthwhile(struct pool *pool, struct span *run, size_t long_enough)
+{
+    size_t page = oct_os_page_size();
+    bool worthwhile = !pool->base && align_up(run->start, page) < align_down(span_end(run), page) &&
+                      (run->size >= long_enough || kind_at(span_end(run)) == KIND_NONE);
+
+    if (worthwhile)
+        unmap_run(pool, run);
+    return worthwhile;
+}
+
+static void shed_run(struct pool *pool, struct span *run, void *context)
+{
+    (void)context;
+    unmap_if_worthwhile(pool, run, UNMAP_TO_GROW);
+}
+
+/* What cannot be unmapped must double before the runs are gone through again. */
 void oct_resident_shed(struct pool *pool)
 {
     const struct shelf_bins *clean = &pool->shelves[SHELF_CLEAN];
+    size_t *unshed = &pool->retention.unshed;
 
-    for (size_t before = SIZE_MAX; clean->bytes > UNMAP_ALWAYS && clean->bytes < before;) {
-        struct span *run = oct_run_largest(pool, SHELF_CLEAN);
-
-        before = clean->bytes;
-        if (run->size >= UNMAP_TO_GROW)
-            unmap_run(pool, run);
+    *unshed = min_size(*unshed, clean->bytes);
+    if (clean->bytes > UNMAP_ALWAYS && clean->bytes / 2 > *unshed) {
+        oct_run_each(pool, SHELF_CLEAN, shed_run, NULL);
+        *unshed = clean->bytes;
     }
 }
 
@@ -265,9 +284,7 @@ static void trim_clean_run(struct pool *pool, struct span *run, void *context)
     (void)context;
     if (from < to && (is_huge(from) || is_huge(to - 1)))
         purge_pages(from, to);
-    if (run->size >= UNMAP_ON_TRIM && !pool->base)
-        unmap_run(pool, run);
-    else
+    if (!unmap_if_worthwhile(pool, run, UNMAP_ON_TRIM))
         purge_inner_descriptors(run->start, run->size);
 }
 

@@ -50,7 +50,7 @@ static inline bool resident_round_is_due(void)
     return PEEK(oct_resident_bonus_is_held) && oct_resident_begin_round();
 }
 
-/* Call before a pool maps more: unmaps what it has too much of, in runs too short to serve. */
+/* Call before a pool maps more: unmaps clean runs, if it has too many that did not serve. */
 void oct_resident_shed(struct pool *pool);
 
 /* Gives back all but `keep` bytes of the dirty runs, with their descriptors' pages, and unmaps the

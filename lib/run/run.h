@@ -39,6 +39,7 @@ struct pool {
         size_t bonus;      /* added to its allowance, since what it gave back was wanted again */
         size_t purged;     /* given back lately, and not taken again */
         size_t stuck;      /* what the last purge could not give back; the next waits for more */
+        size_t unshed;     /* the clean bytes that stayed mapped when it last shed some */
         size_t least_idle; /* since `reviewed_at`: the part of the bonus that went unused */
         uint32_t purged_at, reviewed_at;
     } retention;

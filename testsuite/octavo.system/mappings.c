@@ -67,6 +67,41 @@ static void holes_do_not_split_mappings(void)
     CHECK_EQUAL(lines_with("/proc/self/maps", " ---p "), closed);
 }
 
+/* Each would be a mapping for good, and keep larger ones out of the gaps on either side. */
+static void trims_leave_no_crumbs(void)
+{
+    const size_t count = 400;
+    size_t before = mapping_count();
+
+    for (size_t i = 0; i < count; i++)
+        CHECK(blocks[i] = oct_malloc(i % 2 ? 512 * KIB : 2 * MIB));
+    for (size_t pass = 0; pass < 2; pass++) {
+        for (size_t i = pass; i < count; i += 2)
+            oct_free(blocks[i]);
+        oct_malloc_trim(0);
+    }
+    CHECK_AT_MOST(mapping_count(), before + 30);
+}
+
+/* Each move maps afresh, while what earlier ones mapped lies free. */
+static void blocks_that_move_leave_no_trail(void)
+{
+    struct oct_stats stats;
+
+    if (test_is_checking())
+        test_unsupported("checking copies such blocks");
+    for (size_t round = 0; round < test_scaled(40); round++) {
+        for (size_t i = 0; i < 20; i++)
+            CHECK(blocks[i] = oct_malloc(3 * MIB));
+        for (size_t i = 0; i < 20; i++)
+            CHECK(blocks[i] = oct_realloc(blocks[i], 30 * MIB));
+        for (size_t i = 0; i < 20; i++)
+            oct_free(blocks[i]);
+    }
+    oct_get_stats(&stats);
+    CHECK_AT_MOST(stats.mapped_bytes, 1500 * MIB);
+}
+
 static void the_heap_works_at_the_limit_on_mappings(void)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE), most = number_in("/proc/sys/vm/max_map_count");
@@ -210,6 +245,8 @@ static void ever_larger_blocks_fit_under_a_limit(void)
 int main(void)
 {
     RUN(holes_do_not_split_mappings);
+    RUN(trims_leave_no_crumbs);
+    RUN(blocks_that_move_leave_no_trail);
     RUN(the_heap_works_at_the_limit_on_mappings);
     RUN(a_small_heap_asks_for_no_huge_pages);
     RUN(huge_pages_can_be_turned_off);
