@@ -185,6 +185,16 @@ static void a_very_large_block_grows_with_little_spare_room(void)
     CHECK_AT_MOST(mapped_bytes(), 400 * MIB);
 }
 
+/* A copy would touch every page. */
+static void a_block_doubles_to_a_gibibyte_without_being_copied(void)
+{
+    size_t before = test_resident_bytes();
+    char *block = touch(MIB, MIB).blocks[0];
+    for (size_t size = 2 * MIB; size <= GIB; size *= 2)
+        CHECK((block = oct_realloc(block, size)) && *block == 1);
+    CHECK_AT_MOST(test_resident_bytes(), before + 32 * MIB);
+}
+
 int main(void)
 {
     RUN(a_gibibyte_of_small_blocks_in_order);
@@ -199,5 +209,6 @@ int main(void)
     RUN(a_block_that_leaps_in_size_may_stay_sparse);
     RUN(widely_aligned_blocks_cost_their_own_pages);
     RUN(ever_larger_blocks_leave_no_trail_of_address_space);
+    RUN(a_block_doubles_to_a_gibibyte_without_being_copied);
     RUN(a_very_large_block_grows_with_little_spare_room);
 }

@@ -37,17 +37,24 @@ static void *visit(void *unused)
     return unused;
 }
 
+/* An emulator and ThreadSanitizer cannot be relied on to mix new threads with forks. */
+static void have_a_visitor(void)
+{
+    pthread_t visitor;
+
+    if (!test_is_emulated() && !test_is_under_tsan())
+        CHECK(!pthread_create(&visitor, NULL, visit, NULL) && !pthread_join(visitor, NULL));
+}
+
 /* Some threads start others, and some freeze the heap. */
 static void do_everything(size_t number)
 {
     while (!crowd_is_leaving) {
-        pthread_t visitor;
-
         do_everything_once();
         if (number == 0)
             oct_malloc_trim(0);
-        if (number == 1 && !test_is_emulated() && !test_is_under_tsan())
-            CHECK(!pthread_create(&visitor, NULL, visit, NULL) && !pthread_join(visitor, NULL));
+        if (number == 1)
+            have_a_visitor();
         usleep(number == 0 ? 5000 : 200);
     }
 }
@@ -63,8 +70,29 @@ static void carry_on_and_fork_again(void)
 static void children_and_grandchildren_find_no_lock_held(void)
 {
     crowd_start(8, do_everything);
-    for (size_t i = test_scaled(test_is_checking() ? 20 : 100); i > 0; i--)
+    for (size_t i = test_scaled(test_is_checking() ? 20 : 50); i > 0; i--)
         in_a_child(carry_on_and_fork_again);
+    crowd_join();
+}
+
+static void take_over(void)
+{
+    clear_the_table();
+    trade(4 * MIB);
+    use_a_zone();
+    have_a_visitor();
+}
+
+/* The soak asks for 2,000, so each fork has an alarm of its own. */
+static void children_take_over_from_busy_threads(void)
+{
+    const char *asked = getenv("TEST_FORKS");
+
+    crowd_start(8, do_everything);
+    for (size_t i = test_scaled(asked ? strtoul(asked, NULL, 10) : 50); i > 0; i--) {
+        alarm(100);
+        in_a_child(take_over);
+    }
     crowd_join();
 }
 
@@ -134,6 +162,7 @@ static void popen_under_load(void)
 int main(void)
 {
     RUN(children_and_grandchildren_find_no_lock_held);
+    RUN(children_take_over_from_busy_threads);
     RUN(threads_fork_at_once);
     RUN(fork_while_streams_are_flushed_and_read);
     RUN(popen_under_load);

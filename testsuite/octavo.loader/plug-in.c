@@ -11,7 +11,7 @@ static _Alignas(8) pthread_barrier_t barrier;
 
 static void *open_library(void)
 {
-#ifndef __GLIBC__
+#if !defined __GLIBC__ && !defined DYNAMIC_TLS
     test_unsupported("musl opens only libraries built with -ftls-model=global-dynamic");
 #endif
     void *library = dlopen(path, RTLD_NOW);
@@ -79,6 +79,23 @@ static void a_thread_may_be_older_than_the_library(void)
     CHECK_EQUAL(pthread_join(worker, NULL), 0);
 }
 
+static void *free_wildly(void *library)
+{
+    static char not_a_block[64];
+
+    ((void (*)(void *))dlsym(library, "oct_free"))(not_a_block);
+    return NULL;
+}
+
+/* With dynamic TLS, the thread has none of Octavo's yet. */
+static void a_threads_first_call_may_be_reported(void)
+{
+    pthread_t worker;
+
+    CHECK_EQUAL(pthread_create(&worker, NULL, free_wildly, open_library()), 0);
+    pthread_join(worker, NULL);
+}
+
 static int find_tls_size(struct dl_phdr_info *module, size_t size, void *result)
 {
     (void)size;
@@ -104,5 +121,6 @@ int main(int argc, char **argv)
     path = argv[1];
     RUN(a_thread_may_outlive_dlclose);
     RUN(a_thread_may_be_older_than_the_library);
+    RUN_ABORTING(a_threads_first_call_may_be_reported, "octavo: invalid-free");
     RUN(thread_local_storage_is_a_few_words);
 }
