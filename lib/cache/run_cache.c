@@ -4,6 +4,8 @@
 /* A thread may keep half as many bytes as its arena has in use, within these. */
 #define LEAST_CEILING (8 * MIB)
 #define MOST_CEILING  (32 * MIB)
+#define CEILING_STEP                                                                               \
+    (2 * MIB) /* coarse, since each change writes to a word that all threads share */
 
 /* Nothing can empty the cache of a thread that has gone idle, so all draw on one budget: each may
  * have half of what the others leave, or else a little. */
@@ -16,7 +18,8 @@ static atomic_size_t granted; /* the sum of all limits */
 
 static void set_limit(struct run_cache *runs, size_t wanted)
 {
-    size_t ceiling = clamp_size(PEEK(this_arena()->used) / 2, LEAST_CEILING, MOST_CEILING);
+    size_t half_used = round_down(PEEK(this_arena()->used) / 2, CEILING_STEP);
+    size_t ceiling = clamp_size(half_used, LEAST_CEILING, MOST_CEILING);
     size_t share = max_size(excess(BUDGET, PEEK(granted) - runs->limit) / 2, LEAST_SHARE);
     size_t limit = min_size(wanted, min_size(ceiling, share));
 
