@@ -41,19 +41,19 @@ ALWAYS_INLINE void quick_unlock(bool locking, struct lock *lock)
 /* A no-free zone's trays have no stash, so its blocks are left to the slow path. */
 ALWAYS_INLINE bool zone_quick_free(bool locking, void *address)
 {
-    if (UNLIKELY(kind_at(address) != KIND_ZONE_SEGMENT))
+    if (UNLIKELY(own_kind_at(address) != KIND_ZONE_SEGMENT))
         return false;
 
-    struct span *segment = span_at(address);
+    struct span *segment = own_span_at(address);
     struct lock *guard = locking ? PEEK(segment->guard) : NULL;
     struct slots slot;
-    if (locking && UNLIKELY(!guard || !favour_enter(guard)))
+    if (locking && UNLIKELY(!guard || is_seal(guard) || !favour_enter(guard)))
         return false;
 
     bool steady =
         !locking || (PEEK(segment->guard) == guard && segment->shift != 0 && segment->zone);
     bool done = LIKELY(steady && !segment->notes) && segment_slot(segment, address, false, &slot) &&
-                tray_stash(segment->tray, slot);
+                tray_stash(segment->tray, slot, false);
     quick_unlock(locking, guard);
     return done;
 }

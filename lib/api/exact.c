@@ -77,7 +77,7 @@ struct glance {
     size_t capacity;
 };
 
-ALWAYS_INLINE bool glance_at(struct span *span, unsigned kind, const void *address,
+ALWAYS_INLINE bool glance_at(struct span *span, size_t kind, const void *address,
                              struct glance *found)
 {
     if (LIKELY(kind == KIND_ZONE_SEGMENT)) {
@@ -94,12 +94,12 @@ ALWAYS_INLINE bool glance_at(struct span *span, unsigned kind, const void *addre
 ALWAYS_INLINE bool lock_glance(bool locking, oct_zone *zone, const void *address,
                                enum oct_family family, struct glance *found)
 {
-    unsigned kind = kind_at(address);
+    size_t kind = own_kind_at(address);
 
     if (UNLIKELY(kind < KIND_ZONE_SEGMENT || !is_quick(zone) || !quick_lock(locking, zone->lock)))
         return false;
 
-    struct span *span = span_at(address);
+    struct span *span = own_span_at(address);
     if (LIKELY((!locking || PEEK(span->guard) == zone->lock) && span->zone == zone &&
                glance_at(span, locking ? kind_at(address) : kind, address, found) &&
                found->slot.note->family == family))
@@ -142,7 +142,7 @@ ALWAYS_INLINE bool quick_release(bool locking, oct_zone *zone, void *block, enum
     if (UNLIKELY(!lock_glance(locking, zone, block, family, &found)))
         return false;
 
-    bool done = LIKELY(found.tray) && tray_stash(found.tray, found.slot);
+    bool done = LIKELY(found.tray) && tray_stash(found.tray, found.slot, true);
     quick_unlock(locking, zone->lock);
     return done;
 }

@@ -211,6 +211,8 @@ oct_zone *oct_zone_of(const void *address)
     unsigned kind = kind_at(span->start);
     const struct packed *guest = kind == KIND_PACKED ? guest_at(span, address) : NULL;
     oct_zone *zone = kind == KIND_RECORDS ? NULL : public_zone(guest ? guest->zone : span->zone);
+    if (zone && zone->flags & ZONE_DEAD)
+        zone = NULL;
     lock_release(PEEK(span->guard));
     return zone;
 }

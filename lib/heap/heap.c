@@ -121,6 +121,7 @@ bool oct_heap_trim(size_t keep)
 
     bool frozen = oct_heap_freeze();
     before = max_size(before, oct_resident_bytes());
+    oct_lineage_drop_relics();
     oct_lineage_each(trim_zone, NULL);
     oct_heap_each_pool(trim_pool, &keep);
     bool released = oct_resident_bytes() < before;

@@ -8,6 +8,8 @@
 #include "base/class.h"
 #include "base/list.h"
 
+#include <string.h>
+
 #define NOWHERE        SIZE_MAX
 #define LARGEST_EXTENT (sizeof(size_t) == 8 ? (size_t)INT32_MAX * GRANULE : LARGEST_REQUEST)
 
@@ -58,6 +60,13 @@ static inline void packed_divide(struct packed *packed, size_t position)
 {
     bit_set(packed->bits, position);
     packed->blocks++;
+}
+
+/* Frees all blocks at once. */
+static inline void packed_clear(struct packed *packed)
+{
+    memset(packed->bits, 0, packed_record_size(packed_size(packed)) - sizeof *packed);
+    packed->frontier = packed->blocks = 0;
 }
 
 void oct_packed_init(struct packed *packed, oct_zone *zone, char *base, size_t size);

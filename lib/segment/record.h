@@ -13,6 +13,12 @@ void *oct_record_calloc(size_t size);
  * purpose, so a destroyed zone still looks destroyed. */
 void *oct_record_alloc_zone(size_t size);
 
+/* The usable bytes of a record of up to a segment. */
+static inline size_t record_size(const void *record)
+{
+    return class_size(own_span_at(record)->shift);
+}
+
 /* Takes NULL too. The record's bytes are left as they are. */
 void oct_record_free(void *record);
 

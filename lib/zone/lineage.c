@@ -39,14 +39,17 @@ void oct_lineage_open_home(unsigned arena)
     oct_homes[arena].zone = (oct_zone)HOME(arena);
 }
 
+ALWAYS_INLINE void configure(oct_zone *zone, const struct oct_zone_config *config, unsigned flags)
+{
+    zone->limit = config->limit ? config->limit : SIZE_MAX;
+    zone->step = (uint32_t)min_size(config->step, LARGEST_HINT);
+    zone->flags = (uint16_t)(config->flags | flags);
+}
+
 static void init(oct_zone *zone, const struct oct_zone_config *config, unsigned flags)
 {
-    *zone = (oct_zone){
-        .lock = stripe_for(zone),
-        .limit = config->limit ? config->limit : SIZE_MAX,
-        .step = (uint32_t)min_size(config->step, LARGEST_HINT),
-        .flags = (uint16_t)(config->flags | flags),
-    };
+    *zone = (oct_zone){.lock = stripe_for(zone)};
+    configure(zone, config, flags);
 }
 
 /* From the front: the zone, the extra bytes, the extent's record, the index, the blocks. */
@@ -73,7 +76,7 @@ static oct_zone *create_in_buffer(const struct oct_zone_config *config)
     return &buffer->zone;
 }
 
-static void enlist(oct_zone *zone)
+ALWAYS_INLINE void enlist(oct_zone *zone)
 {
     lock_acquire(zone->parent->lock);
     list_push(&zone->parent->children, &zone->among_siblings);
@@ -134,8 +137,57 @@ static oct_zone *new_zone(const struct oct_zone_config *config, unsigned flags)
     return zone;
 }
 
+static struct home *home_of(oct_zone *zone)
+{
+    return CONTAINER_OF(zone, struct home, zone);
+}
+
+static void drop_relic(oct_zone *relic, struct packed *extent)
+{
+    list_push(&relic->extents, &extent->link);
+    oct_extent_drop_all(relic);
+    oct_record_free(relic);
+}
+
+/* NULL unless this thread's home has a relic, and it suits. */
+static oct_zone *revive(const struct oct_zone_config *config)
+{
+    struct home *home = home_of(this_home());
+
+    if (config->parent || config->capacity || config->flags & ZONE_EXACT ||
+        config->start_size > SEGMENT_SIZE || config->extra > INLINE_EXTRA)
+        return NULL;
+    lock_acquire(&home->lock);
+    oct_zone *zone = home->relic;
+    struct packed *extent = home->relic_extent;
+    home->relic = NULL;
+    lock_release(&home->lock);
+    if (!zone)
+        return NULL;
+
+    struct lock *lock = zone->lock; /* a look-up of the extent may be reading the record */
+    lock_acquire(lock);
+    bool fits = config->extra == 0 || ZONE_RECORD + config->extra <= record_size(zone);
+    if (fits) {
+        configure(zone, config, 0);
+        if (config->extra > 0)
+            POKE(zone->extra, memset((char *)zone + ZONE_RECORD, 0, config->extra));
+        list_push(&zone->extents, &extent->link);
+        zone->parent = &home->zone;
+        enlist(zone);
+    } else {
+        drop_relic(zone, extent);
+    }
+    lock_release(lock);
+    return fits ? zone : NULL;
+}
+
 oct_zone *oct_lineage_create(const struct oct_zone_config *config)
 {
+    oct_zone *revived = config->buffer ? NULL : revive(config);
+
+    if (revived)
+        return revived;
     if (config->capacity > LARGEST_REQUEST || config->extra > LARGEST_REQUEST)
         return NULL;
     if (config->buffer)
@@ -216,6 +268,40 @@ static struct lock *lock_parent(const oct_zone *zone)
     return lock_switch(NULL, zone->flags & ZONE_CHILD ? NULL : zone->parent->lock);
 }
 
+/* Ends a zone that never outgrew its first segment as its home's relic, or returns false. The
+ * checking build keeps dead records from reuse. */
+static bool retire(oct_zone *zone)
+{
+    struct packed *extent = zone->extents ? packed_of_link(zone->extents) : NULL;
+
+    if (OCT_CHECKING || zone->flags & ~ZONE_NO_FREE || zone->body || zone->children || zone->name ||
+        zone->extra_is_record || !extent || extent->link.next ||
+        packed_size(extent) != SEGMENT_SIZE)
+        return false;
+
+    struct home *home = home_of(zone->parent);
+    lock_acquire(&home->lock);
+    bool is_wanted = !home->relic;
+    if (is_wanted) {
+        packed_clear(extent);
+        list_remove(&zone->among_siblings);
+        *zone = (oct_zone){.lock = zone->lock, .flags = ZONE_DEAD};
+        home->relic = zone;
+        home->relic_extent = extent;
+    }
+    lock_release(&home->lock);
+    return is_wanted;
+}
+
+void oct_lineage_drop_relics(void)
+{
+    for (struct home *home = oct_homes; home < oct_homes + PEEK(oct_arena_count); home++) {
+        if (home->relic)
+            drop_relic(home->relic, home->relic_extent);
+        home->relic = NULL;
+    }
+}
+
 void oct_lineage_destroy(oct_zone *zone)
 {
     struct lock *lock = zone->lock;
@@ -223,7 +309,7 @@ void oct_lineage_destroy(oct_zone *zone)
     lock_acquire(lock);
     if (zone->flags & ZONE_BUFFER) {
         *zone = (oct_zone){.lock = lock, .flags = ZONE_DEAD};
-    } else {
+    } else if (!retire(zone)) {
         free_everything(zone);
 
         struct lock *parents = lock_parent(zone);

@@ -9,6 +9,10 @@
 struct home {
     _Alignas(CACHE_LINE) struct lock lock;
     oct_zone zone;
+    /* Programs make and destroy small zones in quick succession. So a home keeps the record of a
+     * dead one, and its extent, emptied, for the next. */
+    oct_zone *relic; /* or NULL */
+    struct packed *relic_extent;
 };
 
 extern INTERNAL struct home oct_homes[MAX_ARENAS];
@@ -33,6 +37,9 @@ oct_zone *oct_lineage_create(const struct oct_zone_config *config);
 void oct_lineage_reset(oct_zone *zone);
 void oct_lineage_destroy(oct_zone *zone);
 void oct_lineage_merge(oct_zone *zone);
+
+/* The caller has frozen the heap. */
+void oct_lineage_drop_relics(void);
 
 /* Visits the homes and all their descendants. The caller has frozen the heap. */
 typedef void zone_visitor(oct_zone *zone, void *context);

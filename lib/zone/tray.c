@@ -177,7 +177,7 @@ void oct_tray_give(struct span *segment, void *block)
     if (stashed(tray) == STASH_SIZE)
         give_oldest(tray, STASH_SIZE / 2);
     bound_stash(tray);
-    if (segment_slot(segment, block, segment->notes != NULL, &slot) && tray_stash(tray, slot))
+    if (segment_slot(segment, block, segment->notes != NULL, &slot) && tray_stash(tray, slot, true))
         return;
     give_all_at_hand(tray, shift);
     give_block(block);

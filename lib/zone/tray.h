@@ -49,12 +49,19 @@ ALWAYS_INLINE bool segment_slot(struct span *segment, const void *address, bool 
 }
 
 /* Frees a live block, or returns false if that takes oct_tray_give. */
-ALWAYS_INLINE bool tray_stash(struct tray *tray, struct slots slot)
+ALWAYS_INLINE bool tray_stash(struct tray *tray, struct slots slot, bool exact)
 {
-    if (UNLIKELY(tray->top == tray->stash_end))
+    struct slots *top = tray->top;
+
+    if (UNLIKELY(top == tray->stash_end))
         return false;
-    *tray->top++ = slot;
     *slot.word |= slot.mask;
+    top->block = slot.block;
+    top->word = slot.word;
+    top->mask = slot.mask;
+    if (exact)
+        top->note = slot.note;
+    tray->top = top + 1;
     return true;
 }
 

@@ -280,6 +280,32 @@ static void ended_zones_leak_nothing(void)
     CHECK_AT_MOST(after.resident_bytes, before.resident_bytes + 2 * MIB);
 }
 
+/* A small zone's record and segment go to the next zone, which must inherit nothing else. */
+static void a_new_zone_owes_nothing_to_the_last(void)
+{
+    for (size_t round = 0; round < test_scaled(2000); round++) {
+        size_t extra = test_random_below(3) * test_random_size(300);
+        size_t limit = test_random_below(2) * 2 * KIB;
+        bool no_free = test_random_below(2);
+        oct_zone *zone =
+            ZONE_WITH(.flags = no_free ? OCT_ZONE_NO_FREE : 0, .limit = limit, .extra = extra);
+        CHECK(!oct_zone_extra(zone, 0) == !extra && test_is_zero(oct_zone_extra(zone, 0), extra));
+        test_fill(oct_zone_extra(zone, 0), extra, round);
+        CHECK(stats_of(zone).live_blocks == 0 && stats_of(zone).peak_bytes == 0);
+
+        char *first = filled_block(zone, 1 + test_random_size(200));
+        oct_zone_free(zone, filled_block(zone, 1 + test_random_size(200)));
+        CHECK(!oct_zone_malloc(zone, 3 * KIB) == (limit > 0));
+        CHECK_EQUAL(stats_of(zone).live_blocks, 1 + no_free + (limit == 0));
+        CHECK(oct_zone_of(first) == zone && oct_zone_check(zone) == 0);
+        oct_zone_destroy(zone);
+        CHECK(!oct_zone_of(first));
+        if (round % 100 == 0)
+            oct_malloc_trim(0);
+    }
+    CHECK_EQUAL(oct_check_heap(), 0);
+}
+
 int main(void)
 {
     RUN(start_size_and_step_are_only_hints);
@@ -295,4 +321,5 @@ int main(void)
     RUN(a_merged_zones_children_pass_to_the_default_zone);
     RUN(a_no_free_parent_takes_children);
     RUN(ended_zones_leak_nothing);
+    RUN(a_new_zone_owes_nothing_to_the_last);
 }
