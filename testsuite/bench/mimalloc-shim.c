@@ -12,13 +12,25 @@ size_t mi_usable_size(const void *block);
 void *mi_new(size_t size);
 void mi_free(void *block);
 
+#ifndef ROUNDS_UP
+#define ROUNDS_UP 0
+#endif
+
+/* With ROUNDS_UP, small requests are rounded as Octavo's are, to show what that alone costs. */
+static inline size_t rounded(size_t size)
+{
+    if (!ROUNDS_UP || size > 8192)
+        return size;
+    return (size_t)2 << (63 - __builtin_clzll((size - (size != 0)) | 15));
+}
+
 #define SHIM(type, symbol, ...)                                                                    \
     __attribute__((visibility("default"))) type shim_##symbol(__VA_ARGS__) __asm__(#symbol);       \
     type shim_##symbol(__VA_ARGS__)
 
 SHIM(void *, malloc, size_t size)
 {
-    return mi_malloc(size);
+    return mi_malloc(rounded(size));
 }
 
 SHIM(void *, calloc, size_t count, size_t size)
@@ -28,7 +40,7 @@ SHIM(void *, calloc, size_t count, size_t size)
 
 SHIM(void *, realloc, void *block, size_t size)
 {
-    return mi_realloc(block, size);
+    return mi_realloc(block, rounded(size));
 }
 
 SHIM(void *, aligned_alloc, size_t alignment, size_t size)
@@ -60,7 +72,7 @@ SHIM(void, free, void *block)
  */
 SHIM(void *, _Znwm, size_t size)
 {
-    return mi_new(size);
+    return mi_new(rounded(size));
 }
 
 SHIM(void, _ZdlPv, void *block)

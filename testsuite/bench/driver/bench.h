@@ -10,7 +10,7 @@
 
 enum {
     MAX_CONTENDERS = 16,
-    MAX_GROUPS = 16,
+    MAX_GROUPS = 24,
     MAX_WORKLOADS = 64,
     MAX_REPEATS = 99
 };
@@ -42,6 +42,7 @@ enum view {
     RATIOS,   /* against the first */
     FIGURES,  /* as measured */
     RELATIVE, /* each against its own baseline */
+    LOCKS,    /* how many locks each took; only Octavo tells */
 };
 
 struct group {
@@ -66,6 +67,7 @@ struct result {
     double time;   /* nanoseconds for an operation or a whole program; 0 if there is no result */
     double memory; /* peak resident bytes */
     double spread; /* the middle half of the repeats' times, as a share of the median */
+    double locks;  /* taken for a million operations */
 };
 
 struct table {

@@ -64,6 +64,32 @@ static const struct workload threads[MAX_WORKLOADS] = {
     {"false-sharing",     MALLOC, "share-lines live=64 min=8 max=8 ops=8M", NULL},
 };
 
+static const struct workload miniatures[MAX_WORKLOADS] = {
+    {"documents-s",       MALLOC, "documents live=500 min=4 max=200 ops=3M", NULL},
+    {"documents-l",       MALLOC, "documents live=200K min=4 max=200 ops=2M", NULL},
+    {"store-s",           MALLOC, "store live=500 min=16 max=4K ops=4M", NULL},
+    {"store-l",           MALLOC, "store live=50K min=16 max=16K ops=1M", NULL},
+    {"trade-s",           MALLOC, "trade live=256 min=16 max=1K ops=2M", NULL},
+    {"trade-m",           MALLOC, "trade live=4K min=64 max=64K ops=256K", NULL},
+};
+
+static const struct workload floors[MAX_WORKLOADS] = {
+    {"floor-churn",       MALLOC, "churn live=1K min=8 max=128 ops=24M", NULL},
+    {"floor-batch",       MALLOC, "batch live=1K min=8 max=512 ops=24M", NULL},
+    {"floor-growth",      MALLOC, "grow live=1 min=16 max=256 limit=1M ops=12M", NULL},
+};
+
+static const struct workload locking[MAX_WORKLOADS] = {
+    {"locks-small",       MALLOC, "churn live=1K min=8 max=1K ops=8M threads=2", NULL},
+    {"locks-batches",     MALLOC, "batch live=20K min=8 max=512 ops=4M threads=2", NULL},
+    {"locks-large",       MALLOC, "churn live=100 min=8K max=512K ops=2M threads=2", NULL},
+    {"locks-growth",      MALLOC, "grow live=64 min=32 max=512 limit=64K ops=4M threads=2", NULL},
+    {"locks-pipeline",    MALLOC, "pipeline live=256 min=8 max=1K ops=3M", NULL},
+    {"locks-zone-churn",  ZONE, "churn live=1K min=8 max=1K ops=8M threads=2", NULL},
+    {"locks-zone-cycle",  ZONE, "cycle live=1000 min=8 max=256 ops=8M threads=2", NULL},
+    {"locks-zone-shared", ZONE, "churn-shared live=1K min=8 max=512 ops=2M", NULL},
+};
+
 static const struct workload scaling[MAX_WORKLOADS] = {
     {"scale-small",       MALLOC, "churn live=1K min=8 max=1K ops=20M threads=2", "threads=1"},
     {"scale-batches",     MALLOC, "batch live=20K min=8 max=512 ops=12M threads=2", "threads=1"},
@@ -150,11 +176,15 @@ const struct group groups[MAX_GROUPS] = {
     {"alloc",      "Allocation-bound work",      "octavo", PEERS, allocation, RATIOS, 1},
     {"realloc",    "Growth by realloc",          "octavo", PEERS, growth, RATIOS, 1},
     {"threads",    "Blocks that change threads", "octavo", PEERS, threads, RATIOS, 1},
+    {"miniatures", "Programs in miniature",      "octavo", PEERS, miniatures, RATIOS, 1},
     {"programs",   "Real programs",              "octavo", PEERS, programs, RATIOS, 1},
     {"traces",     "Real programs' traces",      "octavo", PEERS, traces, RATIOS, 1},
+    {"floor",      "No allocator at all",        "idle", "octavo," PEERS, floors, RATIOS, 1},
+    {"rounding",   "What rounding costs",        "octavo", "mimalloc3,rounded", allocation, RATIOS, 1},
     {"placement",  "Walking over blocks",        "octavo", PEERS, placement, RATIOS, 1},
     {"startup",    "Small programs",             "octavo", PEERS, startup, FIGURES, 40},
     {"scaling",    "Two threads against one",    "octavo", PEERS, scaling, RELATIVE, 1},
+    {"locks",      "Locks",                      "octavo", "", locking, LOCKS, 1},
     {"flat",       "A much greater load",        "octavo", "glibc", flatness, RELATIVE, 1},
     {"interfaces", "Preloaded, linked and oct_", "octavo", "linked,oct", allocation, RATIOS, 1},
     {"zones",      "Zones",                      "octavo", "nx,ns,darwin,mimalloc3", zones, RATIOS, 1},

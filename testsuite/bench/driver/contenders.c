@@ -8,6 +8,7 @@
 #define OCTAVO_LIBRARY BUILD_DIRECTORY "/lib/.libs/liboctavo.so"
 #define CHECK_LIBRARY  BUILD_DIRECTORY "/lib/check/.libs/liboctavo.so"
 #define SHIM           BENCH_DIRECTORY "/.libs/mimalloc-shim.so"
+#define ROUNDING_SHIM  BENCH_DIRECTORY "/.libs/rounding-shim.so"
 #define PEERS          BENCH_DIRECTORY "/peers/lib/"
 
 typedef const char *const program_list[INTERFACES];
@@ -53,6 +54,8 @@ static struct contender contenders[2 * MAX_CONTENDERS] = {
     {"nx", nextstep, OCTAVO_LIBRARY, NULL, false},
     {"ns", openstep, OCTAVO_LIBRARY, NULL, false},
     {"darwin", darwin, OCTAVO_LIBRARY, NULL, false},
+    {"idle", plain, BENCH_DIRECTORY "/.libs/idle.so", NULL, false},
+    {"rounded", plain, ROUNDING_SHIM ":" PEERS "libmimalloc.so.3", NULL, false},
     {"glibc", plain, "", "/libc.so.6", true},
     {"obstack", obstack, "", "/libc.so.6", true},
     {"mimalloc3", mimalloc3, SHIM ":" PEERS "libmimalloc.so.3", NULL, true},

@@ -10,6 +10,7 @@
 struct samples {
     double times[MAX_REPEATS];
     double memories[MAX_REPEATS];
+    double locks[MAX_REPEATS];
     bool failed;
 };
 
@@ -30,7 +31,8 @@ static struct result summarize(struct samples *samples, unsigned repeats)
 {
     double time = median(samples->times, repeats);
     double range = samples->times[repeats - 1 - repeats / 4] - samples->times[repeats / 4];
-    return (struct result){time, median(samples->memories, repeats), range / time};
+    return (struct result){time, median(samples->memories, repeats), range / time,
+                           median(samples->locks, repeats)};
 }
 
 /* A virtual machine may hand its idle memory back to the host, and the first process to touch it
@@ -106,6 +108,7 @@ bool measure_row(struct table *table, size_t row, const char *settings, unsigned
             if (take_sample(run, &outcome) && agrees(run, &outcome, &first)) {
                 own->times[round / launches] += outcome.result.time / launches;
                 own->memories[round / launches] += outcome.result.memory / launches;
+                own->locks[round / launches] += outcome.result.locks / launches;
             } else {
                 own->failed = true;
                 succeeded = false;

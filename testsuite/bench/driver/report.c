@@ -134,6 +134,8 @@ void print_heading(FILE *out, const struct table *table)
         fprintf(out, "Speed (and peak memory) of %s, as multiples of each rival's.\n", subject);
     else if (table->view == RELATIVE)
         fputs("Speed (and peak memory) of each, as multiples of its own baseline's.\n", out);
+    else if (table->view == LOCKS)
+        fputs("Locks taken for a million operations.\n", out);
     else
         fputs("Time (and peak memory).\n", out);
 
@@ -160,6 +162,8 @@ void print_row(FILE *out, const struct table *table, size_t row)
         if (table->view == RELATIVE)
             print_ratio(out, (struct ratio){result.time > 0 ? 1 / result.time : (double)NAN,
                                             result.memory});
+        else if (table->view == LOCKS)
+            fprintf(out, " %*.0f |", RATIO_WIDTH, result.locks);
         else if (table->view == FIGURES || column == 0)
             print_figure(out, result);
         else

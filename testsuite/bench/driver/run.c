@@ -153,10 +153,10 @@ void become(struct run run)
     execute(command_of(run).we_wordv, run.contender->preload);
 }
 
-/* The harness and the VM both print their result as the first number with "ns" after it. */
-static double reported_time(const char *output)
+/* The harness and the VM both print a result as the first number with its unit after it. */
+static double reported(const char *output, const char *spaced_unit)
 {
-    const char *unit = strstr(output, " ns ");
+    const char *unit = strstr(output, spaced_unit);
     if (unit == NULL)
         return 0;
     const char *space = memrchr(output, ' ', (size_t)(unit - output));
@@ -169,7 +169,8 @@ bool run_once(struct run run, struct outcome *outcome)
     const char *fault = launch(command.we_wordv, run.contender, false, outcome);
     wordfree(&command);
     if (run.workload->interface != WHOLE_PROGRAM)
-        outcome->result.time = reported_time(outcome->output);
+        outcome->result.time = reported(outcome->output, " ns ");
+    outcome->result.locks = reported(outcome->output, " locks ");
     if (fault == NULL && outcome->result.time <= 0)
         fault = "the program reported no time";
     if (fault != NULL)

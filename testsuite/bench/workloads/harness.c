@@ -4,6 +4,7 @@
 
 #include <err.h>
 #include <math.h>
+#include <octavo.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -63,8 +64,20 @@ static void *run_lane(void *lane)
     return NULL;
 }
 
-/* Returns the time from the first start to the last stop, per operation. */
-static double run(const struct kernel *kernel, struct job job)
+#pragma weak oct_get_stats
+
+/* Asking takes locks too: as many the second time as the first. */
+static void report_locks(size_t operations)
+{
+    struct oct_stats first, second;
+    oct_get_stats(&first);
+    oct_get_stats(&second);
+    size_t taken = first.locks_taken - (second.locks_taken - first.locks_taken);
+    printf("and %.1f locks per million\n", 1e6 * (double)taken / (double)operations);
+}
+
+/* Prints the time from the first start to the last stop, per operation. */
+static void run(const struct kernel *kernel, struct job job)
 {
     static struct lane lanes[MAX_THREADS];
     size_t count = job.threads == 0 ? 1 : job.threads;
@@ -87,7 +100,9 @@ static double run(const struct kernel *kernel, struct job job)
         stop = fmax(stop, lanes[i].stop);
         done += lanes[i].done;
     }
-    return (stop - start) / (double)done;
+    printf("%.3f ns per operation\n", (stop - start) / (double)done);
+    if (oct_get_stats != NULL)
+        report_locks(done);
 }
 
 static size_t parse_number(const char *text)
@@ -155,6 +170,6 @@ int main(int argc, char **argv)
     job.sizes = spread_sizes(job.min, job.max);
     filler = mmap(NULL, job.max, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-    printf("%.3f ns per operation\n", run(kernel, job));
+    run(kernel, job);
     return EXIT_SUCCESS;
 }

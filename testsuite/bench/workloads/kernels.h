@@ -12,6 +12,11 @@ size_t interpret(struct job job);
 size_t use_aged_heap(struct job job);
 size_t walk_blocks(struct job job);
 
+/* miniatures.c */
+size_t convert_documents(struct job job);
+size_t serve_from_store(struct job job);
+size_t trade_results(struct job job);
+
 /* threads.c */
 size_t produce_and_consume(struct job job);
 size_t inherit_blocks(struct job job);
