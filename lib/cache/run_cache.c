@@ -13,6 +13,7 @@
 #define LEAST_SHARE (256 * KIB)
 
 #define PARCEL_BYTES MIB
+#define MOST_PASSES  16
 
 static atomic_size_t granted; /* the sum of all limits */
 
@@ -28,16 +29,29 @@ static void set_limit(struct run_cache *runs, size_t wanted)
     runs->limit = limit;
 }
 
-/* Evicts from each bin in turn, so that no size stays for ever. */
-static void shrink(struct run_cache *runs)
+static bool is_well_stocked(const struct link *bin)
 {
-    while (runs->bytes > runs->limit) {
+    return bin->next && bin->next->next;
+}
+
+/* Each bin has its turn, so that no size stays for ever. One with few blocks is passed over if
+ * there is another, for it would soon miss. */
+static unsigned choose_victim(struct run_cache *runs)
+{
+    for (unsigned passes = 0;; passes++) {
         uint64_t ahead = runs->occupied >> runs->next_victim << runs->next_victim;
         unsigned bin = lowest_bit(ahead ? ahead : runs->occupied);
 
         runs->next_victim = (bin + 1) % RUN_BINS;
-        oct_arena_give_large(run_cache_pop(runs, bin));
+        if (passes == MOST_PASSES || is_well_stocked(runs->bins[bin]))
+            return bin;
     }
+}
+
+static void shrink(struct run_cache *runs)
+{
+    while (runs->bytes > runs->limit)
+        oct_arena_give_large(run_cache_pop(runs, choose_victim(runs)));
 }
 
 void *oct_run_cache_miss(struct run_cache *runs, size_t size, size_t capacity)
