@@ -31,7 +31,7 @@ _Thread_local struct thread oct_thread = {.cache = &oct_no_cache};
 static struct {
     struct lock lock;
     struct link *caches;
-    unsigned threads[MAX_ARENAS];
+    atomic_uint threads[MAX_ARENAS];
     unsigned most_arenas; /* 0 until it matters */
     bool has_key;
     pthread_key_t exit_key;
@@ -63,8 +63,10 @@ static void empty_stack(unsigned shift, bool to_depot)
 
     while (cache_pop(shift, &blocks[count]))
         count++;
-    if (count > 0)
-        (to_depot ? oct_arena_flush : oct_arena_give)(shift, blocks, count);
+    if (count > 0 && to_depot)
+        oct_arena_flush(shift, blocks, count);
+    else
+        oct_arena_give(shift, blocks, count);
 }
 
 static void empty(struct cache *cache, bool to_depot)
@@ -163,7 +165,8 @@ static void tune(struct cache *cache, unsigned shift, size_t limit, uintptr_t le
 /* A stack's limit doubles each time that it runs empty or full. */
 static size_t wider_limit(const struct stack *stack, unsigned shift)
 {
-    return clamp_size(2 * stack->limit, FIRST_LIMIT, min_size(STACK_SLOTS, STACK_BYTES >> shift));
+    return min_size((size_t)2 << floor_log2(stack->limit | FIRST_LIMIT / 2),
+                    min_size(STACK_SLOTS, STACK_BYTES >> shift));
 }
 
 void *oct_cache_refill(unsigned shift)
@@ -177,6 +180,7 @@ void *oct_cache_refill(unsigned shift)
 
     struct stack *stack = ready_stack(cache, shift);
     if (cache->counts[shift] == 0) {
+        stack->narrowing = false;
         tune(cache, shift, wider_limit(stack, shift), 0);
         cache->counts[shift] = oct_arena_refill(shift, stack_slots(stack), stack->limit / 2);
     }
@@ -206,22 +210,27 @@ static uintptr_t lead_of(void *const *slots, size_t count, unsigned shift)
     return trend > 0 ? LEAD_BLOCKS << shift : -(LEAD_BLOCKS << shift);
 }
 
-/* Passes on the older half of a full stack. */
+/* Passes on the older half of a full stack. If even the depot is full, the heap is shrinking, and
+ * the thread may soon sleep. Scattered blocks would then pin a segment each, so where there are
+ * more threads than arenas, each keeps fewer. */
 static void flush(struct cache *cache, unsigned shift)
 {
     struct stack *stack = cache->stacks[shift];
     void **slots = stack_slots(stack);
     void *older[STACK_SLOTS / 2];
     size_t half = stack->limit / 2;
+    uintptr_t lead = lead_of(slots, stack->limit, shift);
+    bool narrows = stack->narrowing && !lead && half >= FIRST_LIMIT;
 
-    tune(cache, shift, stack->limit, lead_of(slots, stack->limit, shift));
+    tune(cache, shift, narrows ? half : stack->limit, lead);
     memcpy(older, slots, half * sizeof *slots);
     memcpy(slots, slots + half, half * sizeof *slots);
     memset(slots + half, 0, half * sizeof *slots);
     for (size_t i = 0; i < RECENT_FREES; i++)
         stack->recent[i] = (uint16_t)(stack->recent[i] - half) % STACK_SLOTS;
     cache->counts[shift] = half;
-    oct_arena_flush(shift, older, half);
+    stack->narrowing =
+        !oct_arena_flush(shift, older, half) && PEEK(registry.threads[oct_thread.arena]) > 1;
 }
 
 static bool is_in_bitmap(const void *block, unsigned shift)
@@ -255,7 +264,7 @@ bool oct_cache_free(void *block, unsigned shift)
             return false;
         tune(cache, shift, stack->limit + 1, 0);
     }
-    if (cache->counts[shift] == stack->limit)
+    if (cache->counts[shift] == stack->limit && !stack->narrowing)
         tune(cache, shift, wider_limit(stack, shift), 0);
     while (cache->counts[shift] == stack->limit)
         flush(cache, shift);

@@ -15,6 +15,7 @@ struct stack {
     uint16_t recent[RECENT_FREES];
     size_t limit;   /* grows with use, so that a quiet thread holds little */
     uintptr_t lead; /* from a block being freed to one that will probably be read soon; or 0 */
+    bool narrowing; /* see flush */
     /* Two empty ones below the first, so that free may look back. Those above the top are NULL. */
     void *slots[2 + STACK_SLOTS];
 };

@@ -238,7 +238,7 @@ void oct_arena_give(unsigned shift, void *const *blocks, size_t count)
 
 /* The batch goes to the arena of its first block: from a consumer, back to the producer. Even one
  * that stays in the depot lets the pool review its allowance, which may have no other occasion. */
-void oct_arena_flush(unsigned shift, void *const *blocks, size_t count)
+bool oct_arena_flush(unsigned shift, void *const *blocks, size_t count)
 {
     struct arena *arena = owner_of(blocks[0], shift);
 
@@ -247,6 +247,7 @@ void oct_arena_flush(unsigned shift, void *const *blocks, size_t count)
     unlock_after_giving(arena);
     if (!kept)
         oct_arena_give(shift, blocks, count);
+    return kept;
 }
 
 /* Giving may set off another drain; `draining` keeps that from nesting. */

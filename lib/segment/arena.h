@@ -77,8 +77,8 @@ size_t oct_arena_refill(unsigned shift, void **blocks, size_t count);
 /* One block straight from a bitmap, or NULL. `zeros` says whether it is known to be zeros. */
 void *oct_arena_take(unsigned shift, bool *zeros);
 
-/* Takes blocks back, by way of a depot if there is room. */
-void oct_arena_flush(unsigned shift, void *const *blocks, size_t count);
+/* Takes blocks back, by way of a depot if there is room, and returns whether there was. */
+bool oct_arena_flush(unsigned shift, void *const *blocks, size_t count);
 
 /* The same, straight to the bitmaps. Reports a block that is already there. */
 void oct_arena_give(unsigned shift, void *const *blocks, size_t count);

@@ -102,27 +102,38 @@ static void a_trim_spares_live_neighbours(void)
 
 static pthread_barrier_t meeting;
 
-static void *work_then_idle(void *unused)
+static void *work_then_idle(void *size)
 {
-    struct batch batch = touch(8 * MIB, 64 * KIB);
+    struct batch batch = touch(8 * MIB, *(size_t *)size);
+    test_shuffle(batch.blocks, batch.count);
     pthread_barrier_wait(&meeting);
     release(batch);
     pthread_barrier_wait(&meeting);
     pthread_barrier_wait(&meeting); /* never met */
-    return unused;
+    return NULL;
 }
 
-static void idle_threads_keep_little_between_them(void)
+static void check_idle_threads(size_t size, size_t most)
 {
     size_t before = test_resident_bytes();
     pthread_t thread;
     pthread_barrier_init(&meeting, NULL, WORKERS + 1);
     for (size_t i = 0; i < WORKERS; i++)
-        CHECK_EQUAL(pthread_create(&thread, NULL, work_then_idle, NULL), 0);
+        CHECK_EQUAL(pthread_create(&thread, NULL, work_then_idle, &size), 0);
     pthread_barrier_wait(&meeting);
     pthread_barrier_wait(&meeting);
     oct_malloc_trim(0);
-    CHECK_AT_MOST(test_resident_bytes(), before + 100 * MIB);
+    CHECK_AT_MOST(test_resident_bytes(), before + most);
+}
+
+static void idle_threads_keep_little_between_them(void)
+{
+    check_idle_threads(64 * KIB, 100 * MIB);
+}
+
+static void idle_threads_pin_few_segments(void)
+{
+    check_idle_threads(64, 40 * MIB);
 }
 
 static void a_shrunken_block_gives_back_its_tail(void)
@@ -205,6 +216,7 @@ int main(void)
     RUN(empty_segments_serve_any_size);
     RUN(a_trim_spares_live_neighbours);
     RUN(idle_threads_keep_little_between_them);
+    RUN(idle_threads_pin_few_segments);
     RUN(a_shrunken_block_gives_back_its_tail);
     RUN(a_block_that_leaps_in_size_may_stay_sparse);
     RUN(widely_aligned_blocks_cost_their_own_pages);
