@@ -13,9 +13,8 @@
 #include <pthread.h>
 
 /* glibc's fork takes the lock of its list of streams after all handlers have run, and a thread may
- * hold that while it waits for one that is allocating. So the handler takes it first;
- * but not on m68k, where that lock is misaligned and a second fork would abort on waiting for it.
- */
+ * hold that while it waits for one that is allocating. So the handler takes it first. musl hides
+ * its lock; on m68k glibc's is misaligned, and a second fork would abort on waiting for it. */
 #if defined __GLIBC__ && !defined __m68k__
 void _IO_list_lock(void);
 void _IO_list_unlock(void);

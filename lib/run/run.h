@@ -1,5 +1,4 @@
-/* Free runs: how a pool shelves, merges, finds and splits them. The caller holds the pool's lock.
- */
+/* How a pool shelves, merges, finds and splits its free runs. The caller holds the pool's lock. */
 #ifndef OCT_RUN_H
 #define OCT_RUN_H
 

@@ -13,8 +13,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define STAMP_BYTES     64
-#define NOTHING_REFUSED 3 /* an exit status */
+#define STAMP_BYTES 64
+
+/* How a child that had requests refused exits, unless a check fails. */
+enum outcome {
+    UNNOTICED = 0,
+    NOTICED = 2,
+    NOTHING_REFUSED = 3
+};
 
 static char *kept[200];
 static size_t kept_count, failures;
@@ -187,13 +193,8 @@ static void survive(void (*work)(void), struct mock rules)
     work();
     CHECK_EQUAL(oct_check_heap(), 0);
     CHECK_EQUAL(failures, failed);
-    _exit(refusals == 0 ? NOTHING_REFUSED : 2 * (failed > 0));
+    _exit(refusals == 0 ? NOTHING_REFUSED : failed > 0 ? NOTICED : UNNOTICED);
 }
-
-enum outcome {
-    UNNOTICED = 0,
-    NOTICED = 2
-};
 
 static int outcome_of(void (*work)(void), struct mock rules)
 {
