@@ -173,6 +173,12 @@ void test_need_true_pages(void)
         test_unsupported("the page size is simulated");
 }
 
+void test_need_whole_maps(void)
+{
+    if (test_is_emulated() && (size_t)sysconf(_SC_PAGESIZE) == 64 * KIB)
+        test_unsupported("qemu -p loses track of some mappings");
+}
+
 size_t test_scaled(size_t count)
 {
     return test_is_emulated() || test_is_under_tsan() ? (count + 19) / 20 : count;

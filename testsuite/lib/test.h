@@ -55,6 +55,9 @@ bool test_is_under_tsan(void);
 /* Ends the case as UNSUPPORTED if the page_size option stands in for the system's. */
 void test_need_true_pages(void);
 
+/* Ends the case as UNSUPPORTED if /proc/self/maps is not whole. libc finds the stack there. */
+void test_need_whole_maps(void);
+
 /* COUNT, or a twentieth of it under an emulator or ThreadSanitizer. */
 size_t test_scaled(size_t count);
 

@@ -186,6 +186,7 @@ static void need_leak_search(void)
 {
     if (test_is_under_tsan())
         test_unsupported("the search would read terabytes of ThreadSanitizer's shadow");
+    test_need_whole_maps();
 }
 
 static void list_leaks(void)

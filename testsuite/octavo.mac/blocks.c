@@ -214,6 +214,7 @@ static void temporary_memory_has_its_own_budget(void)
 static void some_calls_keep_the_result_code(void)
 {
     char bytes[4] = "abc";
+    test_need_whole_maps();
     CHECK_KEEPS(CHECK(ApplicZone() == LMGetApplZone() && SystemZone() == LMGetSysZone()));
     CHECK_KEEPS(CHECK(LMGetTheZone() == ApplicationZone() && !GZSaveHnd() && !LMGetGZRootHnd()));
     CHECK_KEEPS(CHECK(GetApplLimit() == LMGetHeapEnd() && LMGetCurStackBase() > bytes));

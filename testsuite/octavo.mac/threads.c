@@ -160,6 +160,7 @@ static void *use_the_whole_stack(void *unused)
 
 static void stack_space_can_all_be_used(void)
 {
+    test_need_whole_maps();
     use_the_whole_stack(NULL);
     pthread_join(start(use_the_whole_stack, NULL), NULL);
 }
