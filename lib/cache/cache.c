@@ -1,4 +1,4 @@
-/* The slow side of the thread cache: its life, refills and flushes. */
+/* A thread's cache, from its first calls to its exit. */
 #include "cache.h"
 
 #include "base/check_hooks.h"
@@ -7,23 +7,9 @@
 #include "zone/lineage.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define NEVER_AGAIN UINT8_MAX
-
-#define FIRST_LIMIT 16
-#define STACK_BYTES (512 * KIB)
-
-/* A thread's first frees of a class that it has never allocated are of blocks that it was handed.
- * Were it to reuse them, it would share their cache lines with the thread that holds their
- * neighbours. */
-#define HANDED_BLOCKS 128
-
-#define LARGEST_NODE  512 /* larger blocks are mostly buffers, which are freed unread */
-#define TREND_SAMPLES 8
-#define TREND_SPREAD  8 /* a trend may skip this many blocks for each that it frees */
-#define LEAD_BLOCKS   ((uintptr_t)48)
 
 struct cache oct_no_cache;
 _Thread_local struct thread oct_thread = {.cache = &oct_no_cache};
@@ -31,7 +17,6 @@ _Thread_local struct thread oct_thread = {.cache = &oct_no_cache};
 static struct {
     struct lock lock;
     struct link *caches;
-    atomic_uint threads[MAX_ARENAS];
     unsigned most_arenas; /* 0 until it matters */
     bool has_key;
     pthread_key_t exit_key;
@@ -43,9 +28,9 @@ static unsigned choose_arena(void)
     unsigned count = PEEK(oct_arena_count), best = 0;
 
     for (unsigned arena = 1; arena < count; arena++)
-        if (registry.threads[arena] < registry.threads[best])
+        if (oct_arenas[arena].threads < oct_arenas[best].threads)
             best = arena;
-    if (registry.threads[best] == 0)
+    if (oct_arenas[best].threads == 0)
         return best;
     if (registry.most_arenas == 0)
         registry.most_arenas = (unsigned)min_size(2 * oct_os_processors() + 2, MAX_ARENAS);
@@ -97,7 +82,7 @@ static void thread_exits(void *value)
         oct_lineage_each_lock(oct_lock_renounce, NULL);
     lock_acquire(&registry.lock);
     list_remove(&cache->link);
-    registry.threads[oct_thread.arena]--;
+    this_arena()->threads--;
     lock_release(&registry.lock);
     oct_record_free(cache);
     if (OCT_CHECKING)
@@ -118,7 +103,7 @@ static struct cache *new_cache(void)
     if (cache) {
         memset(cache, 0, offsetof(struct cache, storage));
         list_push(&registry.caches, &cache->link);
-        registry.threads[oct_thread.arena]++;
+        this_arena()->threads++;
     }
     lock_release(&registry.lock);
     return cache;
@@ -142,164 +127,6 @@ struct cache *oct_cache_warm_up(void)
         return cache;
     thread_exits(cache);
     return NULL;
-}
-
-static struct stack *ready_stack(struct cache *cache, unsigned shift)
-{
-    if (!cache->stacks[shift]) {
-        struct stack *stack = &cache->storage[cache->stacks_in_use++];
-
-        cache->stacks[shift] = memset(stack, 0, sizeof *stack);
-        cache->bounds[shift] = (uintptr_t)1 << (ADDRESS_BITS - shift);
-    }
-    return cache->stacks[shift];
-}
-
-static void tune(struct cache *cache, unsigned shift, size_t limit, uintptr_t lead)
-{
-    cache->stacks[shift]->limit = limit;
-    cache->stacks[shift]->lead = lead;
-    cache->plain_limits[shift] = lead ? 0 : limit;
-}
-
-/* A stack's limit doubles each time that it runs empty or full. */
-static size_t wider_limit(const struct stack *stack, unsigned shift)
-{
-    return min_size((size_t)2 << floor_log2(stack->limit | FIRST_LIMIT / 2),
-                    min_size(STACK_SLOTS, STACK_BYTES >> shift));
-}
-
-void *oct_cache_refill(unsigned shift)
-{
-    struct cache *cache = oct_cache_warm_up();
-    void *block = NULL;
-    bool zeros;
-
-    if (!cache)
-        return oct_arena_take(shift, &zeros);
-
-    struct stack *stack = ready_stack(cache, shift);
-    if (cache->counts[shift] == 0) {
-        stack->narrowing = false;
-        tune(cache, shift, wider_limit(stack, shift), 0);
-        cache->counts[shift] = oct_arena_refill(shift, stack_slots(stack), stack->limit / 2);
-    }
-    cache_pop(shift, &block);
-
-    /* While small blocks make the arena grow, no large ones should lie idle. */
-    if (cache->drains_seen != PEEK(this_arena()->drains)) {
-        cache->drains_seen = PEEK(this_arena()->drains);
-        oct_run_cache_empty(&cache->runs);
-    }
-    return block;
-}
-
-/* Programs tend to free a structure in the order that they built it, or the reverse, and to read
- * each node first. The processor does not fetch ahead through several classes at once, nor where a
- * block skips a cache line. So when the frees in a full stack trend one way, free does that. */
-static uintptr_t lead_of(void *const *slots, size_t count, unsigned shift)
-{
-    size_t stride = count / TREND_SAMPLES, near = TREND_SPREAD * stride << shift;
-    int trend = 0;
-
-    for (size_t i = stride; class_size(shift) <= LARGEST_NODE && i < count; i += stride)
-        trend += (distance(slots[i - stride], slots[i]) < near) -
-                 (distance(slots[i], slots[i - stride]) < near);
-    if (abs(trend) <= TREND_SAMPLES / 3)
-        return 0;
-    return trend > 0 ? LEAD_BLOCKS << shift : -(LEAD_BLOCKS << shift);
-}
-
-/* Passes on the older half of a full stack. If even the depot is full, the heap is shrinking, and
- * the thread may soon sleep. Scattered blocks would then pin a segment each, so where there are
- * more threads than arenas, each keeps fewer. */
-static void flush(struct cache *cache, unsigned shift)
-{
-    struct stack *stack = cache->stacks[shift];
-    void **slots = stack_slots(stack);
-    void *older[STACK_SLOTS / 2];
-    size_t half = stack->limit / 2;
-    uintptr_t lead = lead_of(slots, stack->limit, shift);
-    bool narrows = stack->narrowing && !lead && half >= FIRST_LIMIT;
-
-    tune(cache, shift, narrows ? half : stack->limit, lead);
-    memcpy(older, slots, half * sizeof *slots);
-    memcpy(slots, slots + half, half * sizeof *slots);
-    memset(slots + half, 0, half * sizeof *slots);
-    for (size_t i = 0; i < RECENT_FREES; i++)
-        stack->recent[i] = (uint16_t)(stack->recent[i] - half) % STACK_SLOTS;
-    cache->counts[shift] = half;
-    stack->narrowing =
-        !oct_arena_flush(shift, older, half) && PEEK(registry.threads[oct_thread.arena]) > 1;
-}
-
-static bool is_in_bitmap(const void *block, unsigned shift)
-{
-    struct span *segment = oct_map_lock_span(block);
-    bool is_free =
-        !segment || segment->shift != shift || segment_is_free(segment, block_index(block, shift));
-
-    if (segment)
-        lock_release(PEEK(segment->guard));
-    return is_free;
-}
-
-bool oct_cache_free(void *block, unsigned shift)
-{
-    struct cache *cache = oct_cache_warm_up();
-
-    if (!cache || (!cache->stacks[shift] && cache->handed_blocks++ < HANDED_BLOCKS)) {
-        oct_arena_give(shift, &block, 1);
-        return true;
-    }
-
-    struct stack *stack = ready_stack(cache, shift);
-    if (!cache_vouches_for(block, shift))
-        return false;
-
-    /* A stack that begins with frees opens a slot at a time: the frees before them went to the
-     * bitmaps, and the quick path would not see one of those repeated. */
-    if (stack->limit < FIRST_LIMIT) {
-        if (is_in_bitmap(block, shift))
-            return false;
-        tune(cache, shift, stack->limit + 1, 0);
-    }
-    if (cache->counts[shift] == stack->limit && !stack->narrowing)
-        tune(cache, shift, wider_limit(stack, shift), 0);
-    while (cache->counts[shift] == stack->limit)
-        flush(cache, shift);
-    return cache_push(block, shift);
-}
-
-/* The slot nearest the top whose block lies in a range, or NULL. */
-static void **slot_between(unsigned shift, const char *start, size_t size)
-{
-    struct stack *stack = oct_thread.cache->stacks[shift];
-
-    for (size_t i = oct_thread.cache->counts[shift]; i > 0; i--)
-        if (distance(start, stack_slots(stack)[i - 1]) < size)
-            return &stack_slots(stack)[i - 1];
-    return NULL;
-}
-
-bool oct_cache_holds(const void *block, unsigned shift)
-{
-    return slot_between(shift, block, 1) != NULL;
-}
-
-void *oct_cache_take_between(unsigned shift, const char *start, const char *end)
-{
-    void **slot = slot_between(shift, start, distance(start, end));
-    void *top = NULL;
-
-    if (!slot)
-        return NULL;
-
-    void *block = *slot;
-    cache_pop(shift, &top);
-    if (top != block)
-        *slot = top;
-    return block;
 }
 
 void *oct_cache_take_large(size_t size, size_t capacity)
@@ -334,9 +161,10 @@ struct lock *oct_cache_list_lock(void)
 void oct_cache_forget_others(void)
 {
     registry.caches = NULL;
-    memset(registry.threads, 0, sizeof registry.threads);
+    for (unsigned arena = 0; arena < PEEK(oct_arena_count); arena++)
+        oct_arenas[arena].threads = 0;
     if (oct_thread.cache != &oct_no_cache) {
         list_push(&registry.caches, &oct_thread.cache->link);
-        registry.threads[oct_thread.arena] = 1;
+        this_arena()->threads = 1;
     }
 }

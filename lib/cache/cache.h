@@ -9,12 +9,17 @@
 #define STACK_SLOTS  512
 #define RECENT_FREES 256
 
+/* Leads from a block being freed to an address worth prefetching. With no mask that is a constant,
+ * so free needs no branch for the classes that have nothing to fetch. */
+struct lead {
+    uintptr_t mask, offset;
+};
+
 struct stack {
     /* By the low bits of a block's number: the slot that free last put such a block in. If the
      * block is still there, it is being freed twice. */
     uint16_t recent[RECENT_FREES];
-    size_t limit;   /* grows with use, so that a quiet thread holds little */
-    uintptr_t lead; /* from a block being freed to one that will probably be read soon; or 0 */
+    struct lead lead;
     bool narrowing; /* see flush */
     /* Two empty ones below the first, so that free may look back. Those above the top are NULL. */
     void *slots[2 + STACK_SLOTS];
@@ -24,10 +29,11 @@ struct cache {
     /* These four go by kind. They hold zeros for all but the classes in use, which refuses every
      * push and pop: the quick paths need no other test. */
     size_t counts[KIND_LIMIT];
-    size_t plain_limits[KIND_LIMIT]; /* the stack's limit; or 0 while it has a lead */
-    uintptr_t bounds[KIND_LIMIT];    /* above the number of any block of the class */
+    size_t limits[KIND_LIMIT];    /* grow with use, so that a quiet thread holds little */
+    uintptr_t bounds[KIND_LIMIT]; /* above the number of any block of the class */
     struct stack *stacks[KIND_LIMIT];
 
+    bool follows_leads; /* from a flush that found a trend, to the next refill */
     struct run_cache runs;
     struct link link;       /* among all caches */
     unsigned drains_seen;   /* its arena's, when it last emptied `runs` */
@@ -74,6 +80,13 @@ ALWAYS_INLINE bool cache_vouches_for(const void *address, size_t kind)
            LIKELY(stack->slots[cache->counts[kind]] != address);
 }
 
+ALWAYS_INLINE void cache_fetch_ahead(const struct cache *cache, const struct stack *stack,
+                                     const void *freed)
+{
+    if (UNLIKELY(cache->follows_leads))
+        __builtin_prefetch((void *)(((uintptr_t)freed & stack->lead.mask) + stack->lead.offset));
+}
+
 /* Returns false unless the cache vouches for the block and has room for it. */
 ALWAYS_INLINE bool cache_push(void *block, size_t kind)
 {
@@ -81,16 +94,12 @@ ALWAYS_INLINE bool cache_push(void *block, size_t kind)
     struct stack *stack = cache->stacks[kind];
     size_t count = cache->counts[kind];
 
-    if (UNLIKELY(!cache_vouches_for(block, kind)))
+    if (UNLIKELY(!cache_vouches_for(block, kind)) || UNLIKELY(count == cache->limits[kind]))
         return false;
-    if (UNLIKELY(count >= cache->plain_limits[kind])) {
-        if (UNLIKELY(count == stack->limit))
-            return false;
-        __builtin_prefetch((void *)((uintptr_t)block + stack->lead));
-    }
     stack_slots(stack)[count] = block;
     stack->recent[block_number(block, kind) % RECENT_FREES] = (uint16_t)count;
     cache->counts[kind] = count + 1;
+    cache_fetch_ahead(cache, stack, block);
     return true;
 }
 

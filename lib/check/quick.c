@@ -116,7 +116,7 @@ ALWAYS_INLINE void give_back(struct cache *cache, unsigned shift, char *slot, co
 {
     struct stack *stack = cache->stacks[shift];
 
-    if (UNLIKELY(!stack || cache->counts[shift] == stack->limit))
+    if (UNLIKELY(cache->counts[shift] == cache->limits[shift]))
         give_back_slowly(slot, caller);
     else
         stack_slots(stack)[cache->counts[shift]++] = slot;

@@ -51,9 +51,10 @@ struct arena {
     struct strip strips[SHIFT_LIMIT];
     struct parcel returned; /* by other threads, for this arena's own to cache */
     atomic_bool has_returned;
-    atomic_uint drains; /* how often it has grown enough to put idle memory to use */
-    atomic_size_t used; /* pool_used, for those who do not hold the lock */
-    size_t drain_at;    /* the size at which idle depots are next put to use */
+    atomic_uint threads; /* those with a cache that take memory from it */
+    atomic_uint drains;  /* how often it has grown enough to put idle memory to use */
+    atomic_size_t used;  /* pool_used, for those who do not hold the lock */
+    size_t drain_at;     /* the size at which idle depots are next put to use */
 };
 
 extern INTERNAL struct arena oct_arenas[MAX_ARENAS];
