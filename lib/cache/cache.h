@@ -132,8 +132,8 @@ bool oct_cache_free(void *block, unsigned shift);
 /* Whether this thread's stack holds the block. */
 bool oct_cache_holds(const void *block, unsigned shift);
 
-/* Takes a block that lies between two addresses out of this thread's stack, or returns NULL. */
-void *oct_cache_take_between(unsigned shift, const char *start, const char *end);
+/* Takes a block that starts in the window out of this thread's stack, or returns NULL. */
+void *oct_cache_take_in(unsigned shift, struct window window);
 
 /* As run_cache_take, and tries harder. */
 void *oct_cache_take_large(size_t size, size_t capacity);

@@ -172,9 +172,9 @@ bool oct_cache_holds(const void *block, unsigned shift)
     return slot_between(shift, block, 1) != NULL;
 }
 
-void *oct_cache_take_between(unsigned shift, const char *start, const char *end)
+void *oct_cache_take_in(unsigned shift, struct window window)
 {
-    void **slot = slot_between(shift, start, distance(start, end));
+    void **slot = slot_between(shift, window.start, distance(window.start, window.end));
     void *top = NULL;
 
     if (!slot)

@@ -14,6 +14,9 @@ void *oct_no_memory(void);
 /* `zone` is live, or NULL. The request's size may be any. */
 void *oct_block_alloc(oct_zone *zone, const struct request *request);
 
+/* One try for a plain large block. From the offset `soiled` on, it is zeros. */
+char *oct_block_take_large(const struct request *request, bool only_dirty, size_t *soiled);
+
 /* As the public calls. `neighbour` may be NULL, or no block's. */
 void *oct_block_alloc_near(oct_zone *zone, const void *neighbour, size_t size);
 void *oct_block_alloc_group(oct_zone *zone, const struct group *group);

@@ -132,14 +132,22 @@ static struct span *choose_in_range(struct pool *pool, const struct want *want, 
     return run ? run : oct_run_lowest_fit(pool, want->size, alignment);
 }
 
+static struct span *choose(struct pool *pool, struct want *want, size_t alignment)
+{
+    return pool->base ? choose_in_range(pool, want, alignment)
+                      : choose_anywhere(pool, want, alignment);
+}
+
 struct span *oct_pool_take(struct pool *pool, struct want *want)
 {
     size_t alignment = max_size(want->alignment, SEGMENT_SIZE);
-    struct span *run = pool->base ? choose_in_range(pool, want, alignment)
-                                  : choose_anywhere(pool, want, alignment);
+    struct span *run;
 
-    if (!run)
-        return NULL;
+    while (!(run = choose(pool, want, alignment))) {
+        if (want->or_else == 0 || want->only_dirty || want->or_else >= want->size)
+            return NULL;
+        want->size = want->or_else;
+    }
 
     char *start = align_up(run->start, alignment);
     if (pool->base && want->movable) {

@@ -10,6 +10,7 @@
 
 struct want {
     size_t size;
+    size_t or_else;   /* 0, or a smaller size to settle for if memory is short */
     size_t alignment; /* 0, or a power of two */
     bool dense;       /* it will be touched throughout */
     bool movable;     /* in a contiguous pool it goes high; all else goes low */

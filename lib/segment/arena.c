@@ -97,14 +97,12 @@ static bool depot_push(struct depot *depot, unsigned shift, void *const *blocks,
 static bool renew_strip(struct arena *arena, unsigned shift)
 {
     size_t size = arena->racks.of[shift].segments / 16 * SEGMENT_SIZE;
-    struct want want = {
-        .size = clamp_size(size, SEGMENT_SIZE, LONGEST_STRIP), .dense = true, .or_less = true};
+    struct want want = {.size = clamp_size(size, SEGMENT_SIZE, LONGEST_STRIP),
+                        .or_else = SEGMENT_SIZE,
+                        .dense = true,
+                        .or_less = true};
     struct span *span = oct_pool_take(&arena->pool, &want);
 
-    if (!span && want.size > SEGMENT_SIZE) {
-        want.size = SEGMENT_SIZE;
-        span = oct_pool_take(&arena->pool, &want);
-    }
     arena->strips[shift] = (struct strip){span, want.soiled == 0};
     return span != NULL;
 }
@@ -251,7 +249,7 @@ bool oct_arena_flush(unsigned shift, void *const *blocks, size_t count)
 }
 
 /* Giving may set off another drain; `draining` keeps that from nesting. */
-void oct_arena_drain_depot(struct arena *arena, unsigned shift)
+static void drain_depot(struct arena *arena, unsigned shift)
 {
     struct depot *depot = &arena->depots[shift];
     void *blocks[DRAIN_BATCH];
@@ -266,6 +264,12 @@ void oct_arena_drain_depot(struct arena *arena, unsigned shift)
         oct_arena_give(shift, blocks, count);
     }
     oct_thread.draining = false;
+}
+
+void oct_arena_drain_class(unsigned kind)
+{
+    for (unsigned arena = 0; is_class(kind) && arena < atomic_load(&oct_arena_count); arena++)
+        drain_depot(&oct_arenas[arena], kind);
 }
 
 static void give_parcel(struct arena *arena, struct parcel parcel)
@@ -314,7 +318,7 @@ void oct_arena_drain(struct arena *arena)
     if (returned.first)
         give_parcel(arena, returned);
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
-        oct_arena_drain_depot(arena, shift);
+        drain_depot(arena, shift);
 }
 
 void oct_arena_drop_strips(struct arena *arena)

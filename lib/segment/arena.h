@@ -84,9 +84,11 @@ bool oct_arena_flush(unsigned shift, void *const *blocks, size_t count);
 /* The same, straight to the bitmaps. Reports a block that is already there. */
 void oct_arena_give(unsigned shift, void *const *blocks, size_t count);
 
-/* Empties one depot into the bitmaps; or all of an arena's, and what was returned to it. */
-void oct_arena_drain_depot(struct arena *arena, unsigned shift);
+/* Empties an arena's depots into the bitmaps, and takes in what was returned to it. */
 void oct_arena_drain(struct arena *arena);
+
+/* Empties every arena's depot of a kind, if that is a class: its free blocks can then be seen. */
+void oct_arena_drain_class(unsigned kind);
 
 void oct_arena_drop_strips(struct arena *arena);
 

@@ -25,6 +25,13 @@ static inline size_t with_spare(size_t capacity)
     return capacity <= LARGEST_REQUEST / 2 ? 2 * capacity : capacity;
 }
 
+static inline struct want large_want(size_t capacity, size_t alignment, bool growing)
+{
+    return (struct want){.size = growing ? with_spare(capacity) : capacity,
+                         .or_else = capacity,
+                         .alignment = alignment};
+}
+
 /* Whether a block is growing step by step. One that leaps needs no spare room, and may well be left
  * sparse. */
 static inline bool is_step_up(size_t capacity, size_t size)

@@ -14,8 +14,10 @@ void oct_segment_open(struct rack *rack, struct span *segment, unsigned shift)
     rack->segments++;
 }
 
-char *oct_segment_take_between(struct rack *rack, struct span *segment, size_t from, size_t to)
+char *oct_segment_take_in(struct rack *rack, struct span *segment, struct window window)
 {
+    size_t from = block_index(window.start, segment->shift);
+    size_t to = block_index(window.end - 1, segment->shift) + 1;
     size_t index = bits_next(segment->free_bits, from, to, true);
 
     if (index == to)

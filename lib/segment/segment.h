@@ -58,8 +58,13 @@ ALWAYS_INLINE size_t segment_take(struct rack *rack, struct span *segment)
     return word * WORD_BITS + lowest_bit(bits);
 }
 
-/* Takes a free block between two indexes, or returns NULL. */
-char *oct_segment_take_between(struct rack *rack, struct span *segment, size_t from, size_t to);
+/* A part of one segment. */
+struct window {
+    char *start, *end;
+};
+
+/* Takes a free block that reaches into the window, or returns NULL. */
+char *oct_segment_take_in(struct rack *rack, struct span *segment, struct window window);
 
 /* Takes up to `count` blocks of an open segment, and stores them downward from `end`, so that a
  * stack hands them out in address order. Returns how many. */

@@ -1,4 +1,4 @@
-/* Making and ending extents, and finding room in them. */
+/* The blocks in a zone's extents, and the extents' end. */
 #include "extent.h"
 
 #include "segment/record.h"
@@ -6,26 +6,6 @@
 #include "tray.h"
 
 #include <string.h>
-
-#define GUESTS_PER_SEGMENT (SEGMENT_SIZE / GUEST_UNIT)
-#define LARGEST_BUMP       (248 * KIB) /* 8K doubled, plus 8K, and so on: its record fills 4K */
-
-static const struct spot no_spot = {NULL, NOWHERE};
-
-static struct packed *first_extent(const oct_zone *zone)
-{
-    return zone->extents ? packed_of_link(zone->extents) : NULL;
-}
-
-static struct spot first_fit(struct packed *packed, size_t length)
-{
-    return spot_in(packed, oct_packed_find(packed, 0, packed->granules, length, false));
-}
-
-static struct link **bin_for(const oct_zone *zone, size_t longest)
-{
-    return &zone->body->bins[floor_log2(max_size(longest, 1))];
-}
 
 /* Keeps a buffer's index up to date. */
 static void changed(struct packed *packed, size_t from, size_t to)
@@ -49,33 +29,6 @@ static void freed(struct packed *packed, size_t from, size_t to)
     }
 }
 
-/* An extent, in no list yet, over a new span of at least `size` bytes. */
-static struct packed *new_span_extent(oct_zone *zone, size_t size)
-{
-    struct span *span = is_small(size)
-                            ? oct_supply_segment(zone, false)
-                            : oct_supply_run(zone, &(struct want){.size = size, .dense = true});
-    struct packed *packed = span ? oct_record_alloc(packed_record_size(span->size)) : NULL;
-
-    if (packed) {
-        oct_packed_init(packed, zone, span->start, span->size);
-        span->packed = packed;
-        span_publish(span, KIND_PACKED, zone->lock);
-    } else if (span) {
-        oct_supply_give(zone, span);
-    }
-    return packed;
-}
-
-static void register_guest(const struct packed *guest, struct packed *value)
-{
-    struct packed **guests = span_at(guest->base)->guests;
-    size_t first = offset_in(guest->base, SEGMENT_SIZE) / GUEST_UNIT;
-
-    for (size_t i = 0; i < packed_size(guest) / GUEST_UNIT; i++)
-        guests[first + i] = value;
-}
-
 static void give_granules(struct packed *packed, size_t position, size_t length);
 
 static void drop(struct packed *packed)
@@ -96,8 +49,7 @@ static void drop(struct packed *packed)
     oct_record_free(packed);
 }
 
-/* An empty extent goes, unless it is a small one where the next blocks would be put. */
-static void drop_if_empty(struct packed *packed)
+void oct_extent_drop_if_empty(struct packed *packed)
 {
     const oct_zone *zone = packed->zone;
     bool is_next = (packed == first_extent(zone) && !(zone->flags & ZONE_HOME)) ||
@@ -112,148 +64,7 @@ static void give_granules(struct packed *packed, size_t position, size_t length)
 {
     oct_packed_give(packed, position, length);
     freed(packed, position, position + length);
-    drop_if_empty(packed);
-}
-
-/* An extent that turns out to have no such hole moves to a lower bin, so that each search that
- * fails has been paid for by an allocation or a free. */
-struct spot oct_extent_binned_spot(oct_zone *zone, size_t length)
-{
-    if (!oct_supply_body(zone))
-        return no_spot;
-    for (struct link **bin = bin_for(zone, length); bin < zone->body->bins + EXTENT_BINS; bin++) {
-        while (*bin && packed_of_link(*bin)->longest >= length) {
-            struct packed *packed = packed_of_link(*bin);
-            struct spot spot = first_fit(packed, length);
-
-            if (spot.packed)
-                return spot;
-            packed->longest = (uint16_t)(length - 1);
-            list_move(bin_for(zone, length - 1), &packed->link);
-        }
-    }
-
-    struct packed *packed = new_span_extent(zone, SEGMENT_SIZE);
-    if (!packed)
-        return no_spot;
-    packed->binned = true;
-    packed->longest = (uint16_t)packed->granules;
-    list_push(bin_for(zone, packed->longest), &packed->link);
-    return spot_in(packed, 0);
-}
-
-static struct spot bump_spot(oct_zone *zone, size_t length);
-
-/* Room for a guest in a packed segment of the parent: in its first, if that has any. */
-static struct spot host_spot(oct_zone *parent, size_t length)
-{
-    size_t unit = GUEST_UNIT / GRANULE, padded = length + unit - 1;
-    struct spot spot = parent->flags & ZONE_HOME ? no_spot : bump_spot(parent, padded);
-
-    if (!spot.packed || packed_size(spot.packed) != SEGMENT_SIZE)
-        spot = oct_extent_binned_spot(parent, padded);
-    return spot.packed ? spot_in(spot.packed, round_up(spot.position, unit)) : no_spot;
-}
-
-static struct packed *new_guest(oct_zone *zone, size_t size)
-{
-    struct spot spot = host_spot(zone->parent, size / GRANULE);
-
-    if (!spot.packed)
-        return NULL;
-
-    struct span *host = span_at(spot.packed->base);
-    if (!host->guests)
-        host->guests = oct_record_calloc(GUESTS_PER_SEGMENT * sizeof(struct packed *));
-
-    struct packed *guest = host->guests ? oct_record_alloc(packed_record_size(size)) : NULL;
-    if (!guest) {
-        drop_if_empty(spot.packed);
-        return NULL;
-    }
-    oct_extent_take(spot, size / GRANULE);
-    oct_packed_init(guest, zone, packed_address(spot.packed, spot.position), size);
-    register_guest(guest, guest);
-    return guest;
-}
-
-/* The extent to bump from next, or NULL if the zone has outgrown them. A child's extents double up
- * to the largest guest, a no-free zone's go on for ever, and an ordinary zone has one. */
-static struct packed *next_bump_extent(oct_zone *zone, size_t length)
-{
-    size_t last = zone->extents ? packed_size(first_extent(zone)) : 0;
-    size_t guest = round_up(max_size(length * GRANULE, max_size(zone->step, 2 * last)), GUEST_UNIT);
-
-    if (zone->flags & ZONE_CHILD && guest <= LARGEST_GUEST)
-        return new_guest(zone, guest);
-    if (zone->flags & ZONE_NO_FREE) {
-        size_t size = min_size(2 * round_down(last, SEGMENT_SIZE) + SEGMENT_SIZE, LARGEST_BUMP);
-        struct packed *packed = new_span_extent(zone, size);
-
-        return packed ? packed : new_span_extent(zone, SEGMENT_SIZE);
-    }
-    return last == 0 && !(zone->flags & ZONE_CHILD) ? new_span_extent(zone, SEGMENT_SIZE) : NULL;
-}
-
-/* `length` is at most a segment's. */
-static struct spot bump_spot(oct_zone *zone, size_t length)
-{
-    struct packed *packed = first_extent(zone);
-
-    if (packed && length <= packed->granules - packed->frontier)
-        return spot_in(packed, packed->frontier);
-    packed = next_bump_extent(zone, length);
-    if (!packed)
-        return no_spot;
-    list_push(&zone->extents, &packed->link);
-    return spot_in(packed, 0);
-}
-
-static struct spot buffer_spot(oct_zone *zone, size_t length, size_t alignment, bool highest)
-{
-    struct packed *packed = packed_of_link(zone->extents);
-    size_t padding = excess(alignment / GRANULE, 1);
-    size_t position = oct_holes_find(&buffer_of(zone)->index, packed, length + padding, highest);
-
-    if (position != NOWHERE && padding > 0)
-        position = packed_position(packed, align_up(packed_address(packed, position), alignment));
-    return spot_in(packed, position);
-}
-
-/* A young child reuses its holes, to stay small. Other zones only bump: their holes are left for
- * placed blocks, and churn soon moves on to segments, which are quicker. */
-struct spot oct_extent_plain_spot(oct_zone *zone, size_t length, const struct request *request)
-{
-    if (zone->flags & ZONE_BUFFER)
-        return buffer_spot(zone, length, request->alignment, request->family == OCT_FAMILY_HANDLE);
-    if (length > MOST_BLOCKS || request->alignment > GRANULE ||
-        (zone->flags & (ZONE_RANGE | ZONE_HOME) && !(zone->flags & ZONE_NO_FREE)))
-        return no_spot;
-    if ((zone->flags & (ZONE_CHILD | ZONE_NO_FREE)) == ZONE_CHILD && !zone->body) {
-        for (struct link *link = zone->extents; link; link = link->next) {
-            struct spot spot = first_fit(packed_of_link(link), length);
-
-            if (spot.packed)
-                return spot;
-        }
-    }
-    return bump_spot(zone, length);
-}
-
-struct spot oct_extent_any_spot(oct_zone *zone, size_t length)
-{
-    struct spot spot = oct_extent_plain_spot(zone, length, &(struct request){0});
-
-    if (spot.packed || zone->flags & ZONE_BUFFER || length > LARGEST_EXTENT / GRANULE)
-        return spot;
-    if (length <= MOST_BLOCKS)
-        return oct_extent_binned_spot(zone, length);
-
-    struct packed *packed = new_span_extent(zone, length * GRANULE);
-    if (!packed)
-        return no_spot;
-    list_push_behind(&zone->extents, &packed->link);
-    return spot_in(packed, 0);
+    oct_extent_drop_if_empty(packed);
 }
 
 void oct_extent_take(struct spot spot, size_t length)
@@ -331,12 +142,8 @@ bool oct_extent_resize(const struct block *block, size_t size)
     struct packed *packed = block->packed;
     size_t position = packed_position(packed, block->start);
     size_t length = block->footprint / GRANULE, new_length = extent_length_for(block->zone, size);
-    struct request request = {.size = size};
+    struct request request = request_like(block, size);
 
-    if (block->note) {
-        request.family = block->note->family;
-        request.tag = block->note->tag;
-    }
     if ((new_length > length && !zone_admits(block->zone, (new_length - length) * GRANULE)) ||
         !oct_packed_resize(packed, position, length, new_length))
         return false;

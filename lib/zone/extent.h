@@ -36,14 +36,25 @@ static inline struct packed *guest_at(const struct span *span, const void *addre
     return span->guests ? span->guests[offset_in(address, SEGMENT_SIZE) / GUEST_UNIT] : NULL;
 }
 
-/* Room for a plain block, if the zone is of a kind or an age to pack it. */
-struct spot oct_extent_plain_spot(oct_zone *zone, size_t length, const struct request *request);
+static inline struct packed *first_extent(const oct_zone *zone)
+{
+    return zone->extents ? packed_of_link(zone->extents) : NULL;
+}
 
-/* Room of any length in any zone, short of a failure to get memory. */
-struct spot oct_extent_any_spot(oct_zone *zone, size_t length);
+static inline struct link **bin_for(const oct_zone *zone, size_t longest)
+{
+    return &zone->body->bins[floor_log2(max_size(longest, 1))];
+}
 
-/* A packed segment of the zone's with a hole of `length` granules, and the hole. */
-struct spot oct_extent_binned_spot(oct_zone *zone, size_t length);
+/* Makes guest_at give `value` for all of the guest. */
+static inline void register_guest(const struct packed *guest, struct packed *value)
+{
+    struct packed **guests = span_at(guest->base)->guests;
+    size_t first = offset_in(guest->base, SEGMENT_SIZE) / GUEST_UNIT;
+
+    for (size_t i = 0; i < packed_size(guest) / GUEST_UNIT; i++)
+        guests[first + i] = value;
+}
 
 /* Takes the granules, to be divided into blocks by oct_extent_fill. */
 void oct_extent_take(struct spot spot, size_t length);
@@ -68,6 +79,9 @@ void oct_extent_slide(const struct block *block, char *start);
 
 /* Lays out an empty buffer, whose extent is given. */
 void oct_extent_clear_buffer(oct_zone *zone, char *base, size_t size);
+
+/* An empty extent goes, unless it is a small one where the next blocks would be put. */
+void oct_extent_drop_if_empty(struct packed *packed);
 
 /* Drops all extents, whatever is in them. The zone has no children. */
 void oct_extent_drop_all(oct_zone *zone);

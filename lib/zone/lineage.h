@@ -22,6 +22,11 @@ static inline oct_zone *this_home(void)
     return &oct_homes[oct_thread.arena].zone;
 }
 
+static inline struct home *home_of(oct_zone *zone)
+{
+    return CONTAINER_OF(zone, struct home, zone);
+}
+
 /* The handle that users know a block's zone by. */
 static inline oct_zone *public_zone(oct_zone *zone)
 {
@@ -31,6 +36,8 @@ static inline oct_zone *public_zone(oct_zone *zone)
 /* Call before the first use of any arena but the first. */
 void oct_lineage_open_home(unsigned arena);
 
+struct lock *oct_lineage_lock_for(const oct_zone *zone);
+
 /* The configuration has been checked. NULL if there is no memory. */
 oct_zone *oct_lineage_create(const struct oct_zone_config *config);
 
@@ -38,7 +45,11 @@ void oct_lineage_reset(oct_zone *zone);
 void oct_lineage_destroy(oct_zone *zone);
 void oct_lineage_merge(oct_zone *zone);
 
-/* The caller has frozen the heap. */
+/* The body of a merge; the caller has locked both. It needs no memory, so it cannot fail. */
+void oct_lineage_bequeath(oct_zone *zone, oct_zone *heir);
+
+/* The caller has locked the relic; for the second, it has frozen the heap. */
+void oct_lineage_drop_relic(oct_zone *relic, struct packed *extent);
 void oct_lineage_drop_relics(void);
 
 /* Visits the homes and all their descendants. The caller has frozen the heap. */

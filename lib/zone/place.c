@@ -2,6 +2,7 @@
 #include "place.h"
 
 #include "os/os.h"
+#include "spot.h"
 #include "tenant.h"
 
 static size_t window_size(void)
@@ -39,8 +40,7 @@ char *oct_place_beside(const struct block *neighbour, const struct request *requ
     }
     if (span->shift == 0 || request->size > neighbour->capacity)
         return NULL;
-    return oct_tray_take_between(span, block_index(page.start, span->shift),
-                                 block_index(page.end - 1, span->shift) + 1, request);
+    return oct_tray_take_in(span, page, request);
 }
 
 /* The start of a hole of `room` granules within one page of the nursery. */
@@ -66,7 +66,7 @@ static struct spot cluster_spot(oct_zone *zone, size_t length)
         return spot;
 
     /* A hole of a page and a half has such a place, wherever the pages divide it. */
-    spot = oct_extent_binned_spot(zone, min_size(2 * room, MOST_BLOCKS));
+    spot = oct_spot_binned(zone, min_size(2 * room, MOST_BLOCKS));
     if (!spot.packed)
         return spot;
     zone->body->nursery = spot.packed;
@@ -104,7 +104,7 @@ char *oct_place_group(oct_zone *zone, const struct group *group)
     if (!zone_admits(zone, total * GRANULE))
         return NULL;
 
-    struct spot spot = oct_extent_any_spot(zone, total);
+    struct spot spot = oct_spot_any(zone, total);
     if (!spot.packed)
         return NULL;
     oct_extent_take(spot, total);

@@ -6,9 +6,6 @@
 #include "zone.h"
 
 /* The part of a segment that lies on the same page as `address`. */
-struct window {
-    char *start, *end;
-};
 struct window oct_place_page_of(const void *address);
 
 /* On the page of a zone's live block, or failing that in its extent. */

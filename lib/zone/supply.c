@@ -28,6 +28,7 @@ struct span *oct_supply_run(oct_zone *zone, struct want *want)
     size_t grain = oct_supply_grain(zone);
 
     want->size = round_up(want->size, grain);
+    want->or_else = round_up(want->or_else, grain);
     want->alignment = max_size(want->alignment, grain);
     lock_acquire(&pool->lock);
     struct span *span = oct_pool_take(pool, want);
@@ -49,7 +50,7 @@ static void give_to_pool(struct span *span)
 
 bool oct_supply_reserve(oct_zone *zone, size_t size)
 {
-    struct want want = {.size = size, .dense = size <= LARGEST_RESERVE};
+    struct want want = {.size = size, .or_else = SEGMENT_SIZE, .dense = size <= LARGEST_RESERVE};
 
     zone->body->reserve = oct_supply_run(zone, &want);
     return zone->body->reserve != NULL;
@@ -71,8 +72,7 @@ static bool renew_reserve(oct_zone *zone)
     size_t size = round_down(max_size(body->next_step, FIRST_RESERVE), SEGMENT_SIZE);
 
     body->next_step = min_size(max_size(body->next_step, FIRST_RESERVE) / 4 * 5, LARGEST_RESERVE);
-    return oct_supply_reserve(zone, max_size(size, zone->step)) ||
-           oct_supply_reserve(zone, SEGMENT_SIZE);
+    return oct_supply_reserve(zone, max_size(size, zone->step));
 }
 
 struct span *oct_supply_segment(oct_zone *zone, bool movable)

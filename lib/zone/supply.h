@@ -11,7 +11,8 @@ bool oct_supply_body(oct_zone *zone);
 /* What the zone's spans of more than one segment are a multiple of. */
 size_t oct_supply_grain(const oct_zone *zone);
 
-/* Sets memory aside for segments to come. The zone has a body and no reserve. */
+/* Sets memory aside for segments to come: `size` bytes, or else one segment. The zone has a body
+ * and no reserve. */
 bool oct_supply_reserve(oct_zone *zone, size_t size);
 
 /* Both return a held span that names the zone, or NULL. A run is rounded up to the grain. */

@@ -2,6 +2,7 @@
 #include "tenant.h"
 
 #include "segment/large.h"
+#include "spot.h"
 #include "supply.h"
 
 static void note_spare(const struct span *span)
@@ -13,18 +14,11 @@ static void note_spare(const struct span *span)
 static char *alloc_large(oct_zone *zone, const struct request *request, size_t *soiled)
 {
     size_t capacity = large_capacity(request->size);
-    struct want want = {.size = request->growing ? with_spare(capacity) : capacity,
-                        .alignment = request->alignment,
-                        .movable = is_movable(zone, request->family)};
+    struct want want = large_want(capacity, request->alignment, request->growing);
 
-    if (!zone_admits(zone, capacity))
-        return NULL;
+    want.movable = is_movable(zone, request->family);
 
-    struct span *span = oct_supply_run(zone, &want);
-    if (!span && request->growing) {
-        want.size = capacity;
-        span = oct_supply_run(zone, &want);
-    }
+    struct span *span = zone_admits(zone, capacity) ? oct_supply_run(zone, &want) : NULL;
     if (!span)
         return NULL;
     POKE(span->capacity, capacity);
@@ -51,8 +45,7 @@ static char *alloc(oct_zone *zone, const struct request *request, size_t *soiled
             return start;
     }
     if (zone_admits(zone, length * GRANULE)) {
-        char *start =
-            oct_extent_place(oct_extent_plain_spot(zone, length, request), length, request);
+        char *start = oct_extent_place(oct_spot_plain(zone, length, request), length, request);
 
         if (start)
             return start;
@@ -66,7 +59,7 @@ static char *alloc(oct_zone *zone, const struct request *request, size_t *soiled
     bool must_pack = !zone_admits(zone, rounded_size(aligned_size)) &&
                      zone_admits(zone, length * GRANULE) && request->alignment <= GRANULE &&
                      !(zone->flags & ZONE_RANGE);
-    return must_pack ? oct_extent_place(oct_extent_any_spot(zone, length), length, request)
+    return must_pack ? oct_extent_place(oct_spot_any(zone, length), length, request)
                      : oct_tray_alloc(zone, class_of(aligned_size), request);
 }
 

@@ -147,8 +147,7 @@ static void give_all_at_hand(struct tray *tray, unsigned shift)
         give_block(claimed->block + ((size_t)lowest_bit(claimed->mask) << shift));
 }
 
-char *oct_tray_take_between(struct span *segment, size_t from, size_t to,
-                            const struct request *request)
+char *oct_tray_take_in(struct span *segment, struct window window, const struct request *request)
 {
     unsigned shift = segment->shift;
 
@@ -156,7 +155,7 @@ char *oct_tray_take_between(struct span *segment, size_t from, size_t to,
         return NULL;
     give_all_at_hand(segment->tray, shift);
 
-    char *start = oct_segment_take_between(&segment->tray->rack, segment, from, to);
+    char *start = oct_segment_take_in(&segment->tray->rack, segment, window);
     if (start && segment->notes)
         segment->notes[block_index(start, shift)] = note_for(request, class_size(shift));
     if (start)

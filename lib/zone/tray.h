@@ -68,9 +68,8 @@ ALWAYS_INLINE bool tray_stash(struct tray *tray, struct slots slot, bool exact)
 /* NULL if there is no room. The zone has a body. */
 char *oct_tray_alloc(oct_zone *zone, unsigned shift, const struct request *request);
 
-/* Takes a free block between two indexes of a segment that has a live one, or returns NULL. */
-char *oct_tray_take_between(struct span *segment, size_t from, size_t to,
-                            const struct request *request);
+/* As oct_segment_take_in, for a segment that has a live block. */
+char *oct_tray_take_in(struct span *segment, struct window window, const struct request *request);
 
 void oct_tray_give(struct span *segment, void *block);
 

@@ -174,6 +174,14 @@ static inline size_t block_size(const struct block *block)
     return excess(block->capacity, block->note ? block->note->slack : 0);
 }
 
+/* A request for the block again, at another size. */
+static inline struct request request_like(const struct block *block, size_t size)
+{
+    struct note note = block->note ? *block->note : (struct note){0};
+
+    return (struct request){.size = size, .family = note.family, .tag = note.tag};
+}
+
 static inline struct note note_for(const struct request *request, size_t capacity)
 {
     return (struct note){request->tag, (uint16_t)(capacity - request->size),

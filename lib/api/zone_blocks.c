@@ -1,0 +1,119 @@
+/* The public calls that allocate and free in a zone. */
+#include "api.h"
+#include "quick.h"
+#include "zone/lineage.h"
+
+ALWAYS_INLINE void *alloc(oct_zone *zone, const struct request *request)
+{
+    if (OCT_CHECKING)
+        return oct_checked_alloc(zone, request, THIS_CALL("a zone allocation"));
+    return oct_zone_is_usable(zone) ? oct_block_alloc(zone, request) : NULL;
+}
+
+NO_INLINE static void *malloc_slowly(oct_zone *zone, size_t size)
+{
+    return is_default_zone(zone) ? oct_malloc(size) : alloc(zone, &(struct request){.size = size});
+}
+
+/* Takes a small block that is at hand or at the frontier, or returns false. */
+ALWAYS_INLINE bool zone_quick_malloc(bool locking, oct_zone *zone, size_t size, void **block)
+{
+    struct slots taken;
+    bool done = false;
+
+    if (UNLIKELY(!zone || zone->flags & (ZONE_HOME | ZONE_EXACT | ZONE_BUFFER) || !is_small(size) ||
+                 !quick_lock(locking, zone->lock)))
+        return false;
+    if (LIKELY(zone->body) &&
+        LIKELY(tray_take(zone_tray(zone, class_of(size), false), class_of(size), &taken))) {
+        *block = taken.block;
+        done = true;
+    } else if (zone->extents && (zone->flags & (ZONE_CHILD | ZONE_NO_FREE)) != ZONE_CHILD) {
+        done = tenant_from_frontier(zone, size, block);
+    }
+    quick_unlock(locking, zone->lock);
+    return done;
+}
+
+void *oct_zone_malloc(oct_zone *zone, size_t size)
+{
+    if (OCT_CHECKING)
+        return alloc(zone, &(struct request){.size = size});
+
+    void *block;
+
+    return LIKELY(QUICKLY(zone_quick_malloc, zone, size, &block)) ? block
+                                                                  : malloc_slowly(zone, size);
+}
+
+void *oct_zone_calloc(oct_zone *zone, size_t count, size_t size)
+{
+    if (OCT_CHECKING)
+        return alloc(zone, &(struct request){.size = product(count, size), .zeroed = true});
+
+    void *block;
+
+    if (is_default_zone(zone))
+        return oct_calloc(count, size);
+    size = product(count, size);
+    if (QUICKLY(zone_quick_malloc, zone, size, &block))
+        return memset(block, 0, size);
+    return alloc(zone, &(struct request){.size = size, .zeroed = true});
+}
+
+void *oct_zone_memalign(oct_zone *zone, size_t alignment, size_t size)
+{
+    if (!is_power_of_two(alignment))
+        return invalid_argument();
+    return alloc(zone, &(struct request){.size = size, .alignment = alignment});
+}
+
+void *oct_zone_realloc(oct_zone *zone, void *block, size_t size)
+{
+    if (!block)
+        return oct_zone_malloc(zone, size);
+    if (OCT_CHECKING)
+        return oct_checked_zone_realloc(public_zone(zone), block, max_size(size, 1),
+                                        THIS_CALL("a zone's realloc"));
+    return oct_zone_is_usable(zone) ? oct_realloc_into(public_zone(zone), block, max_size(size, 1))
+                                    : NULL;
+}
+
+NO_INLINE static void free_slowly(oct_zone *zone, void *block)
+{
+    free_unchecked(block, zone);
+}
+
+void oct_zone_free(oct_zone *zone, void *block)
+{
+    if (OCT_CHECKING)
+        oct_checked_zone_free(zone, block, THIS_CALL("a zone's free"));
+    else if (UNLIKELY(!QUICKLY(zone_quick_free, block)))
+        free_slowly(zone, block);
+}
+
+void *oct_zone_malloc_near(oct_zone *zone, const void *neighbour, size_t size)
+{
+    if (OCT_CHECKING)
+        return oct_checked_alloc_near(zone, neighbour, size, THIS_CALL("a placed allocation"));
+    return oct_zone_is_usable(zone) ? oct_block_alloc_near(zone, neighbour, size) : NULL;
+}
+
+void **oct_zone_malloc_group(oct_zone *zone, size_t count, const size_t *sizes, size_t size,
+                             void **blocks)
+{
+    if (!oct_zone_is_usable(zone))
+        return NULL;
+    if (count == 0)
+        return blocks;
+    if (!blocks)
+        return invalid_argument();
+    if (count > LARGEST_EXTENT / GRANULE)
+        return oct_no_memory();
+    if (OCT_CHECKING)
+        return oct_checked_alloc_group(zone, &(struct group){count, sizes, size, blocks},
+                                       THIS_CALL("a group allocation"))
+                   ? blocks
+                   : NULL;
+    return oct_block_alloc_group(zone, &(struct group){count, sizes, size, blocks}) ? blocks : NULL;
+}

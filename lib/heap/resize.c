@@ -1,0 +1,83 @@
+/* Resizing any block, in place or by moving it. */
+#include "block.h"
+#include "segment/arena.h"
+#include "segment/large.h"
+#include "zone/tenant.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* From this size up, moving a block's pages beats copying it to memory that is not resident. */
+#define REMAP_SIZE (2 * MIB)
+
+bool oct_block_resize(const struct block *block, size_t size, bool spare)
+{
+    struct block current;
+    enum finding finding;
+
+    if (size > LARGEST_REQUEST)
+        return false;
+    if (!block->zone && block->span->shift != 0)
+        return size <= block->capacity;
+    if (!block->zone)
+        return oct_large_resize(block->span, large_capacity(size), SEGMENT_SIZE, spare);
+
+    /* The block may have been merged into another zone since it was found. */
+    struct lock *lock =
+        oct_block_lock(block->span ? NULL : block->zone, block->start, &current, &finding);
+    bool done = finding == FOUND_LIVE && oct_tenant_resize(&current, size, spare);
+    lock_switch(lock, NULL);
+    return done;
+}
+
+static void *copy_and_free(const struct block *block, void *start, size_t size)
+{
+    memcpy(start, block->start, min_size(size, block_size(block)));
+    oct_block_free(block->span ? NULL : block->zone, block->start);
+    return start;
+}
+
+/* A very large block is copied only to memory that is resident already. */
+static void *move_very_large(const struct block *block, const struct request *request)
+{
+    size_t soiled;
+    char *start = oct_block_take_large(request, true, &soiled);
+
+    if (start)
+        return copy_and_free(block, start, request->size);
+
+    struct span *moved =
+        oct_arena_remap_large(block->span, large_capacity(request->size), request->growing);
+    return moved ? moved->start : NULL;
+}
+
+void *oct_block_move(const struct block *block, oct_zone *zone, size_t size)
+{
+    struct request request = request_like(block, size);
+    void *start;
+
+    request.growing = is_step_up(block->capacity, size);
+    if (!block->zone && is_default_zone(zone) && block->capacity >= REMAP_SIZE &&
+        size > block->capacity && size <= LARGEST_REQUEST &&
+        (start = move_very_large(block, &request)))
+        return start;
+    start = oct_block_alloc(zone, &request);
+    return start ? copy_and_free(block, start, size) : NULL;
+}
+
+void *oct_block_realloc(const struct block *block, oct_zone *zone, size_t size)
+{
+    bool would_waste =
+        !block->packed && size < block->capacity && !stays_put(size, block->capacity);
+
+    if (!would_waste && oct_block_resize(block, size, true))
+        return block->start;
+
+    int saved_errno = errno;
+    void *moved = oct_block_move(block, zone, size);
+    if (moved || !would_waste)
+        return moved;
+    errno = saved_errno; /* shrinking never fails */
+    oct_block_resize(block, size, true);
+    return block->start;
+}
