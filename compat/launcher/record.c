@@ -3,14 +3,24 @@
 
 #include "launcher.h"
 
+#include <elf.h>
 #include <err.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 static const struct library recorder = {"liboctavo-record.so", "compat/launcher/.libs", "octavo"};
+
+static bool is_program(int file)
+{
+    char start[SELFMAG] = "";
+    return read(file, start, sizeof start) > 0 &&
+           (memcmp(start, ELFMAG, SELFMAG) == 0 || memcmp(start, "#!", 2) == 0);
+}
 
 void record_to(const char *path)
 {
@@ -24,6 +34,9 @@ void record_to(const char *path)
     const char *absolute = file < 0 ? NULL : realpath(path, NULL);
     if (!absolute)
         err(EXIT_CANNOT_PRELOAD, "cannot record to %s", path);
+    if (is_program(file))
+        errx(EXIT_CANNOT_PRELOAD, "cannot record to %s: it is a program; name the trace first",
+             path);
 
     /* Emptying a file that an earlier run still has mapped would crash that run. */
     if (status.st_size > 0 &&
