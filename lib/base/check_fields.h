@@ -10,7 +10,7 @@
 
 #define LARGEST_SLOT_SHIFT 9
 #define LARGEST_SLOT       ((size_t)1 << LARGEST_SLOT_SHIFT)
-#define QUARANTINED_SLOTS  256 /* of each class */
+#define SHORTCUT_COUNT     256
 
 enum state {
     STATE_UNUSED,
@@ -48,13 +48,30 @@ struct quarantine {
     atomic_size_t count, bytes;
 };
 
-/* A thread's freed blocks of the default zone. */
+struct stamped_slot {
+    char *start;
+    struct stamp *stamp;
+};
+
+/* See slot_queue.h. The positions wrap round, and the limits may lag. All zeros is a queue that
+ * refuses both calls. */
+struct slot_queue {
+    _Alignas(32) struct stamped_slot *ring;
+    uint32_t head, tail;
+    uint32_t take_limit, add_limit;
+};
+
+/* How a call from `caller` changes a stamp's bits, the size aside. */
+struct shortcut {
+    const void *caller;
+    uint32_t key, bits;
+};
+
+/* A thread's freed blocks of the default zone, and its latest call sites. */
 struct thread_quarantine {
-    struct slot_ring {
-        size_t turn;
-        _Atomic(char *) slots[QUARANTINED_SLOTS];
-    } rings[LARGEST_SLOT_SHIFT - MIN_SHIFT + 1];
+    struct slot_queue slots[LARGEST_SLOT_SHIFT - MIN_SHIFT + 1];
     struct quarantine frames;
+    struct shortcut shortcuts[SHORTCUT_COUNT];
 };
 
 static inline bool is_slot_kind(size_t kind)

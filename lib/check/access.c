@@ -36,7 +36,7 @@ static void prefer_next_slot(struct view *view, const char *address, size_t size
 
 static bool is_first_from(const void *caller)
 {
-    bool known = history_find(NO_HISTORY, EVENT_REPORTED, (uintptr_t)caller);
+    bool known = oct_history_exists(NO_HISTORY, EVENT_REPORTED, (uintptr_t)caller);
 
     oct_history_add(NO_HISTORY, EVENT_REPORTED, (uintptr_t)caller);
     return !known;

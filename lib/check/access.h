@@ -13,64 +13,59 @@ enum access {
 
 size_t oct_access_room_slowly(const void *address);
 
-/* Negative if the slot is not live, or `address` is past its block. */
-ALWAYS_INLINE ptrdiff_t room_in_slot(uintptr_t sheet, const void *address)
+/* The offset of `address` in its block of a class. */
+ALWAYS_INLINE size_t offset_in_class(const void *address, unsigned shift)
 {
-    return live_size(PEEK(sheet_stamp(sheet, address)->bits)) -
-           (ptrdiff_t)offset_in(address, class_size(sheet_shift(sheet)));
+    return offset_in(address, SEGMENT_SIZE) - (block_index(address, shift) << shift);
 }
 
-ALWAYS_INLINE bool is_far_from_heap(const void *address)
+/* Serves the commonest sort of frame: a plain one with no special alignment. A segment of those has
+ * a hint in the map, which is the address of its entries plus its class. Any other segment's hint
+ * is the start of a large block that was once found there, or 0. */
+ALWAYS_INLINE ptrdiff_t room_in_plain_frame(const char *hint, const void *address)
 {
-    return !PEEK(LEAF_ENTRY(tables, address, TABLE_SIZE));
+    unsigned shift = (unsigned)offset_in(hint, GRANULE);
+    const struct entry *entry =
+        shift ? (const struct entry *)(const void *)(hint - shift) + block_index(address, shift)
+              : &span_at(hint)->entry;
+    size_t offset = shift ? offset_in_class(address, shift) : distance(hint, address);
+
+    if (UNLIKELY(live_size(PEEK(entry->stamp.bits)) != 0 || entry->front != MIN_SHIFT ||
+                 (ptrdiff_t)offset < (ptrdiff_t)FRONT_GUARD))
+        return -1;
+    return (ptrdiff_t)(entry->size + FRONT_GUARD - offset);
 }
 
-/* The room in the commonest sort of frame: a plain one with no special alignment. 0 proves nothing.
- * A segment's hint is the start of a large block that was once found there. */
-ALWAYS_INLINE size_t room_in_plain_frame(const void *address)
+/* The bytes that may be touched from `address` on, or PTRDIFF_MAX far from the heap. A negative
+ * number proves nothing. */
+ALWAYS_INLINE ptrdiff_t room_at_a_glance(const void *address)
 {
-    unsigned kind = kind_at(address);
-    const struct entry *entry;
-    const char *base;
+    uintptr_t sheet = sheet_at(address);
 
-    if (is_class(kind)) {
-        base = align_down(address, class_size(kind));
-        entry = (const struct entry *)span_at(address)->checks + block_index(address, kind);
-    } else {
-        base = PEEK(LEAF_ENTRY(frame_hints, address, SEGMENT_SIZE));
-        if (!base)
-            return 0;
-        entry = &span_at(base)->entry;
-    }
-    if (live_size(PEEK(entry->stamp.bits)) != 0 || entry->front != MIN_SHIFT)
-        return 0;
-    return excess((size_t)entry->size, distance(base + FRONT_GUARD, address));
+    if (LIKELY(sheet))
+        return live_size(PEEK(sheet_stamp(sheet, address)->bits)) -
+               (ptrdiff_t)offset_in_class(address, sheet_shift(sheet));
+    if (!has_table(address))
+        return PTRDIFF_MAX;
+
+    const char *hint = PEEK(LEAF_ENTRY(frame_hints, address, SEGMENT_SIZE));
+    return LIKELY(hint) ? room_in_plain_frame(hint, address) : -1;
 }
 
 /* True if the access is plainly good. False proves nothing. */
 ALWAYS_INLINE bool access_is_plain(const void *address, size_t size)
 {
-    uintptr_t sheet = sheet_at(address);
-
-    if (!sheet)
-        return is_far_from_heap(address) || size <= room_in_plain_frame(address);
-
-    ptrdiff_t room = room_in_slot(sheet, address);
-    return room >= 0 && size <= (size_t)room;
+    return LIKELY((ptrdiff_t)size >= 0) && LIKELY((ptrdiff_t)size <= room_at_a_glance(address));
 }
 
 /* The bytes that may be touched from `address` on; SIZE_MAX outside our blocks and their guards. */
 static inline size_t access_room(const void *address)
 {
-    uintptr_t sheet = sheet_at(address);
+    ptrdiff_t room = room_at_a_glance(address);
 
-    if (sheet)
-        return room_in_slot(sheet, address) < 0 ? 0 : (size_t)room_in_slot(sheet, address);
-    if (is_far_from_heap(address))
-        return SIZE_MAX;
-
-    size_t room = room_in_plain_frame(address);
-    return room > 0 ? room : oct_access_room_slowly(address);
+    if (room < 0)
+        return sheet_at(address) ? 0 : oct_access_room_slowly(address);
+    return room == PTRDIFF_MAX ? SIZE_MAX : (size_t)room;
 }
 
 /* Looks closely, and reports a bad access once for each call site. Returns whether it is good.

@@ -2,14 +2,13 @@
 #include "base/thread.h"
 #include "fault.h"
 #include "heap/stray.h"
+#include "leaks.h"
 #include "life.h"
-#include "os/options.h"
 #include "quarantine.h"
 #include "segment/record.h"
 #include "slot.h"
 
 #include <errno.h>
-#include <string.h>
 
 _Thread_local const void *oct_blamed;
 
@@ -23,19 +22,9 @@ static bool begin(const oct_zone *zone, struct birth *birth, struct call call)
            (oct_serial_take(birth, call) || oct_no_memory());
 }
 
-/* Copies of a block's address that are left on the stack would hide its leak. */
-NO_INLINE static void wipe_stack(void)
-{
-    char used[2 * KIB];
-
-    memset(used, 0, sizeof used);
-    __asm__ volatile("" : : "r"(used) : "memory");
-}
-
 static void *conclude(void *result, struct call call)
 {
-    if (PEEK(oct_options.leaks) == LEAKS_UNREACHABLE)
-        wipe_stack();
+    leaks_forget_stack();
     report_noted_faults(call);
     return result;
 }

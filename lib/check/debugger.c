@@ -1,6 +1,7 @@
 /* The public calls of range checking. api_debug.c has the fast build's. */
 #include "access.h"
 #include "fault.h"
+#include "leaks.h"
 #include "life.h"
 #include "os/report.h"
 #include "pages.h"

@@ -157,7 +157,7 @@ void oct_fault_note(enum oct_error error, const struct view *view, const void *a
     snprintf(fault->deed, sizeof fault->deed, "%s", deed);
     facts_of(view, &fault->facts);
     oct_noted_faults = fault;
-    oct_batch.generation = 0; /* the next allocation is slow, and reports */
+    batches_expire(); /* a slow allocation reports */
 }
 
 static void print_fault(const struct fault *fault, struct call call)

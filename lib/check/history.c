@@ -4,14 +4,49 @@
 #include "os/options.h"
 #include "segment/record.h"
 
+#define BUCKET_BITS      13
+#define EVENT_BITS       3
 #define HISTORY_LIMIT    ((uint32_t)1 << HISTORY_BITS)
 #define EVENTS_PER_CHUNK (SEGMENT_SIZE / sizeof(struct event))
 
-_Atomic(const struct event *) oct_history_buckets[1 << BUCKET_BITS];
+struct event {
+    const struct event *next_in_bucket;
+    uintptr_t word;
+    uint32_t key; /* the history before it, and its kind */
+    uint32_t history;
+};
+
 atomic_uint oct_history_has_tags;
 
+static _Atomic(const struct event *) buckets[1 << BUCKET_BITS];
 static _Atomic(struct event *) chunks[HISTORY_LIMIT / EVENTS_PER_CHUNK + 1];
 static _Atomic uint32_t latest;
+
+static uint32_t event_key(uint32_t before, enum event_kind kind)
+{
+    return before << EVENT_BITS | kind;
+}
+
+static _Atomic(const struct event *) *event_bucket(uint32_t key, uintptr_t word)
+{
+    return &buckets[((uint32_t)word + key) * 0x9E3779B1U >> (32 - BUCKET_BITS)];
+}
+
+/* The last event of `before` and one more, if that history has been made; else NULL. */
+static const struct event *find_event(uint32_t before, enum event_kind kind, uintptr_t word)
+{
+    uint32_t key = event_key(before, kind);
+    const struct event *event = atomic_load_explicit(event_bucket(key, word), memory_order_acquire);
+
+    while (event && UNLIKELY(event->word != word || event->key != key))
+        event = event->next_in_bucket;
+    return event;
+}
+
+bool oct_history_exists(uint32_t before, enum event_kind kind, uintptr_t word)
+{
+    return find_event(before, kind, word) != NULL;
+}
 
 static struct event *event_of(uint32_t history)
 {
@@ -43,7 +78,7 @@ static struct event *new_event(void)
 /* Two threads may both add the same event; either serves. */
 uint32_t oct_history_add(uint32_t before, enum event_kind kind, uintptr_t word)
 {
-    const struct event *known = history_find(before, kind, word);
+    const struct event *known = find_event(before, kind, word);
 
     if (known)
         return known->history;

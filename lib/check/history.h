@@ -8,8 +8,6 @@
 
 #define HISTORY_BITS 21
 #define NO_HISTORY   0
-#define BUCKET_BITS  13
-#define EVENT_BITS   3
 
 enum event_kind {
     EVENT_ALLOCATED, /* the word is a return address, in these four */
@@ -21,37 +19,9 @@ enum event_kind {
     EVENT_REPORTED /* no block's: a call site that has had its report */
 };
 
-struct event {
-    const struct event *next_in_bucket;
-    uintptr_t word;
-    uint32_t key; /* the history before it, and its kind */
-    uint32_t history;
-};
-
-extern INTERNAL _Atomic(const struct event *) oct_history_buckets[1 << BUCKET_BITS];
 extern INTERNAL atomic_uint oct_history_has_tags;
 
-ALWAYS_INLINE uint32_t event_key(uint32_t before, enum event_kind kind)
-{
-    return before << EVENT_BITS | kind;
-}
-
-ALWAYS_INLINE _Atomic(const struct event *) *event_bucket(uint32_t key, uintptr_t word)
-{
-    return &oct_history_buckets[((uint32_t)word + key) * 0x9E3779B1U >> (32 - BUCKET_BITS)];
-}
-
-/* The last event of `before` and one more, if that history has been made; else NULL. */
-ALWAYS_INLINE const struct event *history_find(uint32_t before, enum event_kind kind,
-                                               uintptr_t word)
-{
-    uint32_t key = event_key(before, kind);
-    const struct event *event = atomic_load_explicit(event_bucket(key, word), memory_order_acquire);
-
-    while (event && UNLIKELY(event->word != word || event->key != key))
-        event = event->next_in_bucket;
-    return event;
-}
+bool oct_history_exists(uint32_t before, enum event_kind kind, uintptr_t word);
 
 /* These return `before`, or less than all the frames, if there is no room for more. */
 uint32_t oct_history_add(uint32_t before, enum event_kind kind, uintptr_t word);

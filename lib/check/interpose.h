@@ -34,9 +34,6 @@ void *__wrap_memcpy(void *to, const void *from, size_t size);
 void *__wrap_memmove(void *to, const void *from, size_t size);
 void *__wrap_memset(void *to, int byte, size_t size);
 
-/* Allocates for `caller`, by way of the program's own malloc if it has one. */
-void *oct_malloc_for(size_t size, const void *caller);
-
 static inline size_t length_within(const char *string, size_t limit)
 {
     return limit > PTRDIFF_MAX ? strlen(string) : strnlen(string, limit);

@@ -1,5 +1,7 @@
 /* The search for blocks that nothing points to. Any word that holds an address in a block counts as
  * a pointer to it. */
+#include "leaks.h"
+
 #include "heap/heap.h"
 #include "os/os.h"
 #include "os/report.h"
@@ -31,7 +33,7 @@ static struct sighting *block_holding(const struct hunt *hunt, const char *addre
 {
     size_t low = 0, high = hunt->count;
 
-    if (!PEEK(LEAF_ENTRY(tables, address, TABLE_SIZE)))
+    if (!has_table(address))
         return NULL;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
@@ -167,4 +169,12 @@ size_t oct_leaks_print(bool all)
         hunt_below((const void *)round_down((uintptr_t)&saved_errno, sizeof(char *)), all);
     errno = saved_errno;
     return count;
+}
+
+void oct_leaks_wipe_stack(void)
+{
+    char used[2 * KIB];
+
+    memset(used, 0, sizeof used);
+    __asm__ volatile("" : : "r"(used) : "memory");
 }

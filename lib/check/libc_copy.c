@@ -101,8 +101,9 @@ static char *append_string(char *to, const char *from, size_t limit, struct call
     return copy_string(to + checked_length(to, SIZE_MAX, call), from, limit, call);
 }
 
-/* The linker binds `malloc` here to our own. */
-void *oct_malloc_for(size_t size, const void *caller)
+/* Allocates for `caller`, by way of the program's own malloc if it has one. The linker binds
+ * `malloc` here to ours. */
+static void *malloc_for(size_t size, const void *caller)
 {
     static _Atomic(void *) known;
 
@@ -117,7 +118,7 @@ void *oct_malloc_for(size_t size, const void *caller)
 static char *duplicate(const char *from, size_t limit, struct call call)
 {
     size_t length = checked_length(from, limit, call);
-    char *to = oct_malloc_for(length + 1, call.caller);
+    char *to = malloc_for(length + 1, call.caller);
     if (!to)
         return NULL;
     to[length] = '\0';

@@ -7,6 +7,7 @@
 #include "pages.h"
 #include "quarantine.h"
 #include "slot.h"
+#include "slot_queue.h"
 #include "zone/tenant.h"
 
 #include <errno.h>
@@ -71,9 +72,10 @@ SHARES_GUARDS static void *adopt_slot(char *slot, const struct request *request,
 
     if (!slot_is_intact(slot, sheet_shift(sheet), 0))
         oct_slot_examine(slot, true);
-    slot_claim(sheet_stamp(sheet, slot), birth, request->size);
+    slot_claim(sheet_stamp(sheet, slot), birth.serial,
+               stamp_bits(birth.history, STATE_LIVE, request->size));
     if (request->zeroed)
-        slot_fill(slot, sheet_shift(sheet), request->size);
+        memset(slot, 0, request->size);
     return slot;
 }
 
@@ -178,8 +180,9 @@ SHARES_GUARDS void oct_life_end(struct held *held, const struct trace *trace)
     }
     view->history = oct_history_add_trace(view->history, EVENT_FREED, trace);
     if (!view->entry) {
-        slot_retire(view->start, view->block.span->shift, view->stamp, view->history, view->size);
-        oct_quarantine_slot(view->start);
+        slot_retire(view->start, view->block.span->shift, view->stamp,
+                    stamp_bits(view->history, STATE_FREED, view->size));
+        oct_queue_add(view->start);
         return;
     }
     oct_frame_retire(view);
@@ -255,7 +258,7 @@ static void *resize_in_place(struct held *held, size_t size, bool may_move, stru
         return resize_frame(held, size, may_move, birth);
     if (size > view->block.capacity - SLOT_GUARD)
         return NULL;
-    slot_resize(view->start, view->block.span->shift, view->stamp, view->size, size, birth);
+    slot_resize(view->start, view->block.span->shift, view->stamp, size, birth);
     return view->start;
 }
 

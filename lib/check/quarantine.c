@@ -6,6 +6,7 @@
 #include "fault.h"
 #include "frame.h"
 #include "segment/record.h"
+#include "slot_queue.h"
 #include "zone/tenant.h"
 
 #define BUDGET       (512 * KIB)
@@ -102,16 +103,6 @@ static void drain(struct quarantine *queue)
     forget(queue);
 }
 
-void oct_quarantine_slot(char *slot)
-{
-    struct cache *cache = oct_cache_warm_up();
-
-    if (cache)
-        slot = quarantine_swap(cache, kind_at(slot), slot);
-    if (slot)
-        oct_cache_free(slot, kind_at(slot));
-}
-
 /* Of a block that would fill the queue alone, only the poisoned head is kept. */
 static size_t size_to_keep(const struct view *view)
 {
@@ -156,14 +147,7 @@ void oct_checked_drain_thread(void)
 
     if (cache == &oct_no_cache)
         return;
-    for (unsigned shift = MIN_SHIFT; is_slot_kind(shift); shift++) {
-        for (size_t i = 0; i < QUARANTINED_SLOTS; i++) {
-            char *slot = quarantine_swap(cache, shift, NULL);
-
-            if (slot)
-                oct_cache_free(slot, shift);
-        }
-    }
+    oct_queue_drain_all();
     drain(&cache->quarantine.frames);
 }
 
@@ -184,8 +168,7 @@ bool oct_quarantine_make_room(oct_zone *zone)
 const struct quarantine *oct_checked_spy(struct cache *cache, size_t *slots)
 {
     for (unsigned shift = MIN_SHIFT; is_slot_kind(shift); shift++)
-        for (size_t i = 0; i < QUARANTINED_SLOTS; i++)
-            slots[shift] += PEEK(cache->quarantine.rings[shift - MIN_SHIFT].slots[i]) != NULL;
+        slots[shift] += queue_length(queue_of(cache, shift));
     return &cache->quarantine.frames;
 }
 

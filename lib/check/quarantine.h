@@ -6,19 +6,7 @@
 #include "cache/cache.h"
 #include "view.h"
 
-/* Puts a freed slot in, and returns the one of its class that has waited longest, or NULL. */
-ALWAYS_INLINE char *quarantine_swap(struct cache *cache, unsigned shift, void *slot)
-{
-    struct slot_ring *ring = &cache->quarantine.rings[shift - MIN_SHIFT];
-    _Atomic(char *) *place = &ring->slots[ring->turn++ % QUARANTINED_SLOTS];
-    char *oldest = PEEK(*place);
-
-    POKE(*place, slot);
-    return oldest;
-}
-
-/* These two take a plain block that is freed and poisoned. Hold no lock. */
-void oct_quarantine_slot(char *slot);
+/* Takes a plain frame that is freed and poisoned. Hold no lock. */
 void oct_quarantine_plain_frame(struct view *view);
 
 /* The same for a zone's block, with the zone locked. Returns false if there is no memory. Nothing

@@ -1,222 +1,212 @@
-/* The quick paths for slots. They touch nothing that other threads write, and hand whatever is
- * unusual or amiss to the general calls, before they have changed anything. */
+/* The quick paths for slots. They write nothing that other threads do, and hand whatever is unusual
+ * or amiss to the general calls. More of their time goes on cache misses than on instructions. */
 #include "fault.h"
+#include "leaks.h"
 #include "os/options.h"
-#include "quarantine.h"
-#include "serial.h"
+#include "shortcut.h"
 #include "slot.h"
+#include "slot_queue.h"
 
 #include <string.h>
 
-NO_INLINE static void *alloc_slowly(size_t size, bool zeroed, const void *caller)
+#define FETCH_AHEAD  6   /* allocations */
+#define LARGEST_NODE 128 /* the slots whose neighbours are worth fetching */
+
+NO_INLINE static void *alloc_slowly(size_t size, const void *caller, bool zeroed)
 {
     return oct_checked_alloc(NULL, &(struct request){.size = size, .zeroed = zeroed},
                              (struct call){zeroed ? "calloc" : "malloc", caller});
 }
 
-NO_INLINE static void *alloc_after_damage(char *slot, size_t size, bool zeroed, const void *caller)
+NO_INLINE static void *prepare_and_alloc(size_t size, const void *caller, bool zeroed)
+{
+    if (!batch_has_quick_number() || !oct_queue_prepare_to_take(slot_class(size)))
+        return alloc_slowly(size, caller, zeroed);
+    shortcut_learn_to_allocate(caller);
+    leaks_forget_stack();
+    return zeroed ? oct_checked_calloc(size, caller) : oct_checked_malloc(size, caller);
+}
+
+NO_INLINE static void *alloc_after_damage(size_t size, const void *caller, bool zeroed, char *slot)
 {
     oct_slot_examine(slot, true);
-    oct_quarantine_slot(slot);
-    return alloc_slowly(size, zeroed, caller);
+    oct_queue_add(slot);
+    return alloc_slowly(size, caller, zeroed);
 }
 
-/* The event for an allocation from `caller`, if it may be quick. */
-ALWAYS_INLINE const struct event *quick_birth(size_t size, const void *caller)
+/* An allocation reads all of its slot, which may have been free for long. */
+ALWAYS_INLINE void fetch_slot(struct stamped_slot slot, unsigned shift)
 {
-    if (UNLIKELY(size > LARGEST_SLOT_BLOCK) || UNLIKELY(!batch_is_current()) ||
-        UNLIKELY(oct_batch.next == oct_batch.end))
-        return NULL;
-    return history_find(oct_batch.epoch, EVENT_ALLOCATED, (uintptr_t)caller);
-}
-
-/* An allocation reads all of its slot, which may have been free for long. This fetches the slot
- * after next, or NULL. */
-ALWAYS_INLINE void prefetch_ahead(unsigned shift)
-{
-    const struct cache *cache = oct_thread.cache;
-    uintptr_t next = (uintptr_t)cache->stacks[shift]->slots[cache->counts[shift]];
-
+    __builtin_prefetch(slot.stamp, 1);
 #pragma GCC unroll 8
     for (size_t at = 0; at < class_size(shift); at += CACHE_LINE)
-        __builtin_prefetch((const void *)(next + at), 1);
+        __builtin_prefetch((const void *)((uintptr_t)slot.start + at), 1);
 }
 
-ALWAYS_INLINE void *alloc_in(unsigned shift, size_t size, bool zeroed, const struct event *birth)
+ALWAYS_INLINE void *alloc_in(unsigned shift, size_t size, const void *caller, bool zeroed)
 {
-    void *slot;
+    struct slot_queue *queue = queue_of(oct_thread.cache, shift);
+    const struct shortcut *birth = shortcut_to_allocate(caller);
+    size_t serial = oct_batch.next;
 
-    if (UNLIKELY(!cache_pop(shift, &slot)))
-        return alloc_slowly(size, zeroed, (const void *)birth->word);
-    prefetch_ahead(shift);
-    if (UNLIKELY(!slot_is_intact(slot, shift, 0)))
-        return alloc_after_damage(slot, size, zeroed, (const void *)birth->word);
-    slot_claim(stamp_in(sheet_at(slot), shift, slot),
-               (struct birth){oct_batch.next++, birth->history}, size);
+    if (UNLIKELY(!birth) || UNLIKELY(serial == oct_batch.end) || UNLIKELY(!queue_can_take(queue)))
+        return prepare_and_alloc(size, caller, zeroed);
+    fetch_slot(queue_peek(queue, FETCH_AHEAD), shift);
+
+    struct stamped_slot slot = queue_take(queue);
+    if (UNLIKELY(!slot_is_intact(slot.start, shift, 0)))
+        return alloc_after_damage(size, caller, zeroed, slot.start);
+    oct_batch.next = serial + 1;
+    slot_claim(slot.stamp, serial, birth->bits | (uint32_t)size);
     if (zeroed)
-        slot_fill(slot, shift, size);
-    return slot;
+        slot_fill(slot.start, shift, size);
+    return slot.start;
 }
 
-/* Each class has a copy of the code, in which its loops are unrolled. */
-ALWAYS_INLINE void *alloc(size_t size, bool zeroed, const void *caller)
+NO_INLINE static void free_slowly(void *block, const void *caller)
 {
-    const struct event *birth = quick_birth(size, caller);
+    oct_checked_zone_free(NULL, block, (struct call){"free", caller});
+}
 
-    switch (birth ? class_of(size + SLOT_GUARD) : 0) {
-    case 4:
-        return alloc_in(4, size, zeroed, birth);
-    case 5:
-        return alloc_in(5, size, zeroed, birth);
-    case 6:
-        return alloc_in(6, size, zeroed, birth);
-    case 7:
-        return alloc_in(7, size, zeroed, birth);
-    case 8:
-        return alloc_in(8, size, zeroed, birth);
-    case 9:
-        return alloc_in(9, size, zeroed, birth);
-    default:
-        return alloc_slowly(size, zeroed, caller);
+/* Making room in the queue may end a segment, whose slots are then checked. */
+NO_INLINE static void prepare_and_free(void *block, const void *caller)
+{
+    uint32_t bits = PEEK(stamped(block).stamp->bits);
+
+    if (state_in(bits) != STATE_LIVE || PEEK(oct_options.stack) > 1 ||
+        !oct_queue_prepare_to_add(kind_at(block))) {
+        free_slowly(block, caller);
+        return;
     }
-}
-
-SHARES_GUARDS WIDE_IF_POSSIBLE static void *quick_malloc(size_t size, const void *caller)
-{
-    return alloc(size, false, caller);
-}
-
-SHARES_GUARDS WIDE_IF_POSSIBLE static void *quick_calloc(size_t size, const void *caller)
-{
-    return alloc(size, true, caller);
-}
-
-/* Whether `block` starts a live slot, with the stamp's `bits`, and its guards are whole. */
-ALWAYS_INLINE bool is_sound_slot(const char *block, unsigned shift, uint32_t bits)
-{
-    return LIKELY(block_number(block, shift) < (uintptr_t)1 << (ADDRESS_BITS - shift)) &&
-           LIKELY(live_size(bits) >= 0) && LIKELY(slot_front_is_intact(block, shift)) &&
-           LIKELY(slot_is_intact(block, shift, (size_t)live_size(bits)));
-}
-
-NO_INLINE static void free_slowly(void *block, const char *name, const void *caller)
-{
-    oct_checked_zone_free(NULL, block, (struct call){name, caller});
-}
-
-/* Giving a slot back may end its segment, whose slots are then checked. */
-NO_INLINE static void give_back_slowly(char *slot, const void *caller)
-{
-    oct_cache_free(slot, kind_at(slot));
+    shortcut_learn_to_free(caller, bits);
+    oct_checked_free(block, caller);
     report_noted_faults((struct call){"free", caller});
 }
 
-/* The stamps have ruled out what the engine's push looks for. */
-ALWAYS_INLINE void give_back(struct cache *cache, unsigned shift, char *slot, const void *caller)
+/* Neighbours tend to be freed together, but the quarantine has shuffled them, and so the processor
+ * sees no order to fetch them in. */
+ALWAYS_INLINE void fetch_neighbours(struct stamped_slot slot, unsigned shift)
 {
-    struct stack *stack = cache->stacks[shift];
+    static const int steps[] = {1, -2, 2, -3, 8, -8};
 
-    if (UNLIKELY(cache->counts[shift] == cache->limits[shift]))
-        give_back_slowly(slot, caller);
-    else
-        stack_slots(stack)[cache->counts[shift]++] = slot;
+#pragma GCC unroll 6
+    for (size_t i = 0; i < LENGTH_OF(steps); i++)
+        __builtin_prefetch(slot.start + steps[i] * (int)max_size(class_size(shift), CACHE_LINE), 1);
+    __builtin_prefetch((char *)slot.stamp + 2 * CACHE_LINE, 1);
+    __builtin_prefetch((char *)slot.stamp - 2 * CACHE_LINE, 1);
 }
 
-ALWAYS_INLINE void free_in(unsigned shift, uintptr_t sheet, char *block, const void *caller)
+/* Whether `block` starts a slot, and the guards around its `size` bytes are whole. */
+ALWAYS_INLINE bool is_sound(const char *block, unsigned shift, size_t size)
 {
-    struct stamp *stamp = stamp_in(sheet, shift, block);
-    uint32_t bits = PEEK(stamp->bits);
-    const struct event *death = history_find(bits >> HISTORY_SHIFT, EVENT_FREED, (uintptr_t)caller);
-    struct cache *cache = oct_thread.cache;
-
-    if (UNLIKELY(!death) || UNLIKELY(cache == &oct_no_cache) ||
-        !is_sound_slot(block, shift, bits)) {
-        free_slowly(block, "free", caller);
-        return;
-    }
-    slot_retire(block, shift, stamp, death->history, (size_t)live_size(bits));
-
-    char *oldest = quarantine_swap(cache, shift, block);
-    if (LIKELY(oldest))
-        give_back(cache, shift, oldest, caller);
+    return LIKELY(block_number(block, shift) < (uintptr_t)1 << (ADDRESS_BITS - shift)) &&
+           LIKELY(slot_front_is_intact(block, shift)) && LIKELY(slot_is_intact(block, shift, size));
 }
 
-SHARES_GUARDS WIDE_IF_POSSIBLE static void quick_free(void *block, const void *caller)
+ALWAYS_INLINE void free_in(unsigned shift, char *block, const void *caller, uintptr_t sheet)
 {
-    uintptr_t sheet = sheet_at(block);
+    struct slot_queue *queue = queue_of(oct_thread.cache, shift);
+    struct stamped_slot slot = {block, stamp_in(sheet, shift, block)};
+    uint32_t bits = PEEK(slot.stamp->bits), size = detail_in(bits);
 
-    switch (LIKELY(PEEK(oct_options.stack) <= 1) ? sheet_shift(sheet) : 0) {
-    case 4:
-        free_in(4, sheet, block, caller);
-        break;
-    case 5:
-        free_in(5, sheet, block, caller);
-        break;
-    case 6:
-        free_in(6, sheet, block, caller);
-        break;
-    case 7:
-        free_in(7, sheet, block, caller);
-        break;
-    case 8:
-        free_in(8, sheet, block, caller);
-        break;
-    case 9:
-        free_in(9, sheet, block, caller);
-        break;
-    default:
-        if (block)
-            free_slowly(block, "free", caller);
+    if (class_size(shift) <= LARGEST_NODE)
+        fetch_neighbours(slot, shift);
+
+    const struct shortcut *death = shortcut_to_free(caller, bits);
+    if (UNLIKELY(!death) || UNLIKELY(!queue_can_add(queue)) ||
+        UNLIKELY(PEEK(oct_options.stack) > 1)) {
+        prepare_and_free(block, caller);
+    } else if (!is_sound(block, shift, size)) {
+        free_slowly(block, caller);
+    } else {
+        slot_retire(block, shift, slot.stamp, death->bits | size);
+        queue_add(queue, slot);
     }
 }
 
-SHARES_GUARDS WIDE_IF_POSSIBLE static void *quick_realloc(void *block, size_t size,
-                                                          const void *caller)
+static void free_other(void *block, const void *caller, uintptr_t no_sheet)
 {
-    if (!block)
-        return quick_malloc(size, caller);
-    if (UNLIKELY(size == 0)) {
-        free_slowly(block, "realloc", caller);
-        return NULL;
-    }
-
-    const struct event *birth = quick_birth(size, caller);
-    uintptr_t sheet = sheet_at(block);
-    unsigned shift = sheet_shift(sheet);
-    uint32_t bits = sheet ? PEEK(sheet_stamp(sheet, block)->bits) : 0;
-    if (UNLIKELY(!birth || !sheet || !is_sound_slot(block, shift, bits) ||
-                 PEEK(oct_history_has_tags)))
-        return oct_checked_zone_realloc(NULL, block, size, (struct call){"realloc", caller});
-    if (size <= class_size(shift) - SLOT_GUARD) {
-        slot_resize(block, shift, sheet_stamp(sheet, block), (size_t)live_size(bits), size,
-                    (struct birth){oct_batch.next++, birth->history});
-        return block;
-    }
-
-    void *moved = quick_malloc(size, caller);
-    if (moved) {
-        memcpy(moved, block, (size_t)live_size(bits));
-        quick_free(block, caller);
-    }
-    return moved;
+    (void)no_sheet;
+    if (block)
+        free_slowly(block, caller);
 }
+
+#define QUICK_PATH SHARES_GUARDS WIDE_IF_POSSIBLE static
+
+#define DEFINE_PATHS(shift)                                                                        \
+    QUICK_PATH void *malloc_##shift(size_t size, const void *caller)                               \
+    {                                                                                              \
+        return alloc_in(shift, size, caller, false);                                               \
+    }                                                                                              \
+    QUICK_PATH void *calloc_##shift(size_t size, const void *caller)                               \
+    {                                                                                              \
+        return alloc_in(shift, size, caller, true);                                                \
+    }                                                                                              \
+    QUICK_PATH void free_##shift(void *block, const void *caller, uintptr_t sheet)                 \
+    {                                                                                              \
+        free_in(shift, block, caller, sheet);                                                      \
+    }
+
+#define LIST_PATHS(shift) [shift] = {malloc_##shift, calloc_##shift, free_##shift},
+
+EACH_SLOT_CLASS(DEFINE_PATHS)
+
+static const struct {
+    void *(*for_malloc)(size_t size, const void *caller);
+    void *(*for_calloc)(size_t size, const void *caller);
+    void (*for_free)(void *block, const void *caller, uintptr_t sheet);
+} paths[] = {[0] = {.for_free = free_other}, EACH_SLOT_CLASS(LIST_PATHS)};
 
 void *oct_checked_malloc(size_t size, const void *caller)
 {
-    return quick_malloc(size, caller);
+    return LIKELY(size <= LARGEST_SLOT_BLOCK) ? paths[slot_class(size)].for_malloc(size, caller)
+                                              : alloc_slowly(size, caller, false);
 }
 
 void *oct_checked_calloc(size_t size, const void *caller)
 {
-    return quick_calloc(size, caller);
+    return LIKELY(size <= LARGEST_SLOT_BLOCK) ? paths[slot_class(size)].for_calloc(size, caller)
+                                              : alloc_slowly(size, caller, true);
 }
 
 void oct_checked_free(void *block, const void *caller)
 {
-    quick_free(block, caller);
+    uintptr_t sheet = sheet_at(block);
+
+    paths[sheet_shift(sheet)].for_free(block, caller, sheet);
+}
+
+QUICK_PATH void *resize(char *block, size_t size, const void *caller)
+{
+    uintptr_t sheet = sheet_at(block);
+    unsigned shift = sheet_shift(sheet);
+    ptrdiff_t old_size = sheet ? live_size(PEEK(sheet_stamp(sheet, block)->bits)) : -1;
+
+    if (UNLIKELY(size > LARGEST_SLOT_BLOCK || old_size < 0 || !batch_has_quick_number() ||
+                 PEEK(oct_history_has_tags) || !is_sound(block, shift, (size_t)old_size)))
+        return oct_checked_zone_realloc(NULL, block, size, (struct call){"realloc", caller});
+    if (size <= class_size(shift) - SLOT_GUARD) {
+        uint32_t history = oct_history_add(oct_batch.epoch, EVENT_ALLOCATED, (uintptr_t)caller);
+
+        slot_resize(block, shift, sheet_stamp(sheet, block), size,
+                    (struct birth){oct_batch.next++, history});
+        return block;
+    }
+
+    void *moved = oct_checked_malloc(size, caller);
+    if (moved) {
+        memcpy(moved, block, (size_t)old_size);
+        oct_checked_free(block, caller);
+    }
+    return moved;
 }
 
 void *oct_checked_realloc(void *block, size_t size, const void *caller)
 {
-    return quick_realloc(block, size, caller);
+    if (!block)
+        return oct_checked_malloc(size, caller);
+    if (LIKELY(size > 0))
+        return resize(block, size, caller);
+    oct_checked_zone_free(NULL, block, (struct call){"realloc", caller});
+    return NULL;
 }

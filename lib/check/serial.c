@@ -18,7 +18,7 @@ static atomic_size_t next_unclaimed = 1, latest_mark;
 
 void oct_checked_options_changed(void)
 {
-    atomic_fetch_add(&oct_generation, 2);
+    batches_expire();
 }
 
 /* With one thread this always succeeds, so its numbers have no gaps. */
@@ -53,7 +53,10 @@ static void renew_batch(void)
     while (!atomic_compare_exchange_weak(&next_unclaimed, &oct_batch.next, oct_batch.end));
 
     uintptr_t epoch = (uintptr_t)((uint64_t)oct_batch.next >> 32);
-    oct_batch.epoch = epoch ? oct_history_add(NO_HISTORY, EVENT_EPOCH, epoch) : NO_HISTORY;
+    uint32_t history = epoch ? oct_history_add(NO_HISTORY, EVENT_EPOCH, epoch) : NO_HISTORY;
+    if (history != oct_batch.epoch)
+        batches_expire(); /* the shortcuts lead from the old one */
+    oct_batch.epoch = history;
     oct_batch.generation = is_quick ? generation : 0;
 }
 
@@ -78,7 +81,7 @@ bool oct_serial_take(struct birth *birth, struct call call)
 {
     struct trace trace;
 
-    if (oct_batch.next == oct_batch.end || !batch_is_current())
+    if (!batch_has_quick_number())
         renew_batch();
     birth->serial = oct_batch.next++;
     birth->history = oct_batch.epoch;
@@ -96,7 +99,7 @@ size_t oct_serial_mark(void)
 
     size_t mark = atomic_load(&next_unclaimed);
     atomic_store(&latest_mark, mark);
-    oct_checked_options_changed();
+    batches_expire();
     return mark;
 }
 
@@ -105,5 +108,5 @@ void oct_serial_set(size_t serial)
     oct_batch.next = oct_batch.end = 0;
     atomic_store(&next_unclaimed, max_size(serial, 1));
     atomic_store(&latest_mark, max_size(serial, 1));
-    oct_checked_options_changed();
+    batches_expire();
 }

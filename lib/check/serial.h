@@ -13,13 +13,18 @@ struct batch {
 
 extern INTERNAL _Thread_local struct batch oct_batch;
 
-/* Changes when batches must be given up. Never 0. */
+/* Changes when batches must be given up. Always odd. */
 extern INTERNAL _Atomic uint32_t oct_generation;
 
-/* Whether this thread may take the quick paths. */
-ALWAYS_INLINE bool batch_is_current(void)
+static inline bool batch_has_quick_number(void)
 {
-    return oct_batch.generation == PEEK(oct_generation);
+    return oct_batch.generation == PEEK(oct_generation) && oct_batch.next != oct_batch.end;
+}
+
+/* Makes every thread's next allocation a slow one, with a new batch. */
+static inline void batches_expire(void)
+{
+    atomic_fetch_add(&oct_generation, 2);
 }
 
 /* What a new block is stamped with. */

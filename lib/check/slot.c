@@ -1,46 +1,16 @@
-/* The life of a segment of slots, and telling what damage in one means. */
+/* Telling what the damage in a slot means. */
 #include "slot.h"
 
-#include "base/check_hooks.h"
 #include "fault.h"
-#include "segment/record.h"
 
 #include <string.h>
 
 #define PATTERN(n) ((0xC1 + 2 * (n)) * UINT64_C(0x0101010101010101))
 #define FOUR(n)    PATTERN(n), PATTERN((n) + 1), PATTERN((n) + 2), PATTERN((n) + 3)
+#define CYCLE      FOUR(0), FOUR(4), FOUR(8), FOUR(12)
 
 const uint8_t oct_slot_edge[2 * LARGEST_SLOT] = {[LARGEST_SLOT... 2 * LARGEST_SLOT - 1] = 0xFF};
-const uint64_t oct_slot_patterns[PATTERN_COUNT] = {FOUR(0), FOUR(4), FOUR(8), FOUR(12)};
-
-bool oct_checked_segment_opens(struct span *segment)
-{
-    unsigned shift = segment->shift;
-
-    if (!is_slot_kind(shift))
-        return oct_view_provide(segment);
-    segment->checks = oct_record_calloc(blocks_per_segment(shift) * sizeof(struct stamp));
-    if (!segment->checks)
-        return false;
-    for (char *slot = segment->start; slot < span_end(segment); slot += class_size(shift))
-        slot_fill(slot, shift, 0);
-    bit_clear(segment->free_bits, 0);
-    segment->pristine = false;
-    POKE(LEAF_ENTRY(sheets, segment->start, SEGMENT_SIZE), (uintptr_t)segment->checks + shift);
-    return true;
-}
-
-void oct_checked_span_ends(struct span *span)
-{
-    if (!span->checks)
-        return;
-    if (sheet_at(span->start)) {
-        oct_slot_examine_segment(span, false);
-        POKE(LEAF_ENTRY(sheets, span->start, SEGMENT_SIZE), 0);
-    }
-    oct_record_free(span->checks);
-    span->checks = NULL;
-}
+const uint64_t oct_slot_patterns[2 * PATTERN_COUNT] = {CYCLE, CYCLE};
 
 static size_t guard_start(const struct view *view)
 {
@@ -96,7 +66,7 @@ SHARES_GUARDS bool oct_slot_examine(char *slot, bool mend)
     oct_view_glance(slot, &view);
 
     unsigned shift = view.block.span->shift;
-    char pattern = (char)pattern_byte(slot_number(slot, shift));
+    char pattern = (char)*slot_pattern(slot, shift);
     char *first = slot + guard_start(&view), *end = slot + class_size(shift);
     while (first < end && *(volatile char *)first == pattern)
         first++;
@@ -110,24 +80,6 @@ SHARES_GUARDS bool oct_slot_examine(char *slot, bool mend)
     if (mend)
         memset(first, pattern, distance(first, end));
     return true;
-}
-
-SHARES_GUARDS WIDE_IF_POSSIBLE static void examine_segment(const struct span *segment, bool mend)
-{
-    const struct stamp *stamp = segment->checks;
-    unsigned shift = segment->shift;
-
-    for (char *slot = segment->start; slot < span_end(segment); slot += class_size(shift)) {
-        ptrdiff_t size = live_size(PEEK(stamp++->bits));
-
-        if (UNLIKELY(!slot_is_intact(slot, shift, size < 0 ? 0 : (size_t)size)))
-            oct_slot_examine(slot, mend);
-    }
-}
-
-void oct_slot_examine_segment(const struct span *segment, bool mend)
-{
-    examine_segment(segment, mend);
 }
 
 SHARES_GUARDS void oct_slot_examine_guards(const struct view *view)

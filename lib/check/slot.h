@@ -23,6 +23,9 @@
 #define slot_fence atomic_thread_fence
 #endif
 
+/* Expands `macro` for the class of each slot, so that each can have its loops unrolled. */
+#define EACH_SLOT_CLASS(macro) macro(4) macro(5) macro(6) macro(7) macro(8) macro(9)
+
 /* Functions with loops over slots get a second copy for processors with 32-byte vectors. They
  * must be static, or gcc exports them. */
 #if defined __x86_64__ && defined __GLIBC__ && !defined __clang__ && !defined __SANITIZE_THREAD__
@@ -38,7 +41,7 @@ typedef uint16_t slot_guard __attribute__((may_alias));
 
 /* 512 bytes of zeros and then of ones: a window on it masks off the first N bytes of a slot. */
 extern INTERNAL const uint8_t oct_slot_edge[2 * LARGEST_SLOT];
-extern INTERNAL const uint64_t oct_slot_patterns[PATTERN_COUNT];
+extern INTERNAL const uint64_t oct_slot_patterns[2 * PATTERN_COUNT];
 
 /* Odd bytes from 0xC1 to 0xDF. Eight of them make an address that is never valid. */
 ALWAYS_INLINE uint8_t pattern_byte(size_t number)
@@ -46,29 +49,42 @@ ALWAYS_INLINE uint8_t pattern_byte(size_t number)
     return (uint8_t)(0xC1 + 2 * (number % PATTERN_COUNT));
 }
 
-ALWAYS_INLINE size_t slot_number(const char *slot, unsigned shift)
+ALWAYS_INLINE unsigned slot_class(size_t size)
 {
-    return (((uintptr_t)slot >> shift) + 5 * shift) % PATTERN_COUNT;
+    return class_of(size + SLOT_GUARD);
 }
 
-/* Whether the slot holds its pattern from `size` on. */
-ALWAYS_INLINE bool slot_is_intact(const char *slot, unsigned shift, size_t size)
+/* Points at the slot's pattern, just behind that of the slot before it. The classes start the cycle
+ * of patterns at different places. */
+ALWAYS_INLINE const uint64_t *slot_pattern(const char *slot, unsigned shift)
+{
+    return oct_slot_patterns + 1 + 5 * shift % PATTERN_COUNT +
+           ((uintptr_t)slot >> shift) % PATTERN_COUNT;
+}
+
+/* The whole chunks that a block covers in any slot of its own class. */
+ALWAYS_INLINE size_t least_covered(unsigned shift)
+{
+    return round_down(class_size(shift) / 2 - 1, sizeof(wide_chunk));
+}
+
+ALWAYS_INLINE bool is_constant_zero(size_t size)
+{
+    return __builtin_constant_p(size) && size == 0;
+}
+
+/* Whether the chunks between two offsets hold `pattern`, the slot's first `size` bytes aside. */
+ALWAYS_INLINE bool chunks_are_intact(const char *slot, size_t from, size_t to, uint64_t pattern,
+                                     size_t size)
 {
     const uint8_t *edge = oct_slot_edge + LARGEST_SLOT - size;
-    uint64_t pattern = oct_slot_patterns[slot_number(slot, shift)];
-    bool whole = __builtin_constant_p(size) && size == 0;
     wide_chunk damage = {0};
 
-    if (shift == MIN_SHIFT) {
-        narrow_chunk change = (*(const narrow_chunk *)slot ^ pattern) & *(const narrow_chunk *)edge;
-
-        return (change[0] | change[1]) == 0;
-    }
-#pragma GCC unroll 8
-    for (size_t at = 0; at < class_size(shift); at += sizeof(wide_chunk)) {
+#pragma GCC unroll 16
+    for (size_t at = from; at < to; at += sizeof(wide_chunk)) {
         wide_chunk change = *(const wide_chunk *)(slot + at) ^ pattern;
 
-        if (!whole)
+        if (!is_constant_zero(size))
             change &= *(const wide_chunk *)(edge + at);
         damage |= change;
     }
@@ -78,65 +94,78 @@ ALWAYS_INLINE bool slot_is_intact(const char *slot, unsigned shift, size_t size)
     return (folded[0] | folded[1]) == 0;
 }
 
-ALWAYS_INLINE bool slot_front_is_intact(const char *slot, unsigned shift)
+/* Whether the slot holds its pattern from `size` on. */
+ALWAYS_INLINE bool slot_is_intact(const char *slot, unsigned shift, size_t size)
 {
-    size_t before = (slot_number(slot, shift) - 1) % PATTERN_COUNT;
+    uint64_t pattern = *slot_pattern(slot, shift);
 
-    return ((const slot_guard *)slot)[-1] == *(const slot_guard *)&oct_slot_patterns[before];
+    if (shift == MIN_SHIFT) {
+        narrow_chunk change = (*(const narrow_chunk *)slot ^ pattern) &
+                              *(const narrow_chunk *)(oct_slot_edge + LARGEST_SLOT - size);
+
+        return (change[0] | change[1]) == 0;
+    }
+    if (LIKELY(size >= least_covered(shift)))
+        return chunks_are_intact(slot, least_covered(shift), class_size(shift), pattern, size);
+    return chunks_are_intact(slot, 0, class_size(shift), pattern, size);
 }
 
-/* Writes `zeros` bytes of zeros, and the pattern after them. */
+ALWAYS_INLINE bool slot_front_is_intact(const char *slot, unsigned shift)
+{
+    return ((const slot_guard *)slot)[-1] == ((const slot_guard *)slot_pattern(slot, shift))[-1];
+}
+
+/* Writes `zeros` bytes of zeros, and the pattern after them. They are none, or a block of the
+ * slot's own class. */
 ALWAYS_INLINE void slot_fill(char *slot, unsigned shift, size_t zeros)
 {
     const uint8_t *edge = oct_slot_edge + LARGEST_SLOT - zeros;
-    uint64_t pattern = oct_slot_patterns[slot_number(slot, shift)];
-    bool whole = __builtin_constant_p(zeros) && zeros == 0;
+    uint64_t pattern = *slot_pattern(slot, shift);
 
     if (shift == MIN_SHIFT) {
         *(narrow_chunk *)slot = pattern & *(const narrow_chunk *)edge;
         return;
     }
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (size_t at = 0; at < class_size(shift); at += sizeof(wide_chunk)) {
         wide_chunk bytes = {pattern, pattern, pattern, pattern};
 
-        if (!whole)
-            bytes &= *(const wide_chunk *)(edge + at);
+        if (!is_constant_zero(zeros))
+            bytes &= at < least_covered(shift) ? (wide_chunk){0} : *(const wide_chunk *)(edge + at);
         *(wide_chunk *)(slot + at) = bytes;
     }
 }
 
 /* A heap check runs while other threads allocate. It finds no false damage, because a stamp claims
  * bytes before they are written, and gives them up only once they hold the pattern again. */
-ALWAYS_INLINE void slot_claim(struct stamp *stamp, struct birth birth, size_t size)
+ALWAYS_INLINE void slot_claim(struct stamp *stamp, size_t serial, uint32_t bits)
 {
-    POKE(stamp->serial, (uint32_t)birth.serial);
-    POKE(stamp->bits, stamp_bits(birth.history, STATE_LIVE, size));
+    POKE(stamp->serial, (uint32_t)serial);
+    POKE(stamp->bits, bits);
     slot_fence(memory_order_release);
 }
 
-ALWAYS_INLINE void slot_resize(char *slot, unsigned shift, struct stamp *stamp, size_t old_size,
-                               size_t size, struct birth birth)
+ALWAYS_INLINE void slot_resize(char *slot, unsigned shift, struct stamp *stamp, size_t size,
+                               struct birth birth)
 {
+    size_t old_size = detail_in(PEEK(stamp->bits));
+
     if (size < old_size) {
-        memset(slot + size, pattern_byte(slot_number(slot, shift)), old_size - size);
+        memset(slot + size, (uint8_t)*slot_pattern(slot, shift), old_size - size);
         slot_fence(memory_order_release);
     }
-    slot_claim(stamp, birth, size);
+    slot_claim(stamp, birth.serial, stamp_bits(birth.history, STATE_LIVE, size));
 }
 
-ALWAYS_INLINE void slot_retire(char *slot, unsigned shift, struct stamp *stamp, uint32_t history,
-                               size_t size)
+ALWAYS_INLINE void slot_retire(char *slot, unsigned shift, struct stamp *stamp, uint32_t bits)
 {
     slot_fill(slot, shift, 0);
-    atomic_store_explicit(&stamp->bits, stamp_bits(history, STATE_FREED, size),
-                          memory_order_release);
+    atomic_store_explicit(&stamp->bits, bits, memory_order_release);
 }
 
 /* Notes any damage in a slot, and returns whether there was some. With `mend` it is not found
- * again. The second looks at every slot of a segment. */
+ * again. */
 bool oct_slot_examine(char *slot, bool mend);
-void oct_slot_examine_segment(const struct span *segment, bool mend);
 
 /* Replaces the view of a slot that never held a block with that of the nearest one below that has,
  * or else above, if the segment has any. */

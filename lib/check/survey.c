@@ -5,10 +5,10 @@
 #include "fault.h"
 #include "frame.h"
 #include "heap/heap.h"
-#include "os/options.h"
+#include "leaks.h"
 #include "os/os.h"
 #include "os/report.h"
-#include "slot.h"
+#include "sheet.h"
 #include "sort.h"
 #include "zone/lineage.h"
 
@@ -102,7 +102,7 @@ void oct_survey_examine(oct_zone *zone, bool mend)
     for (struct span *span = oct_map_next_span(NULL); span;
          span = oct_map_next_span(span_end(span))) {
         if (is_slot_kind(kind_at(span->start)))
-            oct_slot_examine_segment(span, mend);
+            oct_sheet_examine(span, mend);
         else
             oct_view_each_in_span(span, examine_frame, &mend);
     }

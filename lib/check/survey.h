@@ -37,7 +37,4 @@ void oct_survey_examine(oct_zone *zone, bool mend);
  * number. Ends the scratch. If there are none, it is silent when `quiet`. */
 size_t oct_survey_print(struct scratch *sightings, const char *title, bool quiet);
 
-/* Prints the blocks that nothing points to, or all live ones, and returns their number. */
-size_t oct_leaks_print(bool all);
-
 #endif

@@ -75,12 +75,12 @@ void oct_view_read(struct view *view)
 
     uint32_t bits = atomic_load_explicit(&view->stamp->bits, memory_order_acquire);
     view->serial = PEEK(view->stamp->serial);
-    view->history = bits >> HISTORY_SHIFT;
-    view->state = (enum state)(bits >> STATE_SHIFT & 3);
+    view->history = history_in(bits);
+    view->state = state_in(bits);
     if (sheet)
-        view->size = bits % LARGEST_SLOT;
+        view->size = detail_in(bits);
     else
-        read_entry(view, bits % LARGEST_SLOT);
+        read_entry(view, detail_in(bits));
 }
 
 void oct_view_write(const struct view *view)

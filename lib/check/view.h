@@ -3,7 +3,7 @@
 #define OCT_CHECK_VIEW_H
 
 #include "heap/block.h"
-#include "history.h"
+#include "stamp.h"
 
 #define FRONT_GUARD GRANULE
 
@@ -21,40 +21,6 @@ struct view {
     enum state state;
     unsigned flags;
 };
-
-_Static_assert(HISTORY_SHIFT + HISTORY_BITS == 32, "a stamp's bits are all used");
-
-ALWAYS_INLINE uint32_t stamp_bits(uint32_t history, enum state state, size_t detail)
-{
-    return history << HISTORY_SHIFT | (uint32_t)state << STATE_SHIFT | (uint32_t)detail;
-}
-
-/* The size of a live slot; negative for any other. */
-ALWAYS_INLINE ptrdiff_t live_size(uint32_t bits)
-{
-    return (ptrdiff_t)(bits % (1U << HISTORY_SHIFT)) - (STATE_LIVE << STATE_SHIFT);
-}
-
-/* A segment of slots has a word in the map: the address of its stamps, plus its class. */
-ALWAYS_INLINE uintptr_t sheet_at(const void *address)
-{
-    return PEEK(LEAF_ENTRY(sheets, address, SEGMENT_SIZE));
-}
-
-ALWAYS_INLINE unsigned sheet_shift(uintptr_t sheet)
-{
-    return sheet % GRANULE;
-}
-
-ALWAYS_INLINE struct stamp *stamp_in(uintptr_t sheet, unsigned shift, const void *address)
-{
-    return (struct stamp *)(sheet - shift) + block_index(address, shift);
-}
-
-ALWAYS_INLINE struct stamp *sheet_stamp(uintptr_t sheet, const void *address)
-{
-    return stamp_in(sheet, sheet_shift(sheet), address);
-}
 
 static inline bool is_buffer(const oct_zone *zone)
 {
