@@ -171,5 +171,6 @@ int main(int argc, char **argv)
     filler = mmap(NULL, job.max, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     run(kernel, job);
+    fflush(stdout); /* before the probe allocates, for the sake of the idle allocator */
     return EXIT_SUCCESS;
 }
