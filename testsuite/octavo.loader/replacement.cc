@@ -2,6 +2,10 @@
 #include <cstdlib>
 #include <new>
 
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wsized-deallocation"
+#endif
+
 size_t objects_alive;
 
 const size_t header = 16;
@@ -9,7 +13,8 @@ const size_t header = 16;
 void *operator new(size_t size)
 {
     objects_alive++;
-    return static_cast<char *>(malloc(header + size)) + header;
+    auto *block = static_cast<char *>(malloc(header + size));
+    return block + header;
 }
 
 void operator delete(void *object) noexcept
