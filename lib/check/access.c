@@ -2,6 +2,7 @@
 #include "access.h"
 
 #include "fault.h"
+#include "print.h"
 #include "slot.h"
 
 static size_t room_in(const struct view *view, const void *address)

@@ -5,6 +5,7 @@
 #include "leaks.h"
 #include "life.h"
 #include "quarantine.h"
+#include "resize.h"
 #include "segment/record.h"
 #include "slot.h"
 
@@ -35,7 +36,7 @@ void *oct_checked_alloc(oct_zone *zone, const struct request *request, struct ca
 
     if (!begin(zone, &birth, call))
         return NULL;
-    return conclude(oct_life_begin(is_default_zone(zone) ? NULL : zone, request, birth), call);
+    return conclude(oct_life_begin(unless_default(zone), request, birth), call);
 }
 
 /* Beside a slot a block may be a slot too, and then needs less room than a frame. */
@@ -68,7 +69,7 @@ void *oct_checked_alloc_near(oct_zone *zone, const void *neighbour, size_t size,
 
     char *base = oct_life_wants_pages(zone) ? NULL : place_near(zone, neighbour, size);
     return conclude(base ? oct_life_adopt(zone, base, &request, birth, false)
-                         : oct_life_begin(is_default_zone(zone) ? NULL : zone, &request, birth),
+                         : oct_life_begin(unless_default(zone), &request, birth),
                     call);
 }
 
@@ -164,8 +165,7 @@ void *oct_checked_zone_realloc(oct_zone *zone, void *block, size_t size, struct 
     if (!hold_own(zone, block, &held, &owner, call))
         return conclude(owner ? owner->resize(block, size) : oct_no_memory(), call);
     zone = zone ? zone : held.view.block.zone;
-    return conclude(oct_life_resize(&held, is_default_zone(zone) ? NULL : zone, size, true, birth),
-                    call);
+    return conclude(oct_resize_held(&held, unless_default(zone), size, true, birth), call);
 }
 
 void *oct_checked_resize_in_place(void *block, size_t size, struct call call)
@@ -176,7 +176,7 @@ void *oct_checked_resize_in_place(void *block, size_t size, struct call call)
     if (!begin(NULL, &birth, call))
         return NULL;
     if (oct_life_hold(NULL, block, &held))
-        return conclude(oct_life_resize(&held, NULL, size, false, birth), call);
+        return conclude(oct_resize_held(&held, NULL, size, false, birth), call);
     life_let_go(&held);
     errno = EINVAL;
     return NULL;
@@ -185,9 +185,8 @@ void *oct_checked_resize_in_place(void *block, size_t size, struct call call)
 size_t oct_checked_usable_size(const void *block)
 {
     struct held held;
-    bool is_live = oct_life_hold(NULL, block, &held);
+    bool is_live = life_look(NULL, block, &held);
 
-    life_let_go(&held);
     if (is_live || !block)
         return held.view.size;
 

@@ -1,10 +1,12 @@
-/* The public calls of range checking. api_debug.c has the fast build's. */
+/* The debugger's public calls. api/no_debugger.c has the fast build's. */
 #include "access.h"
 #include "fault.h"
 #include "leaks.h"
 #include "life.h"
+#include "listing.h"
 #include "os/report.h"
 #include "pages.h"
+#include "print.h"
 #include "survey.h"
 #include "zone/lineage.h"
 
@@ -34,8 +36,7 @@ size_t oct_block_serial(const void *address)
 {
     struct held held;
 
-    oct_life_hold(NULL, address, &held);
-    life_let_go(&held);
+    life_look(NULL, address, &held);
     return view_holds(&held.view, address) ? view_serial(&held.view) : 0;
 }
 
@@ -66,14 +67,14 @@ size_t oct_list_since(size_t mark)
     struct scratch sightings = {0};
     char title[64];
 
-    oct_survey_each(NULL, oct_survey_sight, &sightings);
+    oct_survey_each(NULL, oct_listing_sight, &sightings);
     for (size_t i = 0; i < sightings.count; i++) {
         struct sighting *sighting = (struct sighting *)sightings.items + i;
 
         sighting->wanted = sighting->serial >= mark;
     }
     snprintf(title, sizeof title, "live since serial %zu", mark);
-    return oct_survey_print(&sightings, title, false);
+    return oct_listing_print(&sightings, title, false);
 }
 
 size_t oct_list_zone(oct_zone *zone)
@@ -83,11 +84,11 @@ size_t oct_list_zone(oct_zone *zone)
 
     if (!oct_checked_zone_is_usable(zone, THIS_CALL("oct_list_zone")))
         return 0;
-    oct_survey_each(public_zone(zone), oct_survey_sight, &sightings);
+    oct_survey_each(public_zone(zone), oct_listing_sight, &sightings);
     lock_acquire(public_zone(zone)->lock);
     oct_name_zone(title + sprintf(title, "live in "), ZONE_WORDS, zone);
     lock_release(public_zone(zone)->lock);
-    return oct_survey_print(&sightings, title, false);
+    return oct_listing_print(&sightings, title, false);
 }
 
 size_t oct_list_leaks(void)
@@ -117,7 +118,7 @@ static void end_watch(struct view *view, void *context)
     if (!(view->flags & (FRAME_WATCHED | FRAME_TOUCHED)))
         return;
     if (view->flags & FRAME_TOUCHED) {
-        oct_survey_sight(view, context);
+        oct_listing_sight(view, context);
         view->history = oct_history_before_touch(view->history);
     }
     oct_pages_unwatch(view);
@@ -130,5 +131,5 @@ size_t oct_touch_end(void)
     struct scratch sightings = {0};
 
     oct_survey_each(NULL, end_watch, &sightings);
-    return oct_survey_print(&sightings, "touched", false);
+    return oct_listing_print(&sightings, "touched", false);
 }

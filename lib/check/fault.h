@@ -6,17 +6,18 @@
 #include "checked.h"
 #include "view.h"
 
-#define ZONE_WORDS 64
-
 extern INTERNAL _Thread_local struct fault *oct_noted_faults;
-
-/* Words for a zone, which is locked or NULL. */
-void oct_name_zone(char *words, size_t room, const oct_zone *zone);
 
 /* The report will read: CALL `deed` offset N of a block of N bytes`remark`. */
 __attribute__((cold)) void oct_fault_note(enum oct_error error, const struct view *view,
                                           const void *address, const char *deed,
                                           const char *remark);
+
+static inline void note_write(enum oct_error error, const struct view *view, const void *address,
+                              const char *remark)
+{
+    oct_fault_note(error, view, address, "found a write at", remark);
+}
 
 /* Prints the noted faults and returns their number. If `fatal`, on_error says what follows. */
 __attribute__((cold)) int oct_fault_report(struct call call, bool fatal);
@@ -31,19 +32,7 @@ static inline void report_noted_faults(struct call call)
 __attribute__((cold)) void oct_fault_dead_zone(const oct_zone *zone, uint32_t history,
                                                struct call call);
 
-/* The lines between these two stay together. They may nest. */
-void oct_print_begin(void);
-void oct_print_end(void);
-
-/* Where a block was allocated, freed and touched. */
-void oct_print_history(uint32_t history);
-
 /* Prints what is known of an address, and returns whether it is in or beside a block. */
 bool oct_print_address(const void *address);
-
-static inline const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 #endif

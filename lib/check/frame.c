@@ -18,10 +18,18 @@ static size_t rear_guard(const struct view *view)
     return min_size(excess(room, view_front(view) + view->size), MOST_REAR_GUARD);
 }
 
-void oct_frame_guard(const struct view *view)
+void oct_frame_dress(struct view *view, size_t size, size_t junk_from, struct birth birth)
 {
+    view->size = size;
+    view->serial = (uint32_t)birth.serial;
+    view->history = birth.history;
+    view->state = STATE_LIVE;
+    if (junk_from < size)
+        memset(view->start + junk_from, pattern_byte(birth.serial),
+               min_size(size - junk_from, FILL_LIMIT));
     memset(view->start - FRONT_GUARD, pattern_byte(view->serial), FRONT_GUARD);
     memset(view_end(view), pattern_byte(view->serial), rear_guard(view));
+    oct_view_write(view);
 }
 
 void oct_frame_retire(struct view *view)
@@ -44,8 +52,7 @@ static void examine(const struct view *view, char *bytes, size_t size, enum oct_
         return;
     while (first < bytes + size - 1 && *first == pattern)
         first++;
-    oct_fault_note(view->state == STATE_LIVE ? error : OCT_ERROR_USE_AFTER_FREE, view, first,
-                   "found a write at", "");
+    note_write(view->state == STATE_LIVE ? error : OCT_ERROR_USE_AFTER_FREE, view, first, "");
     if (mend)
         memset(bytes, pattern, size);
 }

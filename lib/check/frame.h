@@ -2,12 +2,14 @@
 #ifndef OCT_CHECK_FRAME_H
 #define OCT_CHECK_FRAME_H
 
+#include "serial.h"
 #include "view.h"
 
 #define FILL_LIMIT (4 * KIB) /* the most junk or poison that one call writes */
 
-/* Writes the guards, whose pattern goes by the serial number. */
-void oct_frame_guard(const struct view *view);
+/* Makes a frame live, with guards, and with junk from `junk_from` on. Its pattern goes by its
+ * serial number. */
+void oct_frame_dress(struct view *view, size_t size, size_t junk_from, struct birth birth);
 
 /* Marks the frame freed, and writes poison over it or takes its pages away. */
 void oct_frame_retire(struct view *view);

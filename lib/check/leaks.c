@@ -3,9 +3,11 @@
 #include "leaks.h"
 
 #include "heap/heap.h"
+#include "listing.h"
 #include "os/os.h"
 #include "os/report.h"
 #include "pages.h"
+#include "pause.h"
 #include "roots.h"
 #include "zone/lineage.h"
 
@@ -113,7 +115,7 @@ static void sight_unwatched(struct view *view, void *context)
         oct_pages_unwatch(view);
         oct_view_write(view);
     }
-    oct_survey_sight(view, context);
+    oct_listing_sight(view, context);
 }
 
 static bool search(struct hunt *hunt, const void *stack_top)
@@ -139,7 +141,7 @@ NO_INLINE static size_t hunt_below(const void *stack_top, bool all)
     bool frozen = oct_heap_freeze();
 
     if (frozen)
-        oct_roots_stop_threads();
+        oct_pause_threads();
     oct_view_each_in_heap(sight_unwatched, sightings);
     hunt.blocks = sightings->items;
     hunt.count = sightings->count;
@@ -148,14 +150,14 @@ NO_INLINE static size_t hunt_below(const void *stack_top, bool all)
 
     bool searched = all || search(&hunt, stack_top);
     if (frozen)
-        oct_roots_resume_threads();
+        oct_resume_threads();
     oct_heap_thaw(frozen);
     oct_scratch_end(&hunt.scratches[PENDING]);
     if (!searched) {
         oct_say("octavo: cannot search for leaks without /proc and some free memory");
         sightings->count = 0;
     }
-    return oct_survey_print(sightings, "leak", true);
+    return oct_listing_print(sightings, "leak", true);
 }
 
 /* The registers that callers may keep pointers in are saved in this frame, above its variable. */

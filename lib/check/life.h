@@ -40,6 +40,15 @@ static inline void life_let_go(struct held *held)
     held->lock = lock_switch(held->lock, NULL);
 }
 
+/* The same for a caller that wants only the view. */
+static inline bool life_look(oct_zone *zone, const void *address, struct held *held)
+{
+    bool is_live = oct_life_hold(zone, address, held);
+
+    life_let_go(held);
+    return is_live;
+}
+
 /* Notes why a call that wants a block of `family` cannot have `address`, and returns false if the
  * view does not tell. */
 bool oct_life_note_misuse(const struct view *view, const void *address, enum oct_family family);
@@ -47,10 +56,7 @@ bool oct_life_note_misuse(const struct view *view, const void *address, enum oct
 /* Checks a live block's guards. */
 void oct_life_examine(struct view *view);
 
-/* These let go of the block. The first frees it. The second resizes it in place if it can, and
- * otherwise moves it to `zone` if `may_move`; it returns its address, or NULL with errno set. */
+/* Frees the block, and lets go of it. */
 void oct_life_end(struct held *held, const struct trace *trace);
-void *oct_life_resize(struct held *held, oct_zone *zone, size_t size, bool may_move,
-                      struct birth birth);
 
 #endif

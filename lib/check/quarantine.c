@@ -1,5 +1,4 @@
-/* The queues of freed blocks. A slot's poison is checked when it is next used, and a frame's when
- * it leaves its queue. */
+/* The queues of freed frames. A frame's poison is checked when it leaves its queue. */
 #include "quarantine.h"
 
 #include "base/check_hooks.h"
@@ -81,25 +80,25 @@ static void give_back(struct view *view)
         oct_block_free(NULL, view->block.start);
 }
 
-/* The newest block stays, however large. */
-static void trim(struct quarantine *queue)
+static void release_oldest(struct quarantine *queue)
 {
     struct view view;
 
-    while (queue->cost > BUDGET && PEEK(queue->count) > 1) {
-        pop(queue, &view);
-        give_back(&view);
-    }
+    pop(queue, &view);
+    give_back(&view);
+}
+
+/* The newest block stays, however large. */
+static void trim(struct quarantine *queue)
+{
+    while (queue->cost > BUDGET && PEEK(queue->count) > 1)
+        release_oldest(queue);
 }
 
 static void drain(struct quarantine *queue)
 {
-    struct view view;
-
-    while (PEEK(queue->count) > 0) {
-        pop(queue, &view);
-        give_back(&view);
-    }
+    while (PEEK(queue->count) > 0)
+        release_oldest(queue);
     forget(queue);
 }
 
@@ -153,7 +152,7 @@ void oct_checked_drain_thread(void)
 
 bool oct_quarantine_make_room(oct_zone *zone)
 {
-    zone = is_default_zone(zone) ? NULL : zone;
+    zone = unless_default(zone);
 
     struct quarantine *queue = zone ? &zone->quarantine : &oct_thread.cache->quarantine.frames;
     struct lock *lock = lock_switch(NULL, zone ? zone->lock : NULL);

@@ -1,5 +1,6 @@
-/* Freed blocks wait before the engine gets them back, so that a late write or a second free still
- * finds them freed. A thread holds those of the default zone, and any other zone its own. */
+/* Freed frames wait before the engine gets them back, so that a late write or a second free still
+ * finds them freed. A thread holds those of the default zone, and any other zone its own. Slots
+ * wait as slot_queue.h says. */
 #ifndef OCT_CHECK_QUARANTINE_H
 #define OCT_CHECK_QUARANTINE_H
 

@@ -3,12 +3,7 @@
 #ifndef OCT_CHECK_ROOTS_H
 #define OCT_CHECK_ROOTS_H
 
-#include "survey.h"
-
-/* Holds the other threads in a signal handler, with their registers on their stacks. One that
- * blocks the signal goes on running. */
-void oct_roots_stop_threads(void);
-void oct_roots_resume_threads(void);
+#include "scratch.h"
 
 /* Visits copies of the roots, piece by piece, leaving out `count` scratches and this thread's stack
  * below `stack_top`. Returns false if the mappings cannot be read. */

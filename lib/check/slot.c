@@ -33,8 +33,7 @@ void oct_slot_find_nearest(struct view *view)
 static void note_stray_write(struct view view, const char *address)
 {
     oct_slot_find_nearest(&view);
-    oct_fault_note(view.start > address ? OCT_ERROR_UNDERRUN : OCT_ERROR_OVERRUN, &view, address,
-                   "found a write at", "");
+    note_write(view.start > address ? OCT_ERROR_UNDERRUN : OCT_ERROR_OVERRUN, &view, address, "");
 }
 
 /* Damage that reaches the end of a slot, but not back to its block, came from the next slot. */
@@ -49,12 +48,12 @@ static void note_damage(const struct view *view, const char *first, bool reaches
     bool has_next = next.state != STATE_UNUSED;
     bool is_own = view->state != STATE_UNUSED && first == view->start + guard_start(view);
     if (has_next && !is_own && (view->state != STATE_FREED || first >= view_end(view)))
-        oct_fault_note(OCT_ERROR_UNDERRUN, &next, first, "found a write at", "");
+        note_write(OCT_ERROR_UNDERRUN, &next, first, "");
     else if (view->state == STATE_LIVE)
-        oct_fault_note(OCT_ERROR_OVERRUN, view, first, "found a write at",
-                       has_next ? ", or else just before the next block" : "");
+        note_write(OCT_ERROR_OVERRUN, view, first,
+                   has_next ? ", or else just before the next block" : "");
     else if (view->state == STATE_FREED)
-        oct_fault_note(OCT_ERROR_USE_AFTER_FREE, view, first, "found a write at", "");
+        note_write(OCT_ERROR_USE_AFTER_FREE, view, first, "");
     else
         note_stray_write(*view, first);
 }

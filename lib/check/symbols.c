@@ -2,6 +2,8 @@
  * for a module stays until the report is over. */
 #include "symbols.h"
 
+#include "elf_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -166,8 +168,13 @@ static int format_frame(char *text, size_t room, char *line, const struct module
         if (!strstr(place, ":?"))
             return snprintf(text, room, "%s (%s)\n", name, place);
     }
+
+    /* With no debug information, addr2line names the nearest symbol below, however far off. */
+    uintptr_t offset = module->address - module->base;
+    if (name && !oct_elf_has_function_at(module->path, offset))
+        name = NULL;
     return snprintf(text, room, "%s%s(%s+%#" PRIxPTR ")\n", name ? name : "", name ? " " : "",
-                    module->path, module->address - module->base);
+                    module->path, offset);
 }
 
 const char *oct_symbols_describe(uintptr_t return_address)

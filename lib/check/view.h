@@ -27,10 +27,22 @@ static inline bool is_buffer(const oct_zone *zone)
     return zone && zone->flags & ZONE_BUFFER;
 }
 
+/* The engine takes NULL for plain blocks of the default zone. */
+static inline oct_zone *unless_default(oct_zone *zone)
+{
+    return is_default_zone(zone) ? NULL : zone;
+}
+
 /* A zone in a buffer may vanish unannounced, so its entries lie before its blocks. */
 static inline size_t least_front(const oct_zone *zone)
 {
     return is_buffer(zone) ? 2 * FRONT_GUARD : FRONT_GUARD;
+}
+
+/* The zone by which the block must be looked up, since the map does not know it; or NULL. */
+static inline oct_zone *view_buffer(const struct view *view)
+{
+    return view->block.span ? NULL : view->block.zone;
 }
 
 static inline char *view_end(const struct view *view)

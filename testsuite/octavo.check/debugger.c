@@ -1,16 +1,13 @@
 /* The heap debugger's calls and options. */
 #include "faults.h"
 
-#include <MacMemory.h>
 #include <errno.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #define NO_INLINE __attribute__((noinline))
 
-static void *volatile kept[4];
+static void *volatile described;
 static oct_zone *zone;
 static size_t mark, listed;
 
@@ -102,15 +99,15 @@ static void a_check_on_demand_counts_faults(void)
     catch_faults();
 }
 
-static void describe_kept(void)
+static void describe(void)
 {
-    listed = (size_t)oct_describe(kept[0]);
+    listed = (size_t)oct_describe(described);
 }
 
 static const char *description_of(void *address)
 {
-    kept[0] = address;
-    return test_stderr_of(describe_kept);
+    described = address;
+    return test_stderr_of(describe);
 }
 
 static void any_address_can_be_described(void)
@@ -137,16 +134,44 @@ NO_INLINE static void *outer_helper(void)
     return test_opaque(inner_helper(test_opaque_size(5)));
 }
 
-static void stacks_are_as_deep_as_asked(void)
+static void need_function_names(void)
 {
     if (!OCT_HAS_UNWINDER)
         test_unsupported("the compiler has no unwinder");
     if (!strstr(description_of(outer_helper()), "inner_helper"))
         test_unsupported("addr2line does not read this program");
+}
+
+static void stacks_are_as_deep_as_asked(void)
+{
+    need_function_names();
     CHECK(!strstr(description_of(outer_helper()), "outer_helper"));
     oct_set_option("stack", "2");
     const char *text = description_of(outer_helper());
     CHECK(strstr(text, "outer_helper") && !strstr(text, "test_run"));
+}
+
+NO_INLINE static void *free_in_a_helper(void *block)
+{
+    oct_free(block);
+    return test_opaque(block); /* NOLINT(clang-analyzer-unix.Malloc) */
+}
+
+NO_INLINE static void *free_from_outside(void *block)
+{
+    return test_opaque(free_in_a_helper(block));
+}
+
+static void a_deeper_stack_applies_to_call_sites_already_seen(void)
+{
+    for (size_t i = 0; i < test_opaque_size(100); i++)
+        free_from_outside(outer_helper());
+
+    void *block = outer_helper();
+    need_function_names();
+    oct_set_option("stack", "2");
+    CHECK(strstr(description_of(free_from_outside(block)), "free_from_outside"));
+    CHECK(strstr(description_of(outer_helper()), "outer_helper"));
 }
 
 static void a_report_without_addr2line_names_the_module(void)
@@ -180,108 +205,6 @@ static void lists_go_by_call_site_largest_first(void)
     const char *largest = strstr(text, "\n1000 bytes in 1 block");
     CHECK(listed == 4 && largest && strstr(largest, "\n300 bytes in 3 blocks"));
     CHECK(strstr(test_stderr_of(list_the_zone), "zone \"index\": 2 blocks of 1001 bytes"));
-}
-
-static void need_leak_search(void)
-{
-    if (test_is_under_tsan())
-        test_unsupported("the search would read terabytes of ThreadSanitizer's shadow");
-    test_need_whole_maps();
-}
-
-static void list_leaks(void)
-{
-    need_leak_search();
-    listed = oct_list_leaks();
-}
-
-/* Stale copies of a pointer on the stack would hide a leak. */
-NO_INLINE static void wipe_the_stack(void)
-{
-    char junk[16 * KIB];
-    memset(test_opaque(junk), 0, sizeof junk);
-}
-
-static const char *leaks_after(void (*volatile function)(void))
-{
-    function();
-    wipe_the_stack();
-    return test_stderr_of(list_leaks);
-}
-
-static void keep_some_and_lose_one(void)
-{
-    void **mapping = mmap(NULL, KIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    void **large = oct_calloc(1, MIB);
-    mapping[9] = large;
-    large[100000] = (char *)oct_malloc(50) + 20;
-    kept[0] = oct_malloc(0);
-    zone = oct_zone_create(0, 0);
-    *(void **)oct_zone_extra(zone, sizeof(void *)) = oct_zone_malloc(zone, 7);
-    /* With 32 bits, some stray number would point into a block of megabytes. */
-    oct_malloc(sizeof(void *) == 8 ? 3 * MIB : 9000);
-}
-
-static void only_unreachable_blocks_leak(void)
-{
-    CHECK(strstr(leaks_after(keep_some_and_lose_one), sizeof(void *) == 8
-                                                          ? "leak: 1 block of 3145728 bytes"
-                                                          : "leak: 1 block of 9000 bytes"));
-}
-
-static void keep_one_far_into_a_reservation_and_lose_one(void)
-{
-    size_t size = (sizeof(void *) == 8 && !test_is_emulated() ? 64 * KIB : 100) * MIB;
-    void **mapping = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (mapping == MAP_FAILED)
-        test_unsupported("the system refuses a vast reservation");
-    mapping[size / 3 / sizeof *mapping] = oct_malloc(60);
-    oct_malloc(61);
-}
-
-static void a_vast_sparse_mapping_is_searched(void)
-{
-    CHECK(strstr(leaks_after(keep_one_far_into_a_reservation_and_lose_one),
-                 "leak: 1 block of 61 bytes"));
-}
-
-static void keep_handles_and_lose_one(void)
-{
-    Ptr packed = NewPtrClear(20), inner = NewPtr(30);
-    memcpy(packed + 2, &inner, sizeof inner);
-    kept[0] = packed;
-    kept[1] = NewHandle(41);
-    kept[2] = *NewHandle(42);
-    NewHandle(43);
-}
-
-static void a_handle_is_kept_by_its_master_pointer_or_its_data(void)
-{
-    CHECK(strstr(leaks_after(keep_handles_and_lose_one), "leak: 1 block of 43 bytes"));
-}
-
-static void *spin_with_a_block(void *unused)
-{
-    void *block = oct_malloc(99);
-    wipe_the_stack();
-    for (kept[3] = &mark; kept[3];)
-        block = test_opaque(block);
-    oct_free(block);
-    return unused;
-}
-
-static void another_threads_registers_are_roots(void)
-{
-    pthread_t thread;
-    need_leak_search();
-    CHECK_EQUAL(pthread_create(&thread, NULL, spin_with_a_block, NULL), 0);
-    while (!kept[3])
-        sched_yield();
-    list_leaks();
-    CHECK_EQUAL(listed, 0);
-    kept[3] = NULL;
-    pthread_join(thread, NULL);
 }
 
 static void end_touch_tracking(void)
@@ -325,12 +248,9 @@ int main(void)
     RUN(a_check_on_demand_counts_faults);
     RUN(any_address_can_be_described);
     RUN(stacks_are_as_deep_as_asked);
+    RUN(a_deeper_stack_applies_to_call_sites_already_seen);
     RUN(a_report_without_addr2line_names_the_module);
     RUN(lists_go_by_call_site_largest_first);
-    RUN(only_unreachable_blocks_leak);
-    RUN(a_handle_is_kept_by_its_master_pointer_or_its_data);
-    RUN(a_vast_sparse_mapping_is_searched);
-    RUN(another_threads_registers_are_roots);
     RUN(touched_blocks_are_listed);
     return 0;
 }

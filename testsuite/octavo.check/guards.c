@@ -38,6 +38,22 @@ static void every_size_of_plain_block(void)
     }
 }
 
+/* The block may have been cut down from the largest of its class. */
+static void anywhere_in_a_small_blocks_guard(void)
+{
+    catch_faults();
+    for (size_t size = 1, slot = 16; size <= 510; size++, slot *= size + 2 > slot ? 2 : 1) {
+        for (size_t at = size; at < 512; at += 1 + test_random_below(8)) {
+            char *block = at < slot ? oct_calloc(1, size) : oct_realloc(oct_calloc(1, 510), size);
+            CHECK(test_is_zero(block, size));
+            block[at] = 0;
+            oct_free(block);
+            CHECK_EQUAL(caught.count--, 1);
+            CHECK(caught.address == block + at);
+        }
+    }
+}
+
 static void every_slot_of_a_segment(void)
 {
     static char *blocks[1200];
@@ -119,6 +135,22 @@ static void a_write_to_a_freed_block_is_found_when_its_segment_ends(void)
     CHECK_FAULT(OCT_ERROR_USE_AFTER_FREE, blocks[5000] + 7);
 }
 
+static void the_last_256_blocks_of_a_class_are_held_back(void)
+{
+    static void *live[5000], *freed[256];
+    size_t count = 0, frees = 0;
+    for (int burst = 0; burst < 200; burst++) {
+        for (size_t n = test_random_size(1000); n > 0 && count < COUNT_OF(live); n--) {
+            live[count] = oct_malloc(40);
+            for (size_t i = 0; i < COUNT_OF(freed); i++)
+                CHECK(freed[i] != live[count]);
+            count++;
+        }
+        for (size_t n = test_random_size(1000); n > 0 && count > 0; n--)
+            oct_free(freed[frees++ % COUNT_OF(freed)] = live[--count]);
+    }
+}
+
 static void a_destroyed_child_does_not_lift_its_parents_limit(void)
 {
     oct_zone *parent = oct_zone_create_with(&(struct oct_zone_config){.limit = 16 * KIB});
@@ -129,7 +161,6 @@ static void a_destroyed_child_does_not_lift_its_parents_limit(void)
     for (int i = 0; i < 1000; i++)
         CHECK(oct_zone_malloc(child, 100));
     oct_zone_destroy(child);
-    oct_zone_get_stats(parent, &stats);
     while (oct_zone_malloc(parent, 100))
         continue;
     oct_zone_get_stats(parent, &stats);
@@ -218,11 +249,13 @@ static void guard_pages_leave_no_trace(void)
 int main(void)
 {
     RUN(every_size_of_plain_block);
+    RUN(anywhere_in_a_small_blocks_guard);
     RUN(every_slot_of_a_segment);
     RUN(every_sort_of_zone);
     RUN(the_guard_follows_a_resize);
     RUN(a_write_to_a_freed_block_is_found_before_reuse);
     RUN(a_write_to_a_freed_block_is_found_when_its_segment_ends);
+    RUN(the_last_256_blocks_of_a_class_are_held_back);
     RUN(a_destroyed_child_does_not_lift_its_parents_limit);
     RUN(new_memory_is_junk);
     RUN(a_heap_check_beside_busy_threads_finds_nothing);

@@ -1,0 +1,93 @@
+/* Grouping, sorting and printing sightings. */
+#include "listing.h"
+
+#include "os/report.h"
+#include "print.h"
+#include "sort.h"
+
+void oct_listing_sight(struct view *view, void *context)
+{
+    struct sighting *sighting =
+        view->state == STATE_LIVE ? oct_scratch_add(context, sizeof *sighting) : NULL;
+
+    if (sighting)
+        *sighting =
+            (struct sighting){oct_view_describe(view), view_serial(view), view->history, true};
+}
+
+/* Blocks with one history. */
+struct site {
+    uint32_t history;
+    size_t blocks, bytes;
+    struct sighting first;
+};
+
+static bool by_history_and_age(const void *a, const void *b)
+{
+    const struct sighting *one = a, *other = b;
+
+    return one->history != other->history ? one->history < other->history
+                                          : one->serial < other->serial;
+}
+
+static bool by_size_and_age(const void *a, const void *b)
+{
+    const struct site *one = a, *other = b;
+
+    return one->bytes != other->bytes ? one->bytes > other->bytes
+                                      : one->first.serial < other->first.serial;
+}
+
+/* Returns the totals. */
+static struct site group_by_site(struct scratch *sightings, struct scratch *sites)
+{
+    struct sighting *all = sightings->items;
+    struct site *site = NULL, total = {0};
+
+    for (size_t i = 0; i < sightings->count; i++)
+        if (all[i].wanted)
+            all[total.blocks++] = all[i];
+    oct_sort(all, total.blocks, sizeof *all, by_history_and_age);
+    for (size_t i = 0; i < total.blocks; i++) {
+        if ((!site || site->history != all[i].history) &&
+            (site = oct_scratch_add(sites, sizeof *site)))
+            *site = (struct site){.history = all[i].history, .first = all[i]};
+        if (site) {
+            site->blocks++;
+            site->bytes += all[i].block.size;
+        }
+        total.bytes += all[i].block.size;
+    }
+    oct_sort(sites->items, sites->count, sizeof *site, by_size_and_age);
+    return total;
+}
+
+static void print_site(const struct site *site)
+{
+    const char *tag = (const char *)oct_history_word(site->history, EVENT_TAGGED);
+
+    oct_say("%zu byte%s in %zu block%s%s%.100s%s, %s serial %zu at %p", site->bytes,
+            plural(site->bytes), site->blocks, plural(site->blocks), tag ? " tagged \"" : "",
+            tag ? tag : "", tag ? "\"" : "", site->blocks > 1 ? "the first with" : "with",
+            site->first.serial, site->first.block.start);
+    oct_print_history(site->history);
+}
+
+size_t oct_listing_print(struct scratch *sightings, const char *title, bool quiet)
+{
+    struct scratch sites = {0};
+    struct site total = group_by_site(sightings, &sites);
+
+    oct_print_begin();
+    if (total.blocks > 0 || !quiet)
+        oct_say("octavo: %s: %zu block%s of %zu byte%s", title, total.blocks, plural(total.blocks),
+                total.bytes, plural(total.bytes));
+    for (size_t i = 0; i < sites.count; i++)
+        print_site((struct site *)sites.items + i);
+    if (sightings->failed || sites.failed)
+        oct_say("octavo: there was no memory to list all blocks");
+    oct_print_end();
+    oct_scratch_end(&sites);
+    oct_scratch_end(sightings);
+    return total.blocks;
+}
