@@ -58,6 +58,7 @@ void *oct_run_cache_miss(struct run_cache *runs, size_t size, size_t capacity)
 {
     struct parcel returned = oct_arena_collect(this_arena());
 
+    runs->overflowed = 0;
     set_limit(runs, runs->limit + returned.bytes + min_size(size, MOST_CEILING));
     if (!returned.first)
         return NULL;
@@ -87,7 +88,11 @@ void oct_run_cache_overflow(struct run_cache *runs, struct span *span)
             send(runs);
         return;
     }
-    set_limit(runs, runs->limit);
+
+    /* A thread that only frees may soon sleep. Where there are many, each then keeps less. */
+    runs->overflowed += span->size;
+    bool narrows = runs->overflowed > runs->limit / 4 && arena_is_crowded(this_arena());
+    set_limit(runs, narrows ? runs->limit / 2 : runs->limit);
     if (span->size <= runs->limit / 2)
         run_cache_push(runs, span);
     else

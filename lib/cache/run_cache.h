@@ -14,6 +14,7 @@ struct run_cache {
     uint64_t occupied;
     struct link *bins[RUN_BINS]; /* as those of free runs */
     unsigned next_victim;
+    size_t overflowed;      /* bytes, since the last miss */
     struct parcel outgoing; /* another arena's blocks, to go back together */
 };
 

@@ -115,7 +115,7 @@ static void flush(struct cache *cache, unsigned shift)
     for (size_t i = 0; i < RECENT_FREES; i++)
         stack->recent[i] = (uint16_t)(stack->recent[i] - half) % STACK_SLOTS;
     cache->counts[shift] = half;
-    stack->narrowing = !oct_arena_flush(shift, older, half) && PEEK(this_arena()->threads) > 1;
+    stack->narrowing = !oct_arena_flush(shift, older, half) && arena_is_crowded(this_arena());
 }
 
 static bool is_in_bitmap(const void *block, unsigned shift)

@@ -66,6 +66,12 @@ static inline struct arena *this_arena(void)
     return &oct_arenas[oct_thread.arena];
 }
 
+/* That is so only when there are more threads than the processors could keep busy. */
+static inline bool arena_is_crowded(const struct arena *arena)
+{
+    return PEEK(arena->threads) > 1;
+}
+
 static inline struct arena *arena_of(const struct span *span)
 {
     return CONTAINER_OF(span->pool, struct arena, pool);

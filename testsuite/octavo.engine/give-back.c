@@ -128,7 +128,7 @@ static void check_idle_threads(size_t size, size_t most)
 
 static void idle_threads_keep_little_between_them(void)
 {
-    check_idle_threads(64 * KIB, 100 * MIB);
+    check_idle_threads(64 * KIB, 50 * MIB);
 }
 
 static void idle_threads_pin_few_segments(void)
