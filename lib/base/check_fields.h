@@ -10,7 +10,7 @@
 
 #define LARGEST_SLOT_SHIFT 9
 #define LARGEST_SLOT       ((size_t)1 << LARGEST_SLOT_SHIFT)
-#define SHORTCUT_COUNT     256
+#define SHORTCUT_COUNT     1024
 
 enum state {
     STATE_UNUSED,

@@ -186,7 +186,8 @@ QUICK_PATH void *resize(char *block, size_t size, const void *caller)
                  PEEK(oct_history_has_tags) || !is_sound(block, shift, (size_t)old_size)))
         return oct_checked_zone_realloc(NULL, block, size, (struct call){"realloc", caller});
     if (size <= class_size(shift) - SLOT_GUARD) {
-        uint32_t history = oct_history_add(oct_batch.epoch, EVENT_ALLOCATED, (uintptr_t)caller);
+        const struct shortcut *known = shortcut_to_allocate(caller);
+        uint32_t history = known ? history_in(known->bits) : history_of_allocation(caller);
 
         slot_resize(block, shift, sheet_stamp(sheet, block), size,
                     (struct birth){oct_batch.next++, history});

@@ -36,13 +36,17 @@ ALWAYS_INLINE const struct shortcut *shortcut_to_free(const void *caller, uint32
     return shortcut_fits(shortcut, caller, bits - detail_in(bits)) ? shortcut : NULL;
 }
 
+static inline uint32_t history_of_allocation(const void *caller)
+{
+    return oct_history_add(oct_batch.epoch, EVENT_ALLOCATED, (uintptr_t)caller);
+}
+
 /* The thread has a cache, for these two. */
 static inline void shortcut_learn_to_allocate(const void *caller)
 {
-    uint32_t history = oct_history_add(oct_batch.epoch, EVENT_ALLOCATED, (uintptr_t)caller);
+    uint32_t bits = stamp_bits(history_of_allocation(caller), STATE_LIVE, 0);
 
-    *shortcut_for(caller, NO_HISTORY) =
-        (struct shortcut){caller, oct_batch.generation, stamp_bits(history, STATE_LIVE, 0)};
+    *shortcut_for(caller, NO_HISTORY) = (struct shortcut){caller, oct_batch.generation, bits};
 }
 
 static inline void shortcut_learn_to_free(const void *caller, uint32_t bits)
