@@ -34,11 +34,10 @@ struct cache {
     struct stack *stacks[KIND_LIMIT];
 
     bool follows_leads; /* from a flush that found a trend, to the next refill */
+    uint8_t stacks_in_use;
+    uint16_t handed_blocks; /* freed so far, of classes that it has never allocated */
     struct run_cache runs;
-    struct link link;       /* among all caches */
-    unsigned drains_seen;   /* its arena's, when it last emptied `runs` */
-    unsigned handed_blocks; /* freed so far, of classes that it has never allocated */
-    size_t stacks_in_use;
+    struct link link; /* among all caches */
 #if OCT_CHECKING
     struct thread_quarantine quarantine;
 #endif

@@ -1,17 +1,13 @@
-/* Sizing the cache of large blocks, and passing blocks between threads. */
+/* Sizing the cache of large blocks, and passing blocks to and from the arenas. */
 #include "run_cache.h"
-
-/* A thread may keep half as many bytes as its arena has in use, within these. */
-#define LEAST_CEILING (8 * MIB)
-#define MOST_CEILING  (32 * MIB)
-#define CEILING_STEP                                                                               \
-    (2 * MIB) /* coarse, since each change writes to a word that all threads share */
 
 /* Nothing can empty the cache of a thread that has gone idle, so all draw on one budget: each may
  * have half of what the others leave, or else a little. */
-#define BUDGET      (2 * MOST_CEILING)
+#define BUDGET      (64 * MIB)
 #define LEAST_SHARE (256 * KIB)
 
+#define MODEST_STOCK (8 * MIB) /* too little to be worth evicting */
+#define LARGEST_KEPT (BUDGET / 4)
 #define PARCEL_BYTES MIB
 #define MOST_PASSES  16
 
@@ -19,10 +15,8 @@ static atomic_size_t granted; /* the sum of all limits */
 
 static void set_limit(struct run_cache *runs, size_t wanted)
 {
-    size_t half_used = round_down(PEEK(this_arena()->used) / 2, CEILING_STEP);
-    size_t ceiling = clamp_size(half_used, LEAST_CEILING, MOST_CEILING);
     size_t share = max_size(excess(BUDGET, PEEK(granted) - runs->limit) / 2, LEAST_SHARE);
-    size_t limit = min_size(wanted, min_size(ceiling, share));
+    size_t limit = min_size(wanted, share);
 
     if (limit != runs->limit)
         atomic_fetch_add_explicit(&granted, limit - runs->limit, memory_order_relaxed);
@@ -36,7 +30,7 @@ static bool is_well_stocked(const struct link *bin)
 
 /* Each bin has its turn, so that no size stays for ever. One with few blocks is passed over if
  * there is another, for it would soon miss. */
-static unsigned choose_victim(struct run_cache *runs)
+static struct span *pop_victim(struct run_cache *runs)
 {
     for (unsigned passes = 0;; passes++) {
         uint64_t ahead = runs->occupied >> runs->next_victim << runs->next_victim;
@@ -44,65 +38,100 @@ static unsigned choose_victim(struct run_cache *runs)
 
         runs->next_victim = (bin + 1) % RUN_BINS;
         if (passes == MOST_PASSES || is_well_stocked(runs->bins[bin]))
-            return bin;
+            return run_cache_pop(runs, bin);
     }
 }
 
-static void shrink(struct run_cache *runs)
+static void shrink_to(struct run_cache *runs, size_t bytes)
 {
-    while (runs->bytes > runs->limit)
-        oct_arena_give_large(run_cache_pop(runs, choose_victim(runs)));
+    while (runs->bytes > bytes)
+        oct_arena_give_large(pop_victim(runs));
+}
+
+/* Takes in what waits in the arena, until a block fits or the cache is full. */
+static void *restock(struct run_cache *runs, size_t size, size_t capacity)
+{
+    void *block = NULL;
+
+    while (!block && runs->bytes <= runs->limit) {
+        struct parcel returned = oct_arena_collect(this_arena());
+
+        if (!returned.first)
+            break;
+        set_limit(runs, runs->limit + returned.bytes);
+        while (returned.first)
+            run_cache_push(runs, parcel_pop(&returned));
+        block = run_cache_take(runs, size, capacity);
+    }
+    return block;
+}
+
+/* While half of the arena lies idle here, a miss evicts as much as it takes: blocks of the wrong
+ * sizes must not make the heap grow. */
+static size_t stock_after_miss(const struct run_cache *runs, size_t size)
+{
+    size_t fair = max_size(PEEK(this_arena()->used) / 2, MODEST_STOCK);
+
+    return max_size(fair, excess(runs->bytes, size));
 }
 
 void *oct_run_cache_miss(struct run_cache *runs, size_t size, size_t capacity)
 {
-    struct parcel returned = oct_arena_collect(this_arena());
-
     runs->overflowed = 0;
-    set_limit(runs, runs->limit + returned.bytes + min_size(size, MOST_CEILING));
-    if (!returned.first)
+    if (size > LARGEST_KEPT) {
+        oct_run_cache_empty(runs); /* its blocks may lie between the runs that would serve */
         return NULL;
-    while (returned.first)
-        run_cache_push(runs, parcel_pop(&returned));
+    }
+    run_cache_heed_growth(runs);
+    set_limit(runs, runs->limit + size);
 
-    void *block = run_cache_take(runs, size, capacity);
-    shrink(runs);
+    void *block = restock(runs, size, capacity);
+    shrink_to(runs, block ? runs->limit : min_size(runs->limit, stock_after_miss(runs, size)));
     return block;
 }
 
-static void send(struct run_cache *runs)
+/* These two return false if the arena has had enough. */
+static bool send(struct run_cache *runs)
 {
-    if (runs->outgoing.first)
-        oct_arena_return(runs->outgoing);
+    struct parcel parcel = runs->outgoing;
+
     runs->outgoing = (struct parcel){0};
+    return !parcel.first || oct_arena_return(parcel);
 }
 
+static bool post(struct run_cache *runs, struct span *span, size_t parcel_bytes)
+{
+    if (runs->outgoing.first && span_of_link(runs->outgoing.first)->pool != span->pool)
+        send(runs);
+    POKE(span->capacity, 0);
+    parcel_push(&runs->outgoing, span);
+    return runs->outgoing.bytes < parcel_bytes || send(runs);
+}
+
+/* A cache that overflows now and then has the wrong sizes, and merging them makes others. One that
+ * goes on overflowing is passing on a batch, which may be wanted again as it is. If the arena has
+ * no room for that, the heap is shrinking, and the thread may soon sleep. */
 void oct_run_cache_overflow(struct run_cache *runs, struct span *span)
 {
-    if (arena_of(span) != this_arena()) {
-        if (runs->outgoing.first && span_of_link(runs->outgoing.first)->pool != span->pool)
-            send(runs);
-        POKE(span->capacity, 0);
-        parcel_push(&runs->outgoing, span);
-        if (runs->outgoing.bytes >= PARCEL_BYTES)
-            send(runs);
+    if (span->size > LARGEST_KEPT) {
+        oct_arena_give_large(span);
         return;
     }
-
-    /* A thread that only frees may soon sleep. Where there are many, each then keeps less. */
+    if (arena_of(span) != this_arena()) {
+        post(runs, span, PARCEL_BYTES);
+        return;
+    }
     runs->overflowed += span->size;
-    bool narrows = runs->overflowed > runs->limit / 4 && arena_is_crowded(this_arena());
-    set_limit(runs, narrows ? runs->limit / 2 : runs->limit);
-    if (span->size <= runs->limit / 2)
+    if (runs->overflowed <= runs->limit / 32)
         run_cache_push(runs, span);
-    else
-        oct_arena_give_large(span);
-    shrink(runs);
+    else if (!post(runs, span, runs->limit / 16))
+        set_limit(runs, runs->limit / 2);
+    shrink_to(runs, runs->limit);
 }
 
 void oct_run_cache_empty(struct run_cache *runs)
 {
     set_limit(runs, 0);
-    shrink(runs);
+    shrink_to(runs, 0);
     send(runs);
 }

@@ -14,8 +14,9 @@ struct run_cache {
     uint64_t occupied;
     struct link *bins[RUN_BINS]; /* as those of free runs */
     unsigned next_victim;
+    unsigned drains_seen;   /* its arena's, when it was last emptied for that reason */
     size_t overflowed;      /* bytes, since the last miss */
-    struct parcel outgoing; /* another arena's blocks, to go back together */
+    struct parcel outgoing; /* blocks of one arena, to go back together */
 };
 
 ALWAYS_INLINE struct span *run_cache_pop(struct run_cache *runs, unsigned bin)
@@ -49,7 +50,7 @@ ALWAYS_INLINE void *run_cache_take(struct run_cache *runs, size_t size, size_t c
     return span->start;
 }
 
-/* The span is smaller than the highest limit. */
+/* The span is of a size that has a bin. */
 ALWAYS_INLINE void run_cache_push(struct run_cache *runs, struct span *span)
 {
     unsigned bin = run_bin(span->size);
@@ -77,5 +78,16 @@ void *oct_run_cache_miss(struct run_cache *runs, size_t size, size_t capacity);
 void oct_run_cache_overflow(struct run_cache *runs, struct span *span);
 
 void oct_run_cache_empty(struct run_cache *runs);
+
+/* While the arena grows, no large blocks should lie idle. */
+static inline void run_cache_heed_growth(struct run_cache *runs)
+{
+    unsigned drains = PEEK(this_arena()->drains);
+
+    if (runs->drains_seen != drains) {
+        runs->drains_seen = drains;
+        oct_run_cache_empty(runs);
+    }
+}
 
 #endif

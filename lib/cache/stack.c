@@ -60,12 +60,7 @@ void *oct_cache_refill(unsigned shift)
             oct_arena_refill(shift, stack_slots(stack), cache->limits[shift] / 2);
     }
     cache_pop(shift, &block);
-
-    /* While small blocks make the arena grow, no large ones should lie idle. */
-    if (cache->drains_seen != PEEK(this_arena()->drains)) {
-        cache->drains_seen = PEEK(this_arena()->drains);
-        oct_run_cache_empty(&cache->runs);
-    }
+    run_cache_heed_growth(&cache->runs);
     return block;
 }
 
@@ -115,7 +110,7 @@ static void flush(struct cache *cache, unsigned shift)
     for (size_t i = 0; i < RECENT_FREES; i++)
         stack->recent[i] = (uint16_t)(stack->recent[i] - half) % STACK_SLOTS;
     cache->counts[shift] = half;
-    stack->narrowing = !oct_arena_flush(shift, older, half) && arena_is_crowded(this_arena());
+    stack->narrowing = !oct_arena_flush(shift, older, half) && PEEK(this_arena()->threads) > 1;
 }
 
 static bool is_in_bitmap(const void *block, unsigned shift)

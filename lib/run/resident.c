@@ -250,6 +250,13 @@ static void decay_bonus(struct retention *retention, size_t idle)
     call_for_a_round();
 }
 
+size_t oct_resident_room(const struct pool *pool)
+{
+    if (pool->retention.bonus > 0)
+        call_for_a_round();
+    return excess(share_of(BASE_ALLOWANCE) + pool->retention.bonus, pool_idle(pool));
+}
+
 void oct_resident_review(struct pool *pool)
 {
     struct retention *retention = &pool->retention;

@@ -27,6 +27,9 @@ static inline void resident_note_use(struct pool *pool)
 /* Accounts for the end of a pool. */
 void oct_resident_forget(struct pool *pool);
 
+/* How much more the pool could keep idle without giving any back. */
+size_t oct_resident_room(const struct pool *pool);
+
 /* Lets the pool's bonus decay, and gives back what is over its allowance. */
 void oct_resident_review(struct pool *pool);
 

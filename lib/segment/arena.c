@@ -53,6 +53,29 @@ static void unlock_after_giving(struct arena *arena)
     relax_all_if_due();
 }
 
+static void merge_returned(struct arena *arena)
+{
+    while (arena->returned.first)
+        oct_pool_give(parcel_pop(&arena->returned));
+    POKE(arena->has_returned, false);
+}
+
+static void merge_and_relax(struct arena *arena)
+{
+    lock_acquire(&arena->pool.lock);
+    merge_returned(arena);
+    unlock_after_giving(arena);
+}
+
+struct span *oct_arena_take_span(struct arena *arena, struct want *want)
+{
+    if (UNLIKELY(arena->returned.first) &&
+        !oct_run_best_fit(&arena->pool, SHELF_DIRTY, want->size,
+                          max_size(want->alignment, SEGMENT_SIZE)))
+        merge_returned(arena);
+    return oct_pool_take(&arena->pool, want);
+}
+
 /* An arena whose threads sleep or have ended has no other occasion to give up its bonus. */
 static void relax_all_if_due(void)
 {
@@ -61,8 +84,7 @@ static void relax_all_if_due(void)
     for (unsigned arena = 0; arena < atomic_load(&oct_arena_count); arena++) {
         struct pool *records = oct_record_pool(arena);
 
-        lock_acquire(&oct_arenas[arena].pool.lock);
-        unlock_after_giving(&oct_arenas[arena]);
+        merge_and_relax(&oct_arenas[arena]);
         lock_acquire(&records->lock);
         resident_relax(records);
         lock_release(&records->lock);
@@ -101,7 +123,7 @@ static bool renew_strip(struct arena *arena, unsigned shift)
                         .or_else = SEGMENT_SIZE,
                         .dense = true,
                         .or_less = true};
-    struct span *span = oct_pool_take(&arena->pool, &want);
+    struct span *span = oct_arena_take_span(arena, &want);
 
     arena->strips[shift] = (struct strip){span, want.soiled == 0};
     return span != NULL;
@@ -272,40 +294,47 @@ void oct_arena_drain_class(unsigned kind)
         drain_depot(&oct_arenas[arena], kind);
 }
 
-static void give_parcel(struct arena *arena, struct parcel parcel)
-{
-    lock_acquire(&arena->pool.lock);
-    while (parcel.first)
-        oct_pool_give(parcel_pop(&parcel));
-    unlock_after_giving(arena);
-}
-
-void oct_arena_return(struct parcel parcel)
+/* The blocks stay whole for as long as the pool would have kept their memory anyway. */
+bool oct_arena_return(struct parcel parcel)
 {
     struct arena *arena = arena_of(span_of_link(parcel.first));
     struct parcel *returned = &arena->returned;
 
     lock_acquire(&arena->pool.lock);
-    bool kept = returned->bytes + parcel.bytes <= RETURNED_BYTES;
-    if (kept) {
-        parcel.last->next = returned->first;
-        *returned = (struct parcel){.first = parcel.first, .bytes = returned->bytes + parcel.bytes};
-        POKE(arena->has_returned, true);
-    }
+    parcel.last->next = returned->first;
+    *returned = (struct parcel){.first = parcel.first, .bytes = returned->bytes + parcel.bytes};
+    POKE(arena->has_returned, true);
+
+    bool kept = returned->bytes <= max_size(oct_resident_room(&arena->pool), RETURNED_BYTES);
     lock_release(&arena->pool.lock);
     if (!kept)
-        give_parcel(arena, parcel);
+        merge_and_relax(arena);
+    return kept;
+}
+
+/* Takes the first blocks off a parcel, up to about `bytes`. */
+static struct parcel parcel_cut(struct parcel *parcel, size_t bytes)
+{
+    struct parcel head = {0};
+
+    if (parcel->bytes <= bytes) {
+        head = *parcel;
+        *parcel = (struct parcel){0};
+    }
+    while (parcel->first && head.bytes < bytes)
+        parcel_push(&head, parcel_pop(parcel));
+    return head;
 }
 
 struct parcel oct_arena_collect(struct arena *arena)
 {
     struct parcel parcel = {0};
 
+    relax_all_if_due();
     if (PEEK(arena->has_returned)) {
         lock_acquire(&arena->pool.lock);
-        parcel = arena->returned;
-        arena->returned = (struct parcel){0};
-        POKE(arena->has_returned, false);
+        parcel = parcel_cut(&arena->returned, RETURNED_BYTES);
+        POKE(arena->has_returned, arena->returned.first != NULL);
         lock_release(&arena->pool.lock);
     }
     return parcel;
@@ -313,10 +342,8 @@ struct parcel oct_arena_collect(struct arena *arena)
 
 void oct_arena_drain(struct arena *arena)
 {
-    struct parcel returned = oct_arena_collect(arena);
-
-    if (returned.first)
-        give_parcel(arena, returned);
+    if (PEEK(arena->has_returned))
+        merge_and_relax(arena);
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
         drain_depot(arena, shift);
 }
@@ -343,7 +370,7 @@ struct span *oct_arena_take_large(struct want *want, size_t capacity)
     struct arena *arena = this_arena();
 
     lock_acquire(&arena->pool.lock);
-    struct span *span = oct_pool_take(&arena->pool, want);
+    struct span *span = oct_arena_take_span(arena, want);
     if (span)
         publish_large(arena, span, capacity);
     unlock_after_taking(arena);

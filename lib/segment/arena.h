@@ -49,7 +49,7 @@ struct arena {
     struct racks racks;
     struct depot depots[SHIFT_LIMIT];
     struct strip strips[SHIFT_LIMIT];
-    struct parcel returned; /* by other threads, for this arena's own to cache */
+    struct parcel returned; /* whole, for this arena's threads to cache */
     atomic_bool has_returned;
     atomic_uint threads; /* those with a cache that take memory from it */
     atomic_uint drains;  /* how often it has grown enough to put idle memory to use */
@@ -64,12 +64,6 @@ extern INTERNAL atomic_uint oct_arena_count;
 static inline struct arena *this_arena(void)
 {
     return &oct_arenas[oct_thread.arena];
-}
-
-/* That is so only when there are more threads than the processors could keep busy. */
-static inline bool arena_is_crowded(const struct arena *arena)
-{
-    return PEEK(arena->threads) > 1;
 }
 
 static inline struct arena *arena_of(const struct span *span)
@@ -98,11 +92,15 @@ void oct_arena_drain_class(unsigned kind);
 
 void oct_arena_drop_strips(struct arena *arena);
 
+/* As oct_pool_take, but merges the returned blocks rather than grow. The caller holds the lock. */
+struct span *oct_arena_take_span(struct arena *arena, struct want *want);
+
 /* A span of KIND_LARGE, or NULL. */
 struct span *oct_arena_take_large(struct want *want, size_t capacity);
 void oct_arena_give_large(struct span *span);
-/* Takes back large blocks that a thread of another arena has freed; and hands them on. */
-void oct_arena_return(struct parcel parcel);
+/* Takes large blocks that a thread cannot keep, and returns whether they may stay whole. The second
+ * call hands some of them on. */
+bool oct_arena_return(struct parcel parcel);
 struct parcel oct_arena_collect(struct arena *arena);
 /* Moves a large block's pages to a bigger span, with spare room if it is `growing` step by step.
  * NULL if they cannot be moved. */

@@ -24,14 +24,16 @@ size_t oct_supply_grain(const oct_zone *zone)
 
 struct span *oct_supply_run(oct_zone *zone, struct want *want)
 {
-    struct pool *pool = zone->flags & ZONE_RANGE ? &range_of(zone)->pool : &this_arena()->pool;
+    bool has_pool = zone->flags & ZONE_RANGE;
+    struct pool *pool = has_pool ? &range_of(zone)->pool : &this_arena()->pool;
     size_t grain = oct_supply_grain(zone);
 
     want->size = round_up(want->size, grain);
     want->or_else = round_up(want->or_else, grain);
     want->alignment = max_size(want->alignment, grain);
     lock_acquire(&pool->lock);
-    struct span *span = oct_pool_take(pool, want);
+    struct span *span =
+        has_pool ? oct_pool_take(pool, want) : oct_arena_take_span(this_arena(), want);
     lock_release(&pool->lock);
     if (span)
         span->zone = zone;

@@ -74,14 +74,56 @@ static void a_gibibyte_in_one_block(void)
     check_gibibyte(GIB, false);
 }
 
+static void check_peak_is_at_most(size_t bytes)
+{
+    struct oct_stats stats;
+    oct_get_stats(&stats);
+    CHECK_AT_MOST(stats.peak_bytes, bytes);
+}
+
 static void empty_segments_serve_any_size(void)
 {
     const size_t sizes[] = {256, 4096, 512, 96 * KIB, 2048, MIB, 1024};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         release(touch(32 * MIB, sizes[i]));
-    struct oct_stats stats;
-    oct_get_stats(&stats);
-    CHECK_AT_MOST(stats.peak_bytes, 48 * MIB);
+    check_peak_is_at_most(48 * MIB);
+}
+
+/* Whole blocks wait in the arena between the rounds, once the pool has learnt to keep them. */
+static void cycle_large_blocks(void)
+{
+    for (int round = 0; round < 4; round++)
+        release(touch(160 * MIB, 40 * KIB));
+}
+
+static void waiting_large_blocks_serve_larger_ones(void)
+{
+    cycle_large_blocks();
+    touch(100 * MIB, 4 * MIB);
+    check_peak_is_at_most(200 * MIB);
+}
+
+static void waiting_large_blocks_serve_very_large_ones(void)
+{
+    cycle_large_blocks();
+    touch(100 * MIB, 20 * MIB);
+    check_peak_is_at_most(200 * MIB);
+}
+
+static void waiting_large_blocks_serve_a_zone(void)
+{
+    cycle_large_blocks();
+    oct_zone *zone = oct_zone_create(0, 0);
+    for (size_t i = 0; i < 100 * MIB / KIB; i++)
+        CHECK(oct_zone_malloc(zone, KIB));
+    check_peak_is_at_most(200 * MIB);
+}
+
+static void waiting_large_blocks_go_back_when_more_is_freed(void)
+{
+    cycle_large_blocks();
+    release(touch(GIB, 40 * KIB));
+    CHECK_AT_MOST(test_resident_bytes(), 100 * MIB);
 }
 
 static void a_trim_spares_live_neighbours(void)
@@ -128,7 +170,7 @@ static void check_idle_threads(size_t size, size_t most)
 
 static void idle_threads_keep_little_between_them(void)
 {
-    check_idle_threads(64 * KIB, 50 * MIB);
+    check_idle_threads(64 * KIB, 80 * MIB);
 }
 
 static void idle_threads_pin_few_segments(void)
@@ -214,6 +256,10 @@ int main(void)
     RUN(a_gibibyte_of_large_blocks_at_random);
     RUN(a_gibibyte_in_one_block);
     RUN(empty_segments_serve_any_size);
+    RUN(waiting_large_blocks_serve_larger_ones);
+    RUN(waiting_large_blocks_serve_very_large_ones);
+    RUN(waiting_large_blocks_serve_a_zone);
+    RUN(waiting_large_blocks_go_back_when_more_is_freed);
     RUN(a_trim_spares_live_neighbours);
     RUN(idle_threads_keep_little_between_them);
     RUN(idle_threads_pin_few_segments);

@@ -70,6 +70,15 @@ static void an_allowance_goes_at_the_first_call_after_a_sleep(void)
     CHECK_AT_MOST(resident_bytes(), LITTLE);
 }
 
+static void an_allowance_goes_though_waiting_blocks_could_serve(void)
+{
+    earn_an_allowance(NULL);
+    seconds += 10;
+    for (int i = 0; i < 10; i++)
+        CHECK(oct_malloc(4 * MIB));
+    CHECK_AT_MOST(resident_bytes(), 40 * MIB + LITTLE);
+}
+
 static void another_threads_allowance_decays_while_this_one_works(void)
 {
     pthread_t thread;
@@ -85,5 +94,6 @@ int main(void)
 {
     RUN(an_allowance_in_use_is_kept);
     RUN(an_allowance_goes_at_the_first_call_after_a_sleep);
+    RUN(an_allowance_goes_though_waiting_blocks_could_serve);
     RUN(another_threads_allowance_decays_while_this_one_works);
 }

@@ -31,6 +31,8 @@ static const struct workload allocation[MAX_WORKLOADS] = {
     {"batch-reverse-l",   MALLOC, "batch-reverse live=256K min=8 max=4K ops=2M", NULL},
     {"batch-random-m",    MALLOC, "batch-random live=50K min=8 max=512 ops=12M read=1", NULL},
     {"batch-random-l",    MALLOC, "batch-random live=1M min=8 max=512 ops=2M", NULL},
+    {"batch-large-m",     MALLOC, "batch live=100 min=8K max=512K ops=3M", NULL},
+    {"batch-large-l",     MALLOC, "batch-random live=4K min=8K max=64K ops=1M read=1", NULL},
     {"trees-s",           MALLOC, "trees live=2K min=8 max=8 ops=16M", NULL},
     {"trees-m",           MALLOC, "trees live=200K min=8 max=100 ops=10M", NULL},
     {"trees-l",           MALLOC, "trees live=2M min=8 max=32 ops=6M", NULL},
