@@ -5,7 +5,7 @@
 #include "cache/cache.h"
 #include "heap/heap.h"
 #include "os/os.h"
-#include "zone/lineage.h"
+#include "zone/lane.h"
 
 struct tally {
     struct oct_stats *stats;
@@ -19,21 +19,22 @@ static void add_extent(struct packed *packed, void *context)
     *(size_t *)context += packed_size(packed);
 }
 
-static struct oct_zone_stats zone_stats(oct_zone *zone)
+static void add_zone(oct_zone *zone, void *context)
 {
-    struct oct_zone_stats stats = {oct_tray_live_bytes(zone), oct_tray_live_blocks(zone),
-                                   zone_peak(zone), 0};
+    struct oct_zone_stats *stats = context;
     const struct body *body = zone->body;
 
-    oct_extent_each(zone, add_extent, &stats.held_bytes);
+    stats->live_bytes += oct_tray_live_bytes(zone);
+    stats->live_blocks += oct_tray_live_blocks(zone);
+    stats->peak_bytes += zone_peak(zone);
+    oct_extent_each(zone, add_extent, &stats->held_bytes);
     if (!body)
-        return stats;
+        return;
     for (const struct link *link = body->spans; link; link = link->next)
-        stats.held_bytes += span_in_zone(link)->size;
+        stats->held_bytes += span_in_zone(link)->size;
     for (const struct link *link = body->spares; link; link = link->next)
-        stats.held_bytes += SEGMENT_SIZE;
-    stats.held_bytes += body->reserve ? body->reserve->size : 0;
-    return stats;
+        stats->held_bytes += SEGMENT_SIZE;
+    stats->held_bytes += body->reserve ? body->reserve->size : 0;
 }
 
 static void tally_zone(oct_zone *zone, void *context)
@@ -51,13 +52,8 @@ static void tally_zone(oct_zone *zone, void *context)
     tally->stats->zones += zone == public_zone(zone);
     tally->stats->live_bytes += oct_tray_live_bytes(zone);
     tally->stats->live_blocks += oct_tray_live_blocks(zone);
-    if (zone->flags & ZONE_HOME) {
-        struct oct_zone_stats home = zone_stats(zone);
-
-        tally->default_zone.live_bytes += home.live_bytes;
-        tally->default_zone.live_blocks += home.live_blocks;
-        tally->default_zone.held_bytes += home.held_bytes;
-    }
+    if (zone->flags & ZONE_HOME)
+        add_zone(zone, &tally->default_zone);
 }
 
 static void add_plain(struct tally *tally, size_t blocks, size_t bytes, size_t held)
@@ -163,15 +159,14 @@ void oct_zone_get_stats(oct_zone *zone, struct oct_zone_stats *stats)
 {
     struct oct_stats whole;
 
+    *stats = (struct oct_zone_stats){0};
     if (is_default_zone(zone)) {
         *stats = gather(&whole);
     } else if (oct_zone_is_usable(zone)) {
-        lock_acquire(zone->lock);
+        oct_lane_lock_all(zone);
         if (OCT_CHECKING)
             oct_checked_drain_zone(zone);
-        *stats = zone_stats(zone);
-        lock_release(zone->lock);
-    } else {
-        *stats = (struct oct_zone_stats){0};
+        oct_lane_each(zone, add_zone, stats);
+        oct_lane_unlock_all(zone);
     }
 }

@@ -1,7 +1,7 @@
 /* The public calls that allocate and free in a zone. */
 #include "api.h"
 #include "quick.h"
-#include "zone/lineage.h"
+#include "zone/lane.h"
 
 ALWAYS_INLINE void *alloc(oct_zone *zone, const struct request *request)
 {
@@ -21,8 +21,11 @@ ALWAYS_INLINE bool zone_quick_malloc(bool locking, oct_zone *zone, size_t size, 
     struct slots taken;
     bool done = false;
 
-    if (UNLIKELY(!zone || zone->flags & (ZONE_HOME | ZONE_EXACT | ZONE_BUFFER) || !is_small(size) ||
-                 !quick_lock(locking, zone->lock)))
+    if (UNLIKELY(!zone || zone->flags & (ZONE_HOME | ZONE_EXACT | ZONE_BUFFER) || !is_small(size)))
+        return false;
+    if (locking)
+        zone = this_lane(zone);
+    if (UNLIKELY(!quick_lock(locking, zone->lock)))
         return false;
     if (LIKELY(zone->body) &&
         LIKELY(tray_take(zone_tray(zone, class_of(size), false), class_of(size), &taken))) {

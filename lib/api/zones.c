@@ -4,7 +4,7 @@
 #include "heap/heap.h"
 #include "os/report.h"
 #include "segment/record.h"
-#include "zone/lineage.h"
+#include "zone/lane.h"
 
 #include <string.h>
 
@@ -165,10 +165,11 @@ int oct_zone_set_limit(oct_zone *zone, size_t limit)
 {
     if (!can_end(zone))
         return EINVAL;
-    lock_acquire(zone->lock);
+    oct_lane_lock_all(zone);
     zone->limit = limit ? limit : SIZE_MAX;
+    oct_lane_heed_limit(zone);
     oct_tray_settle_all(zone); /* blocks at hand are handed out with no look at the limit */
-    lock_release(zone->lock);
+    oct_lane_unlock_all(zone);
     return 0;
 }
 

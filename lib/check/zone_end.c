@@ -75,7 +75,7 @@ static bool end_by_merging(oct_zone *zone, struct ending *ending)
 static bool has_heir(const oct_zone *zone)
 {
     return !(zone->flags & (ZONE_EXACT | ZONE_CONTIGUOUS)) &&
-           !(zone->parent->flags & ZONE_NO_FREE) && zone->parent->limit == SIZE_MAX;
+           !(heir_of(zone)->flags & ZONE_NO_FREE) && heir_of(zone)->limit == SIZE_MAX;
 }
 
 void oct_checked_zone_end(oct_zone *zone, bool destroy, struct call call)

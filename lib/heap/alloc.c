@@ -4,7 +4,7 @@
 #include "heap.h"
 #include "os/os.h"
 #include "segment/large.h"
-#include "zone/lineage.h"
+#include "zone/lane.h"
 #include "zone/tenant.h"
 
 #include <errno.h>
@@ -61,6 +61,19 @@ static void warm_up_for(const oct_zone *zone)
         oct_cache_warm_up();
 }
 
+static char *alloc_in(oct_zone *zone, const struct request *request, size_t *soiled)
+{
+    bool clashed = lock_is_taken(zone->lock);
+
+    lock_acquire(zone->lock);
+    if (UNLIKELY(clashed))
+        oct_lane_note_clash(zone);
+
+    char *start = oct_tenant_alloc(zone, request, soiled);
+    lock_release(zone->lock);
+    return start;
+}
+
 static char *try_alloc(oct_zone *zone, const struct request *request, size_t *soiled)
 {
     size_t aligned_size = max_size(request->size, request->alignment);
@@ -70,10 +83,10 @@ static char *try_alloc(oct_zone *zone, const struct request *request, size_t *so
         return is_small(aligned_size) ? plain_small(class_of(aligned_size), request->zeroed, soiled)
                                       : oct_block_take_large(request, false, soiled);
     warm_up_for(zone);
-    lock_acquire(zone->lock);
-    char *start = oct_tenant_alloc(zone, request, soiled);
-    lock_release(zone->lock);
-    return start;
+
+    oct_zone *lane = this_lane(zone);
+    char *start = alloc_in(lane, request, soiled);
+    return start || lane == zone ? start : alloc_in(zone, request, soiled);
 }
 
 /* After a failure: frees what it can and says to try again, unless the zone itself is full. */
@@ -117,6 +130,8 @@ void *oct_block_alloc(oct_zone *zone, const struct request *request)
     if (UNLIKELY(request->size > LARGEST_REQUEST ||
                  request->alignment > LARGEST_REQUEST - request->size))
         return oct_no_memory();
+    if (zone)
+        zone = public_zone(zone);
 
     char *start = try_alloc(zone, request, &soiled);
     if (UNLIKELY(!start) && reclaimed(zone, request->size))

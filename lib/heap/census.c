@@ -5,7 +5,7 @@
 #include "cache/cache.h"
 #include "heap.h"
 #include "os/os.h"
-#include "zone/lineage.h"
+#include "zone/lane.h"
 #include "zone/tenant.h"
 
 static struct census_row *add_row(struct census *census, const struct block *block)
@@ -121,7 +121,7 @@ static void count(struct census *census, enum census_scope scope, oct_zone *zone
 {
     census->count = 0;
     if (scope == CENSUS_ZONE && !is_default_zone(zone)) {
-        count_zone(zone, census);
+        oct_lane_each(zone, count_zone, census);
     } else {
         count_plain_blocks(census);
         oct_lineage_each(scope == CENSUS_HEAP ? count_zone : count_home, census);
@@ -132,15 +132,17 @@ bool oct_census_take(struct census *census, enum census_scope scope, oct_zone *z
 {
     bool whole = scope == CENSUS_HEAP || is_default_zone(zone);
     bool frozen = whole && oct_heap_freeze();
-    struct lock *lock = lock_switch(NULL, whole ? NULL : zone->lock);
 
+    if (!whole)
+        oct_lane_lock_all(zone);
     *census = (struct census){0};
     count(census, scope, zone);
     census->mapped = round_up((census->count + 1) * sizeof *census->rows, oct_os_page_size());
     census->rows = oct_os_map(census->mapped, 0, false);
     if (census->rows)
         count(census, scope, zone);
-    lock_switch(lock, NULL);
+    if (!whole)
+        oct_lane_unlock_all(zone);
     oct_heap_thaw(frozen);
     return census->rows != NULL;
 }

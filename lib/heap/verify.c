@@ -4,7 +4,7 @@
 #include "census.h"
 #include "heap.h"
 #include "os/report.h"
-#include "zone/lineage.h"
+#include "zone/lane.h"
 #include "zone/tenant.h"
 
 struct audit {
@@ -128,10 +128,10 @@ int oct_verify_zone(oct_zone *zone)
 {
     struct audit audit = {0};
 
-    lock_acquire(zone->lock);
-    settle_zone(zone, NULL);
-    check_zone(zone, &audit);
-    lock_release(zone->lock);
+    oct_lane_lock_all(zone);
+    oct_lane_each(zone, settle_zone, NULL);
+    oct_lane_each(zone, check_zone, &audit);
+    oct_lane_unlock_all(zone);
     return audit.faults;
 }
 

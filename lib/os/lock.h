@@ -1,8 +1,8 @@
 /* Locks for short critical sections: one atomic instruction to take, a plain store to release, and
  * nothing at all while the process has one thread.
  *
- * They are taken in this order: the list of caches, a zone, a home zone, an arena, a heap of
- * records, the map. */
+ * They are taken in this order: the list of caches, a zone, home zones from the first up, an arena,
+ * a heap of records, the map. */
 #ifndef OCT_LOCK_H
 #define OCT_LOCK_H
 
@@ -37,6 +37,12 @@ void oct_lock_end_favour(struct lock *lock);
 
 /* A lock_action for a thread that is exiting: afterwards no other will look at its storage. */
 void oct_lock_renounce(struct lock *lock, void *context);
+
+/* A hint: it may have changed by now. */
+ALWAYS_INLINE bool lock_is_taken(const struct lock *lock)
+{
+    return PEEK(lock->depth) != 0;
+}
 
 /* These two lock however many threads there are. */
 ALWAYS_INLINE bool lock_take_if_open(struct lock *lock)

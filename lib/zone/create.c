@@ -19,7 +19,7 @@ ALWAYS_INLINE void configure(oct_zone *zone, const struct oct_zone_config *confi
 
 static void init(oct_zone *zone, const struct oct_zone_config *config, unsigned flags)
 {
-    *zone = (oct_zone){.lock = oct_lineage_lock_for(zone)};
+    *zone = (oct_zone){.lock = oct_lineage_lock_for(zone), .home = oct_thread.arena};
     configure(zone, config, flags);
 }
 
@@ -49,9 +49,11 @@ static oct_zone *create_in_buffer(const struct oct_zone_config *config)
 
 ALWAYS_INLINE void enlist(oct_zone *zone)
 {
-    lock_acquire(zone->parent->lock);
-    list_push(&zone->parent->children, &zone->among_siblings);
-    lock_release(zone->parent->lock);
+    oct_zone *heir = heir_of(zone);
+
+    lock_acquire(heir->lock);
+    list_push(&heir->children, &zone->among_siblings);
+    lock_release(heir->lock);
 }
 
 static bool open_range(oct_zone *zone, const struct oct_zone_config *config)
@@ -111,7 +113,7 @@ static oct_zone *new_zone(const struct oct_zone_config *config, unsigned flags)
 /* NULL unless this thread's home has a relic, and it suits. */
 static oct_zone *revive(const struct oct_zone_config *config)
 {
-    struct home *home = home_of(this_home());
+    struct home *home = &oct_homes[oct_thread.arena];
 
     if (config->parent || config->capacity || config->flags & ZONE_EXACT ||
         config->start_size > SEGMENT_SIZE || config->extra > INLINE_EXTRA)
@@ -132,7 +134,7 @@ static oct_zone *revive(const struct oct_zone_config *config)
         if (config->extra > 0)
             POKE(zone->extra, memset((char *)zone + ZONE_RECORD, 0, config->extra));
         list_push(&zone->extents, &extent->link);
-        zone->parent = &home->zone;
+        zone->home = oct_thread.arena;
         enlist(zone);
     } else {
         oct_lineage_drop_relic(zone, extent);
@@ -156,10 +158,10 @@ oct_zone *oct_lineage_create(const struct oct_zone_config *config)
     oct_zone *zone = new_zone(config, flags);
     if (!zone)
         return NULL;
-    zone->parent = is_default_zone(config->parent) ? this_home() : config->parent;
     if (flags & ZONE_RANGE)
         return enlist_with_range(zone, config);
     if (flags & ZONE_CHILD) {
+        zone->parent = is_default_zone(config->parent) ? this_home() : config->parent;
         zone->lock = zone->parent->lock;
         zone->step = (uint32_t)min_size(max_size(config->start_size, config->step), LARGEST_GUEST);
     }
@@ -169,4 +171,17 @@ oct_zone *oct_lineage_create(const struct oct_zone_config *config)
         oct_supply_reserve(zone, min_size(config->start_size, LARGEST_HINT));
     enlist(zone);
     return zone;
+}
+
+oct_zone *oct_lineage_create_lane(oct_zone *zone)
+{
+    oct_zone *lane =
+        new_zone(&(struct oct_zone_config){.flags = zone->flags, .step = zone->step}, ZONE_LANE);
+
+    if (lane) {
+        lane->parent = zone;
+        lane->lock = this_home()->lock;
+        enlist(lane);
+    }
+    return lane;
 }

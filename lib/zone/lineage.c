@@ -2,6 +2,7 @@
 #include "lineage.h"
 
 #include "base/check_hooks.h"
+#include "lane.h"
 #include "segment/arena.h"
 #include "segment/record.h"
 #include "supply.h"
@@ -80,14 +81,17 @@ static void free_everything(oct_zone *zone)
 void oct_lineage_reset(oct_zone *zone)
 {
     lock_acquire(zone->lock);
+    lanes_end(zone, oct_lineage_destroy);
     free_everything(zone);
     lock_release(zone->lock);
 }
 
-/* The parent's lock, if it is another than the zone's; else NULL. */
-static struct lock *lock_parent(const oct_zone *zone)
+/* The heir's lock, if it is another than the zone's; else NULL. */
+static struct lock *lock_heir(const oct_zone *zone)
 {
-    return lock_switch(NULL, zone->flags & ZONE_CHILD ? NULL : zone->parent->lock);
+    struct lock *lock = heir_of(zone)->lock;
+
+    return lock_switch(NULL, lock == zone->lock ? NULL : lock);
 }
 
 /* Ends a zone that never outgrew its first segment as its home's relic, or returns false. The
@@ -101,7 +105,7 @@ static bool retire(oct_zone *zone)
         packed_size(extent) != SEGMENT_SIZE)
         return false;
 
-    struct home *home = home_of(zone->parent);
+    struct home *home = &oct_homes[zone->home];
     lock_acquire(&home->lock);
     bool is_wanted = !home->relic;
     if (is_wanted) {
@@ -136,14 +140,15 @@ void oct_lineage_destroy(oct_zone *zone)
     struct lock *lock = zone->lock;
 
     lock_acquire(lock);
+    lanes_end(zone, oct_lineage_destroy);
     if (zone->flags & ZONE_BUFFER) {
         *zone = (oct_zone){.lock = lock, .flags = ZONE_DEAD};
     } else if (!retire(zone)) {
         free_everything(zone);
 
-        struct lock *parents = lock_parent(zone);
+        struct lock *heirs = lock_heir(zone);
         list_remove(&zone->among_siblings);
-        lock_switch(parents, NULL);
+        lock_switch(heirs, NULL);
         bury(zone);
     }
     lock_release(lock);
@@ -154,11 +159,13 @@ void oct_lineage_merge(oct_zone *zone)
     struct lock *lock = zone->lock;
 
     lock_acquire(lock);
-    struct lock *parents = lock_parent(zone);
-    oct_lineage_bequeath(zone, zone->parent);
+    lanes_end(zone, oct_lineage_merge);
+
+    struct lock *heirs = lock_heir(zone);
+    oct_lineage_bequeath(zone, heir_of(zone));
     list_remove(&zone->among_siblings);
     bury(zone);
-    lock_switch(parents, NULL);
+    lock_switch(heirs, NULL);
     lock_release(lock);
 }
 

@@ -22,15 +22,18 @@ static inline oct_zone *this_home(void)
     return &oct_homes[oct_thread.arena].zone;
 }
 
-static inline struct home *home_of(oct_zone *zone)
+/* The zone that lists this one among its children, and inherits from it. */
+static inline oct_zone *heir_of(const oct_zone *zone)
 {
-    return CONTAINER_OF(zone, struct home, zone);
+    return zone->flags & ZONE_CHILD ? zone->parent : &oct_homes[zone->home].zone;
 }
 
 /* The handle that users know a block's zone by. */
 static inline oct_zone *public_zone(oct_zone *zone)
 {
-    return is_default_zone(zone) ? &oct_homes[0].zone : zone;
+    if (is_default_zone(zone))
+        return &oct_homes[0].zone;
+    return zone->flags & ZONE_LANE ? zone->parent : zone;
 }
 
 /* Call before the first use of any arena but the first. */
@@ -40,6 +43,8 @@ struct lock *oct_lineage_lock_for(const oct_zone *zone);
 
 /* The configuration has been checked. NULL if there is no memory. */
 oct_zone *oct_lineage_create(const struct oct_zone_config *config);
+/* For this thread's arena. The caller holds the zone's lock. */
+oct_zone *oct_lineage_create_lane(oct_zone *zone);
 
 void oct_lineage_reset(oct_zone *zone);
 void oct_lineage_destroy(oct_zone *zone);

@@ -1,6 +1,6 @@
 /* What a zone is made of. A zone has no thread cache: one lock covers it and its children, which
  * keeps its figures exact. It begins with packed blocks alone, and gets a body when it outgrows
- * them.
+ * them. If threads compete for it, it gets lanes too: see lane.h.
  *
  * The default zone's plain blocks lie in the arenas. For all else (placed blocks, children, merged
  * zones) it has a home zone beside each arena, and every other zone descends from a home. */
@@ -18,6 +18,7 @@ enum zone_flag {
     ZONE_RANGE = 1 << 4,  /* contiguous, in a pool of its own */
     ZONE_BUFFER = 1 << 5, /* contiguous, in the caller's memory */
     ZONE_DEAD = 1 << 6,   /* destroyed; its record says so until it is reused */
+    ZONE_LANE = 1 << 7,
     ZONE_CONTIGUOUS = ZONE_RANGE | ZONE_BUFFER
 };
 
@@ -32,8 +33,12 @@ struct oct_zone {
     uint32_t step;
     uint16_t flags;
     bool extra_is_record;
-    oct_zone *parent;
-    struct link among_siblings; /* covered by the parent's lock */
+    uint8_t home; /* the arena of the home that lists it, unless it is a child */
+    union {
+        oct_zone *parent;              /* of a child or a lane */
+        _Atomic(struct lanes *) lanes; /* of any other, or NULL */
+    };
+    struct link among_siblings; /* covered by the lock of the zone that lists it */
     struct link *children;
     char *name;
     _Atomic(void *) extra; /* read without the lock */
@@ -66,6 +71,7 @@ struct body {
     struct link *spares;  /* empty segments that share a page with others */
     size_t next_step;
     unsigned kept_empty; /* a bit for each class that has kept an empty segment since it settled */
+    unsigned clashes;    /* how often an allocation has found the zone's lock taken */
     /* Packed segments for placed blocks. In bin i, the longest hole is below 2^(i + 1) granules. */
     struct link *bins[EXTENT_BINS];
     struct packed *nursery; /* the one where clusters start, or NULL */

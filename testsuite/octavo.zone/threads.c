@@ -102,6 +102,29 @@ static void threads_together_keep_to_a_limit(void)
     CHECK_AT_MOST(stats_of(shared).peak_bytes, 16 * KIB);
 }
 
+static void *trade_and_change_the_limit(void *index)
+{
+    test_seed((uintptr_t)index);
+    for (int i = 0; i < 20000; i++) {
+        void *block = labelled_block(shared, i % 64 ? 400 : 20000);
+        CHECK(block);
+        check_and_free(shared, atomic_exchange(&slots[test_random_below(SLOTS)], block));
+        if (i % 2000 == 1999)
+            CHECK_EQUAL(oct_zone_set_limit(shared, test_random_below(3) ? 0 : GIB), 0);
+    }
+    return NULL;
+}
+
+static void a_limit_comes_and_goes_under_busy_threads(void)
+{
+    shared = oct_zone_create(0, 0);
+    start_threads(trade_and_change_the_limit);
+    join_threads();
+    CHECK_EQUAL(oct_check_heap(), 0);
+    empty_slots();
+    CHECK_EQUAL(stats_of(shared).live_bytes, 0);
+}
+
 enum {
     ROUNDS = 100,
     SHARE = SLOTS / THREADS
@@ -298,6 +321,7 @@ int main(void)
     RUN(threads_share_a_zone_of_any_kind);
     RUN(a_busy_thread_gives_way_to_others);
     RUN(threads_together_keep_to_a_limit);
+    RUN(a_limit_comes_and_goes_under_busy_threads);
     RUN(a_zone_is_destroyed_under_idle_workers);
     RUN(blocks_are_freed_during_a_merge);
     RUN(siblings_come_and_go_at_once);
