@@ -165,6 +165,8 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     oct_cache_forget_others();
+    if (oct_thread.holds_all_locks)
+        oct_heap_each_lock(oct_lock_forget_waiters, NULL);
     if (end_fork())
         _IO_list_resetlock();
 }

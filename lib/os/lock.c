@@ -6,6 +6,10 @@
 #define LONGEST_PAUSE 4096 /* turns of an empty loop: a microsecond or two */
 #define MOST_PATIENCE 65536
 
+/* In attempts: the first that sleeps, and a wait of a few milliseconds. */
+#define SHORTEST_SLEEP 11
+#define LONG_WAIT      24
+
 /* The pauses double. A waiter that kept reading the lock would slow its holder, and a contended
  * lock gets more done if each thread has it for a burst. */
 static void back_off(unsigned attempts)
@@ -19,14 +23,36 @@ static void back_off(unsigned attempts)
             atomic_signal_fence(memory_order_seq_cst);
 }
 
+static bool try_to_take(struct lock *lock)
+{
+    return !lock_is_taken(lock) && lock_take_if_open(lock);
+}
+
+/* A thread that makes system calls under a lock, in a loop, hardly ever leaves it open. So one
+ * waiter at a time may reserve the next turn. */
 void oct_lock_wait(struct lock *lock)
 {
     if (oct_thread.holds_all_locks) {
         POKE(lock->depth, PEEK(lock->depth) + 1);
         return;
     }
-    for (unsigned attempts = 0; PEEK(lock->depth) != 0 || !lock_take_if_open(lock); attempts++)
-        back_off(attempts);
+    for (unsigned attempts = 0;; back_off(attempts++)) {
+        if (PEEK(lock->reserved))
+            continue;
+        if (try_to_take(lock))
+            return;
+        if (attempts >= LONG_WAIT && !atomic_exchange(&lock->reserved, true))
+            break;
+    }
+    while (!try_to_take(lock))
+        back_off(SHORTEST_SLEEP);
+    POKE(lock->reserved, false);
+}
+
+void oct_lock_forget_waiters(struct lock *lock, void *context)
+{
+    (void)context;
+    POKE(lock->reserved, false);
 }
 
 /* After the barrier, the favourite has either shown that it is inside, or will see that it is the

@@ -17,6 +17,7 @@
 
 struct lock {
     _Alignas(4) atomic_uint depth; /* above 1 only for a thread that holds all locks */
+    atomic_uint reserved;          /* by a thread that has waited long, whose turn is next */
     size_t taken;
 
     /* See favour.h. */
@@ -37,6 +38,9 @@ void oct_lock_end_favour(struct lock *lock);
 
 /* A lock_action for a thread that is exiting: afterwards no other will look at its storage. */
 void oct_lock_renounce(struct lock *lock, void *context);
+
+/* A lock_action for the child of a fork. */
+void oct_lock_forget_waiters(struct lock *lock, void *context);
 
 /* A hint: it may have changed by now. */
 ALWAYS_INLINE bool lock_is_taken(const struct lock *lock)
@@ -65,7 +69,7 @@ ALWAYS_INLINE void lock_acquire(struct lock *lock)
 {
     if (SINGLE_THREADED)
         return;
-    if (UNLIKELY(!lock_take_if_open(lock)))
+    if (UNLIKELY(PEEK(lock->reserved) || !lock_take_if_open(lock)))
         oct_lock_wait(lock);
     if (UNLIKELY(PEEK(lock->favourite)))
         oct_lock_end_favour(lock);
