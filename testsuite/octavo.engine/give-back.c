@@ -173,9 +173,10 @@ static void idle_threads_keep_little_between_them(void)
     check_idle_threads(64 * KIB, 80 * MIB);
 }
 
+/* Each holds a whole page. */
 static void idle_threads_pin_few_segments(void)
 {
-    check_idle_threads(64, 40 * MIB);
+    check_idle_threads(64, (oct_page_size() > 8 * KIB ? 80 : 40) * MIB);
 }
 
 static void a_shrunken_block_gives_back_its_tail(void)
