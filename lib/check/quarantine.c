@@ -66,16 +66,28 @@ static void forget(struct quarantine *queue)
     POKE(queue->bytes, 0);
 }
 
-/* A zone's lock is the caller's to hold. */
+/* Of a block that would fill the queue alone, only the poisoned head is kept. */
+static size_t size_to_keep(const struct view *view)
+{
+    bool too_large = view->size > BUDGET && !(view->flags & FRAME_PAGED);
+
+    return too_large ? view_front(view) + FILL_LIMIT : 0;
+}
+
+/* A zone's lock is the caller's to hold. A head that waited in a thread's cache would go on
+ * splitting the free runs around it. */
 static void give_back(struct view *view)
 {
     struct lock *lock = lock_switch(NULL, view->block.zone ? NULL : PEEK(view->block.span->guard));
+    bool is_head = size_to_keep(view) > 0;
 
     oct_frame_examine(view, false);
     oct_frame_release(view);
     lock_switch(lock, NULL);
     if (view->block.zone)
         oct_tenant_free(&view->block);
+    else if (is_head)
+        oct_arena_give_large(view->block.span);
     else
         oct_block_free(NULL, view->block.start);
 }
@@ -100,14 +112,6 @@ static void drain(struct quarantine *queue)
     while (PEEK(queue->count) > 0)
         release_oldest(queue);
     forget(queue);
-}
-
-/* Of a block that would fill the queue alone, only the poisoned head is kept. */
-static size_t size_to_keep(const struct view *view)
-{
-    bool too_large = view->size > BUDGET && !(view->flags & FRAME_PAGED);
-
-    return too_large ? view_front(view) + FILL_LIMIT : 0;
 }
 
 void oct_quarantine_plain_frame(struct view *view)

@@ -89,6 +89,18 @@ static void empty_segments_serve_any_size(void)
     check_peak_is_at_most(48 * MIB);
 }
 
+/* The checking build keeps the head of each freed one for a while. */
+static void very_large_blocks_come_and_go_in_bounded_memory(void)
+{
+    void *blocks[4] = {NULL};
+    for (size_t i = 0; i < 5000; i++) {
+        void **place = &blocks[test_random_below(COUNT_OF(blocks))];
+        oct_free(*place);
+        CHECK(*place = oct_malloc(MIB + test_random_below(3 * MIB)));
+    }
+    check_peak_is_at_most(48 * MIB);
+}
+
 /* Whole blocks wait in the arena between the rounds, once the pool has learnt to keep them. */
 static void cycle_large_blocks(void)
 {
@@ -257,6 +269,7 @@ int main(void)
     RUN(a_gibibyte_of_large_blocks_at_random);
     RUN(a_gibibyte_in_one_block);
     RUN(empty_segments_serve_any_size);
+    RUN(very_large_blocks_come_and_go_in_bounded_memory);
     RUN(waiting_large_blocks_serve_larger_ones);
     RUN(waiting_large_blocks_serve_very_large_ones);
     RUN(waiting_large_blocks_serve_a_zone);
