@@ -59,9 +59,10 @@ static void only_unreachable_blocks_leak(void)
                                                           : "leak: 1 block of 9000 bytes"));
 }
 
+/* An emulator passes on its host's page map, so there the mapping is too small to need it. */
 static void keep_one_far_into_a_reservation_and_lose_one(void)
 {
-    size_t size = (sizeof(void *) == 8 && !test_is_emulated() ? 64 * KIB : 100) * MIB;
+    size_t size = (sizeof(void *) == 8 && !test_is_emulated() ? 64 * KIB : 40) * MIB;
     void **mapping = mmap(NULL, size, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)
