@@ -3,6 +3,7 @@
 #include "bench.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     WIDTH = 640,
@@ -17,7 +18,8 @@ enum {
 
 static bool has_bar(const struct table *table, size_t column)
 {
-    return table->view == RATIOS && table->contenders[column]->is_peer &&
+    bool is_of_octavo = strcmp(table->contenders[0]->name, "idle") != 0;
+    return table->view == RATIOS && is_of_octavo && table->contenders[column]->is_peer &&
            !isnan(mean_speed_ratio(table, column));
 }
 
