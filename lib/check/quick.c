@@ -22,7 +22,8 @@ NO_INLINE static void *prepare_and_alloc(size_t size, const void *caller, bool z
 {
     if (!batch_has_quick_number() || !oct_queue_prepare_to_take(slot_class(size)))
         return alloc_slowly(size, caller, zeroed);
-    shortcut_learn_to_allocate(caller);
+    if (!shortcut_to_allocate(caller))
+        shortcut_learn_to_allocate(caller);
     leaks_forget_stack();
     return zeroed ? oct_checked_calloc(size, caller) : oct_checked_malloc(size, caller);
 }
@@ -78,7 +79,8 @@ NO_INLINE static void prepare_and_free(void *block, const void *caller)
         free_slowly(block, caller);
         return;
     }
-    shortcut_learn_to_free(caller, bits);
+    if (!shortcut_to_free(caller, bits))
+        shortcut_learn_to_free(caller, bits);
     oct_checked_free(block, caller);
     report_noted_faults((struct call){"free", caller});
 }

@@ -94,20 +94,28 @@ ALWAYS_INLINE bool chunks_are_intact(const char *slot, size_t from, size_t to, u
     return (folded[0] | folded[1]) == 0;
 }
 
-/* Whether the slot holds its pattern from `size` on. */
+ALWAYS_INLINE bool narrow_chunk_is_intact(const char *slot, size_t at, uint64_t pattern,
+                                          size_t size)
+{
+    narrow_chunk change = (*(const narrow_chunk *)(slot + at) ^ pattern) &
+                          *(const narrow_chunk *)(oct_slot_edge + LARGEST_SLOT - size + at);
+
+    return (change[0] | change[1]) == 0;
+}
+
+/* Whether the slot holds its pattern from `size` on. Its first half is left unread if possible: a
+ * wide load waits long for the narrow stores that a program has just made there. */
 ALWAYS_INLINE bool slot_is_intact(const char *slot, unsigned shift, size_t size)
 {
     uint64_t pattern = *slot_pattern(slot, shift);
+    size_t half = class_size(shift) / 2;
 
-    if (shift == MIN_SHIFT) {
-        narrow_chunk change = (*(const narrow_chunk *)slot ^ pattern) &
-                              *(const narrow_chunk *)(oct_slot_edge + LARGEST_SLOT - size);
-
-        return (change[0] | change[1]) == 0;
-    }
-    if (LIKELY(size >= least_covered(shift)))
-        return chunks_are_intact(slot, least_covered(shift), class_size(shift), pattern, size);
-    return chunks_are_intact(slot, 0, class_size(shift), pattern, size);
+    if (shift == MIN_SHIFT)
+        return narrow_chunk_is_intact(slot, 0, pattern, size);
+    if (UNLIKELY(size < half))
+        return chunks_are_intact(slot, 0, 2 * half, pattern, size);
+    return half == sizeof(narrow_chunk) ? narrow_chunk_is_intact(slot, half, pattern, size)
+                                        : chunks_are_intact(slot, half, 2 * half, pattern, size);
 }
 
 ALWAYS_INLINE bool slot_front_is_intact(const char *slot, unsigned shift)
