@@ -35,6 +35,11 @@ OCT_REQUIRE_PLAIN_PATHS([prefix exec_prefix bindir libdir includedir])
 
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
+
+# The linker's --wrap keeps the checking library from checking its own copies. It does not see calls
+# that link-time optimisation has bound already.
+AS_CASE(["$CC $CFLAGS"], [*-flto*], [CFLAGS="$CFLAGS -fno-lto"])
+
 AM_PROG_AR
 : "${AR_FLAGS=cr}"
 LT_INIT
