@@ -11,6 +11,10 @@
 #define PARCEL_BYTES MIB
 #define MOST_PASSES  16
 
+/* Parts of a cache's limit: the overflow that shows a batch, and a parcel for its own arena. */
+#define BATCH_PARTS  32
+#define PARCEL_PARTS 16
+
 static atomic_size_t granted; /* the sum of all limits */
 
 static void set_limit(struct run_cache *runs, size_t wanted)
@@ -122,9 +126,9 @@ void oct_run_cache_overflow(struct run_cache *runs, struct span *span)
         return;
     }
     runs->overflowed += span->size;
-    if (runs->overflowed <= runs->limit / 32)
+    if (runs->overflowed <= runs->limit / BATCH_PARTS)
         run_cache_push(runs, span);
-    else if (!post(runs, span, runs->limit / 16))
+    else if (!post(runs, span, runs->limit / PARCEL_PARTS))
         set_limit(runs, runs->limit / 2);
     shrink_to(runs, runs->limit);
 }

@@ -294,7 +294,8 @@ void oct_arena_drain_class(unsigned kind)
         drain_depot(&oct_arenas[arena], kind);
 }
 
-/* The blocks stay whole for as long as the pool would have kept their memory anyway. */
+/* The blocks stay whole for as long as the pool would have kept their memory anyway. A producer
+ * gets some back from its consumers in any case. */
 bool oct_arena_return(struct parcel parcel)
 {
     struct arena *arena = arena_of(span_of_link(parcel.first));
@@ -305,7 +306,8 @@ bool oct_arena_return(struct parcel parcel)
     *returned = (struct parcel){.first = parcel.first, .bytes = returned->bytes + parcel.bytes};
     POKE(arena->has_returned, true);
 
-    bool kept = returned->bytes <= max_size(oct_resident_room(&arena->pool), RETURNED_BYTES);
+    size_t least_room = arena == this_arena() ? 0 : RETURNED_BYTES;
+    bool kept = returned->bytes <= max_size(oct_resident_room(&arena->pool), least_room);
     lock_release(&arena->pool.lock);
     if (!kept)
         merge_and_relax(arena);
