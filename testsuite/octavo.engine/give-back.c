@@ -117,6 +117,8 @@ static void waiting_large_blocks_serve_larger_ones(void)
 
 static void waiting_large_blocks_serve_very_large_ones(void)
 {
+    if (sizeof(void *) < 8)
+        test_unsupported("a 32-bit pool's mappings are too small for these, unless they adjoin");
     cycle_large_blocks();
     touch(100 * MIB, 20 * MIB);
     check_peak_is_at_most(200 * MIB);
