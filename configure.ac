@@ -8,7 +8,7 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects no-define std-options -Wall -Werro
 AM_SILENT_RULES([yes])
 
 # The libraries' interface version, current:revision:age as libtool counts it.
-AC_SUBST([LIBRARY_VERSION], [0:0:0])
+AC_SUBST([LIBRARY_VERSION], [1:0:1])
 
 OCT_ARG_SWITCH([range-check], [no], [--enable-range-check],
                [make liboctavo the checking allocator])

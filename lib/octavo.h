@@ -57,7 +57,7 @@ OCT_API struct oct_mallinfo oct_mallinfo2(void);
 /* Resizes `block` without moving it. Returns it, or NULL. Shrinking always succeeds. */
 OCT_API void *oct_resize_in_place(void *block, size_t size);
 
-/* The usable size that a request of `size` gets; never less than `size`. */
+/* The usable size that oct_malloc gives for `size`; never less than that. A zone may round less. */
 OCT_API size_t oct_good_size(size_t size);
 
 /* The size of a page of virtual memory. */
@@ -250,6 +250,7 @@ OCT_API int oct_zone_check(oct_zone *zone);
 
 #define OCT_RUN_BUCKETS 20
 
+/* Of the segments that hold one class. A zone's blocks that lie side by side are in none. */
 struct oct_class_stats {
     size_t block_size, used_blocks, free_blocks;
 };
@@ -274,8 +275,8 @@ OCT_API void oct_get_stats(struct oct_stats *stats);
 /* A zone's own figures, without its children's blocks. */
 struct oct_zone_stats {
     size_t live_bytes, live_blocks;
-    /* At least the most that live_bytes has been: it may count up to 128 free blocks of each class.
-     * For the default zone, the peak of oct_stats. */
+    /* At least the most that live_bytes has been: it may count freed blocks that the zone had kept
+     * at hand. For the default zone, the peak of oct_stats. */
     size_t peak_bytes;
     size_t held_bytes; /* memory that the zone holds, in use or not */
 };
@@ -300,6 +301,19 @@ struct oct_foreign_heap {
     void *(*resize)(void *block, size_t size);
 };
 OCT_API void oct_set_foreign_heap(const struct oct_foreign_heap *heap);
+
+/* oct_zone_malloc and oct_zone_free, fit to be members of a NeXTSTEP or Darwin table, so that no
+ * wrapper stands between. The table starts with a pointer to its zone. A size of 0 counts as 1. */
+struct _malloc_zone_t;
+OCT_API void *oct_table_malloc(struct _malloc_zone_t *table, size_t size);
+OCT_API void oct_table_free(struct _malloc_zone_t *table, void *block);
+
+/* Makes those two call these instead. The structure must last; NULL removes it. */
+struct oct_table_detour {
+    void *(*allocate)(struct _malloc_zone_t *table, size_t size);
+    void (*release)(struct _malloc_zone_t *table, void *block);
+};
+OCT_API void oct_set_table_detour(const struct oct_table_detour *detour);
 
 enum oct_error {
     OCT_ERROR_OVERRUN,

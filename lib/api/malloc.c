@@ -81,9 +81,11 @@ static enum finding find_in_use(oct_zone *zone, const void *address, struct bloc
 
 void *oct_realloc_into(oct_zone *zone, void *address, size_t size)
 {
+    if (stays_put(size, mixed_size_at(address)))
+        return address;
+
     struct block block;
     enum finding finding = find_in_use(zone, address, &block);
-
     if (LIKELY(finding == FOUND_LIVE))
         return oct_block_realloc(&block, zone ? zone : block.zone, size);
 
@@ -215,8 +217,10 @@ size_t oct_malloc_usable_size(const void *address)
 
     if (LIKELY(cache_vouches_for(address, kind)))
         return class_size(kind);
-    if (!address)
-        return 0;
+
+    size_t mixed_size = mixed_size_at(address);
+    if (mixed_size > 0 || !address)
+        return mixed_size;
 
     enum finding finding = find_in_use(NULL, address, &block);
     if (finding == FOUND_LIVE)

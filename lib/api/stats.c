@@ -24,8 +24,8 @@ static void add_zone(oct_zone *zone, void *context)
     struct oct_zone_stats *stats = context;
     const struct body *body = zone->body;
 
-    stats->live_bytes += oct_tray_live_bytes(zone);
-    stats->live_blocks += oct_tray_live_blocks(zone);
+    stats->live_bytes += zone_live_bytes(zone);
+    stats->live_blocks += zone_live_blocks(zone);
     stats->peak_bytes += zone_peak(zone);
     oct_extent_each(zone, add_extent, &stats->held_bytes);
     if (!body)
@@ -50,8 +50,8 @@ static void tally_zone(oct_zone *zone, void *context)
         tally->racks.of[shift].used += totals.used;
     }
     tally->stats->zones += zone == public_zone(zone);
-    tally->stats->live_bytes += oct_tray_live_bytes(zone);
-    tally->stats->live_blocks += oct_tray_live_blocks(zone);
+    tally->stats->live_bytes += zone_live_bytes(zone);
+    tally->stats->live_blocks += zone_live_blocks(zone);
     if (zone->flags & ZONE_HOME)
         add_zone(zone, &tally->default_zone);
 }

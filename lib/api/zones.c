@@ -168,7 +168,7 @@ int oct_zone_set_limit(oct_zone *zone, size_t limit)
     oct_lane_lock_all(zone);
     zone->limit = limit ? limit : SIZE_MAX;
     oct_lane_heed_limit(zone);
-    oct_tray_settle_all(zone); /* blocks at hand are handed out with no look at the limit */
+    zone_settle(zone); /* blocks at hand are handed out with no look at the limit */
     oct_lane_unlock_all(zone);
     return 0;
 }

@@ -31,6 +31,12 @@ static inline void list_move(struct link **list, struct link *member)
     list_push(list, member);
 }
 
+static inline void list_move_all(struct link **list, struct link **members)
+{
+    while (*members)
+        list_move(list, *members);
+}
+
 /* Lists `member` second, so that the first stays first. */
 static inline void list_push_behind(struct link **list, struct link *member)
 {

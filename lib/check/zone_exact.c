@@ -5,8 +5,8 @@
 #include "life.h"
 #include "os/os.h"
 #include "resize.h"
+#include "zone/account.h"
 #include "zone/compact.h"
-#include "zone/tray.h"
 
 #include <errno.h>
 #include <string.h>
@@ -150,7 +150,7 @@ size_t oct_checked_room(oct_zone *zone)
 
     lock_acquire(zone->lock);
     size_t room = excess(min_size(capacity, zone->limit),
-                         oct_tray_live_bytes(zone) - PEEK(zone->quarantine.bytes));
+                         zone_live_bytes(zone) - PEEK(zone->quarantine.bytes));
     lock_release(zone->lock);
     return room;
 }

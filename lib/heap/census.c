@@ -50,11 +50,36 @@ static void count_span(struct census *census, struct span *span)
         row->live[word] = ~span->free_bits[word] & UINT64_MAX >> excess(WORD_BITS, blocks);
 }
 
+static void count_mixed(struct census *census, const struct span *segment)
+{
+    struct block block = {.start = segment->start, .zone = segment->zone};
+    struct census_row *firsts = add_row(census, &block), *lasts = add_row(census, &block);
+    const uint8_t *lengths = length_at(segment->start);
+
+    if (!firsts || !lasts)
+        return;
+    firsts->live[0] = lasts->live[0] = 0;
+    for (size_t at = 0; at < MOST_BLOCKS; at++) {
+        if (lengths[at] == 0)
+            continue;
+        bit_set(firsts->live, at);
+        at += lengths[at] - 1U;
+        if (at < MOST_BLOCKS)
+            bit_set(lasts->live, at);
+        else
+            lasts->first.size = at + 1 - MOST_BLOCKS;
+    }
+}
+
 static void count_zone(oct_zone *zone, void *context)
 {
     oct_extent_each(zone, count_extent, context);
-    for (struct link *link = zone->body ? zone->body->spans : NULL; link; link = link->next)
-        count_span(context, span_in_zone(link));
+    for (struct link *link = zone->body ? zone->body->spans : NULL; link; link = link->next) {
+        if (is_mixed(span_in_zone(link)))
+            count_mixed(context, span_in_zone(link));
+        else
+            count_span(context, span_in_zone(link));
+    }
 }
 
 static void count_home(oct_zone *zone, void *context)
@@ -152,15 +177,33 @@ void oct_census_end(struct census *census)
     oct_os_unmap(census->rows, census->mapped);
 }
 
+static bool is_mixed_row(const struct census_row *row)
+{
+    return row->first.footprint == 0;
+}
+
+static struct oct_block block_of_row(const struct census_row *row, size_t i)
+{
+    struct oct_block block = row->first;
+
+    if (is_mixed_row(row)) {
+        size_t last = bits_next(row[1].live, i, MOST_BLOCKS, true);
+        size_t end = last < MOST_BLOCKS ? last + 1 : MOST_BLOCKS + row[1].first.size;
+
+        block.size = block.footprint = (end - i) * GRANULE;
+    }
+    block.start = (char *)block.start + i * (is_mixed_row(row) ? GRANULE : block.footprint);
+    return block;
+}
+
 int oct_census_visit(const struct census *census, oct_visitor *visit, void *context)
 {
-    for (const struct census_row *row = census->rows; row < census->rows + census->count; row++) {
+    for (const struct census_row *row = census->rows; row < census->rows + census->count;
+         row += is_mixed_row(row) ? 2 : 1) {
         for (size_t i = 0; (i = bits_next(row->live, i, MOST_BLOCKS, true)) < MOST_BLOCKS; i++) {
-            struct oct_block block = row->first;
-
-            block.start = (char *)block.start + i * block.footprint;
-
+            struct oct_block block = block_of_row(row, i);
             int result = visit(&block, context);
+
             if (result != 0)
                 return result;
         }

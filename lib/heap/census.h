@@ -4,7 +4,9 @@
 
 #include "zone/zone.h"
 
-/* Equal blocks side by side: those of one segment, or a single block. */
+/* Equal blocks side by side: those of one segment, or a single block. A mixed segment takes two
+ * rows whose footprint is 0, for the first and the last granules of its blocks; the second's size
+ * is the number of granules by which the last block overhangs. */
 struct census_row {
     struct oct_block first;
     uint64_t live[MOST_BLOCKS / WORD_BITS];

@@ -96,7 +96,7 @@ static void trim_zone(oct_zone *zone, void *context)
     if (OCT_CHECKING)
         oct_checked_drain_zone(zone);
     if (zone->body) {
-        oct_tray_settle_all(zone);
+        zone_settle(zone);
         oct_supply_drop_reserve(zone);
     }
 }

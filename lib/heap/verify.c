@@ -107,13 +107,18 @@ static void check_zone(oct_zone *zone, void *context)
 
         expect(audit, span->zone == zone && PEEK(span->guard) == zone->lock, span->start,
                "a zone lists a span that is not its own");
+        if (is_mixed(span)) {
+            expect(audit, oct_mixed_is_sound(span, &audit->live_blocks), span->start,
+                   "a segment's holes disagree with its blocks");
+            audit->live_bytes += span->used * GRANULE;
+            continue;
+        }
         if (span->shift != 0)
             check_segment(audit, span);
         audit->live_bytes += span->shift ? (size_t)span->used << span->shift : PEEK(span->capacity);
         audit->live_blocks += span->shift ? span->used : 1;
     }
-    expect(audit,
-           audit->live_bytes == zone->charge && audit->live_blocks == oct_tray_live_blocks(zone),
+    expect(audit, audit->live_bytes == zone->charge && audit->live_blocks == zone_live_blocks(zone),
            zone, "a zone's counts disagree with its blocks");
 }
 
@@ -121,7 +126,7 @@ static void check_zone(oct_zone *zone, void *context)
 static void settle_zone(oct_zone *zone, void *context)
 {
     (void)context;
-    oct_tray_settle_all(zone);
+    zone_settle(zone);
 }
 
 int oct_verify_zone(oct_zone *zone)

@@ -55,7 +55,7 @@ static bool has_credit(struct density *density, char *start, size_t size)
 }
 
 void oct_huge_consider(struct pool *pool, const struct span *run, char *start, size_t size,
-                       bool dense)
+                       enum touch touch)
 {
     char *from = higher(align_down(start, HUGE_PAGE), align_up(run->start, HUGE_PAGE));
     char *to = lower(align_up(start + size, HUGE_PAGE), align_down(span_end(run), HUGE_PAGE));
@@ -63,7 +63,8 @@ void oct_huge_consider(struct pool *pool, const struct span *run, char *start, s
     if (from >= to)
         return;
 
-    bool suits = oct_huge_suits(pool, size);
+    bool suits = oct_huge_suits(pool, touch == TOUCH_EAGER ? LARGE_POOL : size);
     size = distance(from, to);
-    oct_huge_set(from, size, suits && (dense || has_credit(&pool->density, from, size)));
+    oct_huge_set(from, size,
+                 suits && (touch != TOUCH_UNKNOWN || has_credit(&pool->density, from, size)));
 }

@@ -20,9 +20,15 @@ void oct_huge_record(const char *start, size_t size, bool huge);
 /* Whether the pool, with `size` more bytes in use, may have huge pages at all. */
 bool oct_huge_suits(const struct pool *pool, size_t size);
 
-/* Decides for the huge pages of the clean `run` that a span is about to reach into. Unless the span
- * is known to be `dense`, it goes by how earlier ones were used. */
+/* How a span will be touched. */
+enum touch {
+    TOUCH_UNKNOWN, /* it goes by how earlier ones were */
+    TOUCH_DENSE,
+    TOUCH_EAGER /* dense, and the pool need not be large yet */
+};
+
+/* Decides for the huge pages of the clean `run` that a span is about to reach into. */
 void oct_huge_consider(struct pool *pool, const struct span *run, char *start, size_t size,
-                       bool dense);
+                       enum touch touch);
 
 #endif

@@ -1,6 +1,7 @@
 /* Making the map's tables, and the look-ups that search. */
 #include "map.h"
 
+#include "lengths.h"
 #include "os/os.h"
 
 #define TABLE_BYTES  (TABLE_SIZE / SEGMENT_SIZE * sizeof(struct span))
@@ -8,6 +9,7 @@
 
 atomic_uintptr_t oct_map_root[LEAF_COUNT];
 struct leaf oct_map_empty_leaf;
+_Atomic(struct length_table *) oct_length_chains[LENGTH_CHAINS];
 
 static struct lock map_lock;
 static _Atomic(char *) lowest_covered, highest_covered;
@@ -105,6 +107,23 @@ bool oct_map_cover(const char *start, size_t size)
     return covered;
 }
 
+struct length_table *oct_map_cover_lengths(const char *segment)
+{
+    struct length_table *table = length_table_of(segment);
+
+    if (LIKELY(table))
+        return table;
+    lock_acquire(&map_lock);
+    if (!(table = length_table_of(segment)) &&
+        (table = take_from_stock(round_up(sizeof *table, oct_os_page_size())))) {
+        table->start = (uintptr_t)align_down(segment, TABLE_SIZE);
+        table->next = PEEK(*length_chain_of(segment));
+        atomic_store(length_chain_of(segment), table);
+    }
+    lock_release(&map_lock);
+    return table;
+}
+
 bool oct_map_release_stock(size_t wanted)
 {
     lock_acquire(&map_lock);
@@ -118,7 +137,7 @@ bool oct_map_release_stock(size_t wanted)
     return released;
 }
 
-static void purge_between(struct span *first, struct span *end)
+static void purge_between(const void *first, const void *end)
 {
     char *from = align_up(first, oct_os_page_size());
     char *to = align_down(end, oct_os_page_size());
@@ -133,7 +152,10 @@ void oct_map_purge(const char *start, size_t size)
 
     while (size > 0) {
         size_t piece = min_size(size, TABLE_SIZE - offset_in(start, TABLE_SIZE));
+        struct length_table *table = length_table_of(start);
 
+        if (table)
+            purge_between(length_in(table, start), length_in(table, start) + piece / GRANULE);
         if (span_at(start) != end) {
             purge_between(first, end);
             first = span_at(start);

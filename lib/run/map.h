@@ -120,7 +120,7 @@ bool oct_map_cover(const char *start, size_t size);
 /* Unmaps the room that was set aside for more tables, if it comes to `wanted` bytes. */
 bool oct_map_release_stock(size_t wanted);
 
-/* Gives back the descriptors' pages for a range in which no span starts or ends. */
+/* Gives back the pages of descriptors and lengths for a range in which no span starts or ends. */
 void oct_map_purge(const char *start, size_t size);
 
 /* The start of the only span in use that may hold `address`, or NULL. */

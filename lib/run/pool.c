@@ -54,7 +54,7 @@ static struct span *grow(struct pool *pool, const struct want *want)
 
 /* Takes a range out of the chain of runs that `run` is part of. Returns how many bytes at its start
  * may not be zeros. */
-static size_t claim(struct pool *pool, struct span *run, char *start, size_t size, bool dense)
+static size_t claim(struct pool *pool, struct span *run, char *start, size_t size, enum touch touch)
 {
     size_t soiled = 0;
 
@@ -67,7 +67,7 @@ static size_t claim(struct pool *pool, struct span *run, char *start, size_t siz
         bool clean = run->shelf == SHELF_CLEAN;
 
         if (clean)
-            oct_huge_consider(pool, run, start + done, piece, dense);
+            oct_huge_consider(pool, run, start + done, piece, touch);
         oct_run_cut(pool, run, start + done, piece);
         done += piece;
         if (clean)
@@ -138,6 +138,13 @@ static struct span *choose(struct pool *pool, struct want *want, size_t alignmen
                       : choose_anywhere(pool, want, alignment);
 }
 
+static enum touch touch_for(const struct want *want, size_t alignment)
+{
+    if (want->dense)
+        return want->eager ? TOUCH_EAGER : TOUCH_DENSE;
+    return want->size <= DENSE_SIZE && alignment <= want->size ? TOUCH_DENSE : TOUCH_UNKNOWN;
+}
+
 struct span *oct_pool_take(struct pool *pool, struct want *want)
 {
     size_t alignment = max_size(want->alignment, SEGMENT_SIZE);
@@ -156,8 +163,7 @@ struct span *oct_pool_take(struct pool *pool, struct want *want)
         start = align_down(end - want->size, alignment);
     }
 
-    bool dense = want->dense || (want->size <= DENSE_SIZE && alignment <= want->size);
-    want->soiled = claim(pool, run, start, want->size, dense);
+    want->soiled = claim(pool, run, start, want->size, touch_for(want, alignment));
 
     struct span *span = hold(pool, start, want->size);
     span->movable = want->movable;
@@ -193,7 +199,7 @@ bool oct_pool_extend(struct span *span, size_t least, size_t most, bool dense)
 
     if (span->size + room < least || !oct_resident_allows(size - span->size))
         return false;
-    claim(span->pool, span_at(end), end, size - span->size, dense);
+    claim(span->pool, span_at(end), end, size - span->size, dense ? TOUCH_DENSE : TOUCH_UNKNOWN);
     span_set_size(span, size);
     return true;
 }
@@ -253,7 +259,8 @@ struct span *oct_pool_slide(struct span *span, char *start)
 
     withdraw(span);
     memcpy(&saved, span, sizeof saved);
-    claim(saved.pool, shelve_used(&saved, saved.start, saved.size), start, saved.size, false);
+    claim(saved.pool, shelve_used(&saved, saved.start, saved.size), start, saved.size,
+          TOUCH_UNKNOWN);
     memmove(start, saved.start, saved.size);
     memcpy(moved, &saved, sizeof saved);
     moved->start = start;

@@ -13,6 +13,7 @@ struct want {
     size_t or_else;   /* 0, or a smaller size to settle for if memory is short */
     size_t alignment; /* 0, or a power of two */
     bool dense;       /* it will be touched throughout */
+    bool eager;       /* and much more is likely to follow */
     bool movable;     /* in a contiguous pool it goes high; all else goes low */
     bool or_less;     /* a shorter span will do, if that is all that is resident */
     bool only_dirty;  /* fail rather than take memory that is not resident */

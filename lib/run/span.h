@@ -18,6 +18,7 @@ enum kind {
     /* From MIN_SHIFT to SEGMENT_SHIFT: a segment of that class in the default zone. */
     KIND_ZONE_SEGMENT = SHIFT_LIMIT,
     KIND_ZONE_LARGE,
+    KIND_MIXED,
     KIND_PACKED,
     KIND_RECORDS, /* Octavo's own data */
     KIND_LIMIT
@@ -52,11 +53,14 @@ struct span {
     struct tray *tray; /* of a zone's segment */
     uint16_t used;     /* a segment's blocks that are not in its bitmap */
     uint8_t shift;     /* a segment's class; 0 in other spans */
-    uint8_t summary;   /* bit i is set if free_bits[i] is not 0 */
-    uint8_t shelf;     /* of a free run */
-    bool movable;      /* it holds handles */
-    bool holds_zones;  /* a segment of records */
-    bool pristine;     /* a segment's free blocks are all zeros */
+    union {
+        uint8_t summary; /* bit i is set if free_bits[i] is not 0 */
+        uint8_t longest; /* a mixed segment: the longest block that its holes may take */
+    };
+    uint8_t shelf;    /* of a free run */
+    bool movable;     /* it holds handles */
+    bool holds_zones; /* a segment of records */
+    bool pristine;    /* a segment's free blocks are all zeros */
     union {
         uint64_t free_bits[MOST_BLOCKS / WORD_BITS];
         struct packed *packed;

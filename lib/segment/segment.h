@@ -58,12 +58,16 @@ ALWAYS_INLINE size_t segment_take(struct rack *rack, struct span *segment)
     return word * WORD_BITS + lowest_bit(bits);
 }
 
-/* A part of one segment. */
 struct window {
     char *start, *end;
 };
 
-/* Takes a free block that reaches into the window, or returns NULL. */
+static inline size_t window_size(struct window window)
+{
+    return distance(window.start, window.end);
+}
+
+/* Takes a free block that reaches into a part of the segment, or returns NULL. */
 char *oct_segment_take_in(struct rack *rack, struct span *segment, struct window window);
 
 /* Takes up to `count` blocks of an open segment, and stores them downward from `end`, so that a

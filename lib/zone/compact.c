@@ -45,7 +45,7 @@ char *oct_compact_end(const oct_zone *zone)
 
 size_t oct_compact_room(const oct_zone *zone)
 {
-    return excess(min_size(capacity_of(zone), zone->limit), oct_tray_live_bytes(zone));
+    return excess(min_size(capacity_of(zone), zone->limit), zone_live_bytes(zone));
 }
 
 static struct block piece_holding(oct_zone *zone, const char *address)

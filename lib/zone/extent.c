@@ -1,9 +1,9 @@
 /* The blocks in a zone's extents, and the extents' end. */
 #include "extent.h"
 
+#include "account.h"
 #include "segment/record.h"
 #include "supply.h"
-#include "tray.h"
 
 #include <string.h>
 

@@ -75,6 +75,7 @@ static void free_everything(oct_zone *zone)
     if (zone->body) {
         oct_supply_give_all(zone);
         oct_tray_clear_all(zone);
+        oct_mixer_clear(&zone->body->mixer);
     }
 }
 

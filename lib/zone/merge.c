@@ -4,12 +4,6 @@
 #include "supply.h"
 #include "tenant.h"
 
-static void move_all(struct link **from, struct link **to)
-{
-    while (*from)
-        list_move(to, *from);
-}
-
 static void relabel_spans(const struct body *body, oct_zone *zone)
 {
     for (struct link *link = body->spans; link; link = link->next) {
@@ -23,15 +17,21 @@ static void absorb_body(oct_zone *zone, oct_zone *heir)
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++) {
         struct rack *rack = zone_rack(zone, shift, false), *heirs = zone_rack(heir, shift, false);
 
-        move_all(&rack->open, &heirs->open);
+        list_move_all(&heirs->open, &rack->open);
         heirs->segments += rack->segments;
         heirs->used += rack->used;
     }
-    for (struct link *link = zone->body->spans; link; link = link->next)
-        if (span_in_zone(link)->shift != 0)
-            span_in_zone(link)->tray = zone_tray(heir, span_in_zone(link)->shift, false);
-    move_all(&zone->body->spans, &heir->body->spans);
-    move_all(&zone->body->spares, &heir->body->spares);
+    for (struct link *link = zone->body->spans; link; link = link->next) {
+        struct span *span = span_in_zone(link);
+
+        if (is_mixed(span))
+            mixed_set_owner(span, &heir->body->mixer);
+        else if (span->shift != 0)
+            span->tray = zone_tray(heir, span->shift, false);
+    }
+    oct_mixer_absorb(&zone->body->mixer, &heir->body->mixer);
+    list_move_all(&heir->body->spans, &zone->body->spans);
+    list_move_all(&heir->body->spares, &zone->body->spares);
     oct_tray_clear_all(zone);
 }
 
@@ -58,7 +58,7 @@ void oct_lineage_bequeath(oct_zone *zone, oct_zone *heir)
 
     oct_extent_drop_empty(zone);
     if (body) {
-        oct_tray_settle_all(zone);
+        zone_settle(zone);
         oct_supply_drop_reserve(zone);
         if (heir->flags & ZONE_NO_FREE)
             oct_tray_drop_stashes(zone);
@@ -74,7 +74,7 @@ void oct_lineage_bequeath(oct_zone *zone, oct_zone *heir)
     while (zone->children)
         adopt_child(zone_of_link(zone->children), heir);
     if (heir->limit != SIZE_MAX)
-        oct_tray_settle_all(heir);
+        zone_settle(heir);
     heir->charge += zone->charge;
     heir->unracked_blocks += zone->unracked_blocks;
     if (OCT_CHECKING)

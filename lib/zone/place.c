@@ -5,16 +5,16 @@
 #include "spot.h"
 #include "tenant.h"
 
-static size_t window_size(void)
+static size_t near_size(void)
 {
     return min_size(oct_os_page_size(), SEGMENT_SIZE);
 }
 
 struct window oct_place_page_of(const void *address)
 {
-    char *start = align_down(address, window_size());
+    char *start = align_down(address, near_size());
 
-    return (struct window){start, start + window_size()};
+    return (struct window){start, start + near_size()};
 }
 
 static struct spot spot_between(struct packed *packed, char *start, char *end, size_t length)
@@ -38,6 +38,8 @@ char *oct_place_beside(const struct block *neighbour, const struct request *requ
         return oct_extent_place(spot_between(neighbour->packed, page.start, page.end, length),
                                 length, request);
     }
+    if (is_mixed(span) && request->size <= LARGEST_MIXED)
+        return oct_mixer_take_in(span, page, granules_for(request->size));
     if (span->shift == 0 || request->size > neighbour->capacity)
         return NULL;
     return oct_tray_take_in(span, page, request);
@@ -48,9 +50,8 @@ static struct spot nursery_spot(struct packed *nursery, size_t room)
 {
     struct spot spot = {NULL, NOWHERE};
 
-    for (size_t offset = 0; nursery && !spot.packed && offset < SEGMENT_SIZE;
-         offset += window_size())
-        spot = spot_between(nursery, nursery->base + offset, nursery->base + offset + window_size(),
+    for (size_t offset = 0; nursery && !spot.packed && offset < SEGMENT_SIZE; offset += near_size())
+        spot = spot_between(nursery, nursery->base + offset, nursery->base + offset + near_size(),
                             room);
     return spot;
 }
@@ -58,7 +59,7 @@ static struct spot nursery_spot(struct packed *nursery, size_t room)
 /* A cluster starts only where half a page stays free behind it. */
 static struct spot cluster_spot(oct_zone *zone, size_t length)
 {
-    size_t page = window_size() / GRANULE, room = min_size(length + page / 2, page);
+    size_t page = near_size() / GRANULE, room = min_size(length + page / 2, page);
     struct packed *nursery = zone->body ? zone->body->nursery : NULL;
     struct spot spot = nursery_spot(nursery, room);
 
@@ -80,7 +81,7 @@ char *oct_place_cluster(oct_zone *zone, const struct request *request)
         zone->flags & (ZONE_BUFFER | ZONE_NO_FREE) || (zone->flags & ZONE_CHILD && !zone->body);
     char *start = NULL;
 
-    if (!packs_anyway && length * GRANULE < window_size() && zone_admits(zone, length * GRANULE))
+    if (!packs_anyway && length * GRANULE < near_size() && zone_admits(zone, length * GRANULE))
         start = oct_extent_place(cluster_spot(zone, length), length, request);
     return start || zone->flags & ZONE_HOME ? start : oct_tenant_alloc(zone, request, &soiled);
 }

@@ -2,6 +2,7 @@
 #include "supply.h"
 
 #include "base/check_hooks.h"
+#include "mixed.h"
 #include "os/os.h"
 #include "segment/arena.h"
 #include "segment/record.h"
@@ -9,6 +10,9 @@
 /* Unless its step says more, a reserve doubles between these. */
 #define FIRST_RESERVE   SEGMENT_SIZE
 #define LARGEST_RESERVE (256 * KIB)
+
+/* A zone that has grown this far is likely to fill a huge page too. */
+#define EAGER_CHARGE MIB
 
 bool oct_supply_body(oct_zone *zone)
 {
@@ -31,6 +35,7 @@ struct span *oct_supply_run(oct_zone *zone, struct want *want)
     want->size = round_up(want->size, grain);
     want->or_else = round_up(want->or_else, grain);
     want->alignment = max_size(want->alignment, grain);
+    want->eager = zone->charge >= EAGER_CHARGE;
     lock_acquire(&pool->lock);
     struct span *span =
         has_pool ? oct_pool_take(pool, want) : oct_arena_take_span(this_arena(), want);
@@ -91,6 +96,12 @@ struct span *oct_supply_segment(oct_zone *zone, bool movable)
         return spare;
     }
     return zone->body->reserve || renew_reserve(zone) ? cut_from_reserve(zone) : NULL;
+}
+
+struct span *oct_supply_segment_at(oct_zone *zone, const char *start)
+{
+    return zone->body->reserve && zone->body->reserve->start == start ? cut_from_reserve(zone)
+                                                                      : NULL;
 }
 
 /* All of the page is the zone's, so a held segment in it is a spare or the reserve. */
@@ -172,6 +183,8 @@ void oct_supply_give_all(oct_zone *zone)
 
         if (span->notes)
             oct_record_free(span->notes);
+        if (is_mixed(span))
+            mixed_set_owner(span, NULL);
         pending = give_with(pending, span);
     }
     for (struct link *link = body->spares; link; link = link->next)

@@ -31,29 +31,43 @@ static char *alloc_large(oct_zone *zone, const struct request *request, size_t *
     return span->start;
 }
 
+/* A zone at its limit settles at every other call, which trays do much faster than a mixer. */
+static bool suits_mixer(const oct_zone *zone, const struct request *request)
+{
+    return ZONES_MIX && !(zone->flags & ~(ZONE_CHILD | ZONE_LANE)) && zone->limit == SIZE_MAX &&
+           request->size <= LARGEST_MIXED && request->alignment <= GRANULE;
+}
+
+/* From the sort of segment that suits the request, if the zone has begun to use that sort. */
+static char *alloc_as_before(oct_zone *zone, const struct request *request)
+{
+    size_t aligned_size = max_size(request->size, request->alignment);
+
+    if (!zone->body || zone->flags & ZONE_NO_FREE || !is_small(aligned_size))
+        return NULL;
+    if (suits_mixer(zone, request) && zone->body->mixer.segments > 0)
+        return oct_mixer_alloc(zone, granules_for(request->size));
+    if (zone_rack(zone, class_of(aligned_size), is_movable(zone, request->family))->segments > 0)
+        return oct_tray_alloc(zone, class_of(aligned_size), request);
+    return NULL;
+}
+
 static char *alloc(oct_zone *zone, const struct request *request, size_t *soiled)
 {
     size_t length = extent_length_for(zone, request->size);
     size_t aligned_size = max_size(request->size, request->alignment);
+    char *start = alloc_as_before(zone, request);
 
-    if (zone->body && is_small(aligned_size) &&
-        zone_rack(zone, class_of(aligned_size), is_movable(zone, request->family))->segments > 0 &&
-        !(zone->flags & ZONE_NO_FREE)) {
-        char *start = oct_tray_alloc(zone, class_of(aligned_size), request);
-
-        if (start)
-            return start;
-    }
-    if (zone_admits(zone, length * GRANULE)) {
-        char *start = oct_extent_place(oct_spot_plain(zone, length, request), length, request);
-
-        if (start)
-            return start;
-    }
+    if (!start && zone_admits(zone, length * GRANULE))
+        start = oct_extent_place(oct_spot_plain(zone, length, request), length, request);
+    if (start)
+        return start;
     if (zone->flags & ZONE_BUFFER || !oct_supply_body(zone))
         return NULL;
     if (!is_small(aligned_size))
         return alloc_large(zone, request, soiled);
+    if (suits_mixer(zone, request) && (start = oct_mixer_alloc(zone, length)))
+        return start;
 
     /* Close to the limit, a block may fit only if it is not rounded to its class. */
     bool must_pack = !zone_admits(zone, rounded_size(aligned_size)) &&
@@ -63,12 +77,15 @@ static char *alloc(oct_zone *zone, const struct request *request, size_t *soiled
                      : oct_tray_alloc(zone, class_of(aligned_size), request);
 }
 
-/* A no-free zone loses the old place at every move, so a packed block that is growing takes room
- * for the next steps. Returns NULL for any other. */
+/* A block that is growing takes room for the next steps, where no class would give it that: in a
+ * mixed segment, and in a no-free zone, which loses the old place at every move. Returns NULL for
+ * any other. */
 static char *alloc_roomy(oct_zone *zone, const struct request *request, size_t *soiled)
 {
-    if (!request->growing || !(zone->flags & ZONE_NO_FREE) ||
-        !(is_small(request->size) || zone->flags & ZONE_BUFFER))
+    if (!request->growing)
+        return NULL;
+    if (zone->flags & ZONE_NO_FREE ? !is_small(request->size) && !(zone->flags & ZONE_BUFFER)
+                                   : !zone->body || !suits_mixer(zone, request))
         return NULL;
 
     struct request roomy = *request;
@@ -111,6 +128,8 @@ enum finding oct_tenant_locate(struct span *span, const void *address, struct bl
 
         return oct_extent_locate(guest ? guest : span->packed, address, block);
     }
+    if (kind == KIND_MIXED)
+        return oct_mixed_locate(span, address, block);
     if (span->shift != 0) {
         size_t index = block_index(address, span->shift);
 
@@ -135,6 +154,8 @@ void oct_tenant_free(const struct block *block)
         return;
     if (block->packed) {
         oct_extent_free(block);
+    } else if (is_mixed(block->span)) {
+        oct_mixer_free(block);
     } else if (block->span->shift == 0) {
         zone_refund(zone, block->footprint);
         zone->unracked_blocks--;
@@ -173,7 +194,7 @@ bool oct_tenant_resize(const struct block *block, size_t size, bool spare)
         return true;
     if (block->packed)
         return oct_extent_resize(block, size);
-    if (block->span->shift == 0)
+    if (kind_at(block->start) == KIND_ZONE_LARGE)
         capacity = large_capacity(size);
     if (size > capacity || (capacity != block->capacity && !resize_large(block, capacity, spare)))
         return false;
@@ -186,7 +207,7 @@ void oct_tenant_tidy(oct_zone *zone)
 {
     struct range *range = range_of(zone);
 
-    oct_tray_settle_all(zone);
+    zone_settle(zone);
     oct_extent_drop_empty(zone);
     if (!range->has_spare)
         return;

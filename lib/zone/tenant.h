@@ -1,10 +1,10 @@
-/* A zone's blocks, of all three sorts: packed, in a segment of one class, or large. The caller
- * holds the zone's lock. */
+/* A zone's blocks, of all four sorts: packed, mixed, in a segment of one class, or large. The
+ * caller holds the zone's lock. */
 #ifndef OCT_TENANT_H
 #define OCT_TENANT_H
 
+#include "account.h"
 #include "extent.h"
-#include "tray.h"
 
 /* Takes a block at the frontier of a zone that is neither exact nor in a buffer, or returns false.
  */

@@ -1,6 +1,7 @@
 /* Between what a zone has at hand, its racks and its supply of segments. */
 #include "tray.h"
 
+#include "account.h"
 #include "segment/record.h"
 #include "supply.h"
 
@@ -218,8 +219,6 @@ static void settle(struct tray *tray, unsigned shift, void *context)
 
 void oct_tray_settle_all(oct_zone *zone)
 {
-    if (!zone->body)
-        return;
     each_tray(zone, settle, zone->body);
     zone->body->kept_empty = 0;
 }
@@ -246,19 +245,19 @@ size_t oct_tray_live_blocks(const oct_zone *zone)
     struct rack sum = {0};
 
     each_tray(zone, add_totals, &sum);
-    return sum.used + zone->unracked_blocks;
+    return sum.used;
 }
 
-static void subtract_at_hand(struct tray *tray, unsigned shift, void *context)
+static void add_at_hand(struct tray *tray, unsigned shift, void *context)
 {
-    *(size_t *)context -= at_hand(tray) << shift;
+    *(size_t *)context += at_hand(tray) << shift;
 }
 
-size_t oct_tray_live_bytes(const oct_zone *zone)
+size_t oct_tray_bytes_at_hand(const oct_zone *zone)
 {
-    size_t bytes = zone->charge;
+    size_t bytes = 0;
 
-    each_tray(zone, subtract_at_hand, &bytes);
+    each_tray(zone, add_at_hand, &bytes);
     return bytes;
 }
 

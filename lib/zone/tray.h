@@ -76,21 +76,13 @@ void oct_tray_give(struct span *segment, void *block);
 /* Releases an empty segment. Its tray has nothing at hand. */
 void oct_tray_release(struct span *segment);
 
-/* Returns all blocks at hand to the racks, and releases the empty segments. */
+/* Returns all blocks at hand to the racks, and releases the empty segments. The zone has a body. */
 void oct_tray_settle_all(oct_zone *zone);
-
-/* Whether the limit leaves room for `footprint` more bytes, if need be after settling. */
-static inline bool zone_admits(oct_zone *zone, size_t footprint)
-{
-    if (!zone_has_credit(zone, footprint))
-        oct_tray_settle_all(zone);
-    return zone_has_credit(zone, footprint);
-}
 
 /* The zone's segments of one class, and the blocks in them that are live. */
 struct rack oct_tray_totals(const oct_zone *zone, unsigned shift);
 
-size_t oct_tray_live_bytes(const oct_zone *zone);
+size_t oct_tray_bytes_at_hand(const oct_zone *zone);
 size_t oct_tray_live_blocks(const oct_zone *zone);
 
 /* Frees the stashes' own memory, and forgets what was at hand. */

@@ -24,12 +24,12 @@ enum zone_flag {
 
 struct oct_zone {
     struct lock *lock;
-    struct body *body;    /* or NULL */
-    struct link *extents; /* packed; new blocks are bumped from the first */
-    size_t charge; /* the bytes of the live blocks, and of those that the trays have at hand */
+    struct body *body;      /* or NULL */
+    struct link *extents;   /* packed; new blocks are bumped from the first */
+    size_t charge;          /* the bytes of the live blocks, and of those at hand: see account.h */
     size_t earlier_peak;    /* of the charge, up to the last time that it fell */
     size_t limit;           /* SIZE_MAX for none */
-    size_t unracked_blocks; /* packed and large; the racks count the others */
+    size_t unracked_blocks; /* packed and large; the racks and the mixer count the others */
     uint32_t step;
     uint16_t flags;
     bool extra_is_record;
@@ -62,6 +62,38 @@ struct tray {
     struct rack rack;
 };
 
+#define LONGEST_MIXED 64 /* granules */
+#define LARGEST_MIXED (LONGEST_MIXED * GRANULE)
+
+struct stashed {
+    char *block;
+    uint8_t *length; /* its entry in the map */
+};
+
+/* A frontier is the number of a granule times this, plus the count of blocks that it has passed: so
+ * one addition moves it and counts. */
+#define FRONTIER_STEP ((uint64_t)1 << 16)
+
+/* See mixer.h. */
+struct mixer {
+    uint64_t frontier, frontier_end; /* the second has the highest count; both are 0 for none */
+    uintptr_t lengths_origin; /* where address 0 would have its length, by the frontier's table */
+    size_t earlier_blocks;    /* see mixer_blocks */
+    size_t caution;           /* how many times the next frontier's room is halved */
+
+    /* These three go by length. */
+    struct stashed *stashes[LONGEST_MIXED + 1];
+    struct stashed *tops[LONGEST_MIXED + 1];
+    struct stashed *ends[LONGEST_MIXED + 1];
+    size_t all_places, all_bytes; /* what the stashes would come to if all were full */
+    size_t bonus;                 /* bytes that they may hold beyond the usual */
+
+    size_t segments;
+    /* Bit i is for length i + 1. A bin whose bit is set may have become empty. */
+    uint64_t stashes_in_use, bins_in_use;
+    struct link *bins[LONGEST_MIXED]; /* segments, by their `longest` less 1 */
+};
+
 #define EXTENT_BINS 10
 
 struct body {
@@ -75,6 +107,9 @@ struct body {
     /* Packed segments for placed blocks. In bin i, the longest hole is below 2^(i + 1) granules. */
     struct link *bins[EXTENT_BINS];
     struct packed *nursery; /* the one where clusters start, or NULL */
+    /* Not first: much that programs read starts a page, and a processor holds up a load behind any
+     * store to the same offset of another page. */
+    struct mixer mixer;
 };
 
 /* The body of a ZONE_RANGE. */
@@ -162,9 +197,17 @@ ALWAYS_INLINE bool zone_has_credit(const oct_zone *zone, size_t footprint)
     return LIKELY(zone->limit == SIZE_MAX) || footprint <= excess(zone->limit, zone->charge);
 }
 
+/* The room that a frontier has left. */
+ALWAYS_INLINE size_t frontier_room(const struct mixer *mixer)
+{
+    return (size_t)(mixer->frontier_end / FRONTIER_STEP - mixer->frontier / FRONTIER_STEP) *
+           GRANULE;
+}
+
 ALWAYS_INLINE size_t zone_peak(const oct_zone *zone)
 {
-    return max_size(zone->earlier_peak, zone->charge);
+    return max_size(zone->earlier_peak,
+                    excess(zone->charge, zone->body ? frontier_room(&zone->body->mixer) : 0));
 }
 
 ALWAYS_INLINE void zone_refund(oct_zone *zone, size_t footprint)

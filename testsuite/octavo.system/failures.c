@@ -116,6 +116,13 @@ static void use_zones(void)
             keep(oct_zone_malloc_near(zone, NULL, size));
         }
         grow_last(3 * MIB);
+        for (size_t size = STAMP_BYTES; size <= KIB; size += 16) {
+            keep(oct_zone_malloc(zone, size));
+
+            void *brief = oct_zone_malloc(zone, size);
+            if (got(brief))
+                oct_free(brief);
+        }
         if (got(oct_zone_malloc_group(zone, COUNT_OF(group), NULL, 200 * KIB, group)))
             keep(group[9]);
         check_kept();

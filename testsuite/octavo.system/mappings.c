@@ -143,6 +143,17 @@ static void a_small_heap_asks_for_no_huge_pages(void)
     CHECK_EQUAL(mappings_that_want_huge_pages(), 0);
 }
 
+static void a_zone_asks_for_them_once_it_has_grown(void)
+{
+    oct_zone *zone = oct_zone_create(0, 0);
+
+    for (size_t bytes = 0; bytes < 3 * MIB; bytes += 200) {
+        CHECK(oct_zone_malloc(zone, 200));
+        CHECK(bytes != 2500 * 200 || mappings_that_want_huge_pages() == 0);
+    }
+    CHECK(mappings_that_want_huge_pages() > 0);
+}
+
 static void huge_pages_can_be_turned_off(void)
 {
     CHECK_EQUAL(oct_set_option("huge_pages", "0"), 0);
@@ -249,6 +260,7 @@ int main(void)
     RUN(blocks_that_move_leave_no_trail);
     RUN(the_heap_works_at_the_limit_on_mappings);
     RUN(a_small_heap_asks_for_no_huge_pages);
+    RUN(a_zone_asks_for_them_once_it_has_grown);
     RUN(huge_pages_can_be_turned_off);
     RUN(a_heap_that_becomes_sparse_gives_up_huge_pages);
     RUN(more_than_the_machine_has_is_refused);
