@@ -2,6 +2,8 @@
  * Octavo's to report. */
 #include "debug.h"
 
+#include "table.h"
+
 #include <errno.h>
 #include <objc/zone.h>
 #include <octavo.h>
@@ -104,6 +106,7 @@ static void apply_settings(void)
     pthread_once(&once, hear_native_errors);
     oct_debug_watching =
         (level & (ZERO_FREED | CHECK_BEFORE | CHECK_AFTER)) || handler != default_handler;
+    oct_set_table_detour(debug_is_watching() ? &oct_watched_calls : NULL);
 }
 
 int malloc_debug(int new_level)

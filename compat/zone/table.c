@@ -32,7 +32,7 @@ __attribute__((cold, noinline)) static void *watched_realloc(malloc_zone_t *zone
     return oct_debug_allocated(oct_zone_realloc(native_of(zone), block, at_least_one(size)));
 }
 
-__attribute__((cold, noinline)) static void watched_free(malloc_zone_t *zone, void *address)
+static void watched_free(malloc_zone_t *zone, void *address)
 {
     oct_debug_enter();
     struct oct_block block;
@@ -45,12 +45,12 @@ __attribute__((cold, noinline)) static void watched_free(malloc_zone_t *zone, vo
     oct_debug_leave();
 }
 
-static void *table_malloc(malloc_zone_t *zone, size_t size)
+static void *watched_malloc(malloc_zone_t *zone, size_t size)
 {
-    if (debug_is_watching())
-        return watched_realloc(zone, NULL, size);
-    return oct_zone_malloc(native_of(zone), at_least_one(size));
+    return watched_realloc(zone, NULL, size);
 }
+
+const struct oct_table_detour oct_watched_calls = {watched_malloc, watched_free};
 
 static void *table_calloc(malloc_zone_t *zone, size_t count, size_t size)
 {
@@ -83,24 +83,16 @@ static void *table_realloc(malloc_zone_t *zone, void *block, size_t size)
     return oct_zone_realloc(native_of(zone), block, at_least_one(size));
 }
 
-static void table_free(malloc_zone_t *zone, void *block)
-{
-    if (debug_is_watching())
-        watched_free(zone, block);
-    else
-        oct_zone_free(native_of(zone), block);
-}
-
 static void table_free_definite_size(malloc_zone_t *zone, void *block, size_t size)
 {
     (void)size;
-    table_free(zone, block);
+    oct_table_free(zone, block);
 }
 
 static unsigned table_batch_malloc(malloc_zone_t *zone, size_t size, void **blocks, unsigned count)
 {
     for (unsigned made = 0; made < count; made++) {
-        blocks[made] = table_malloc(zone, size);
+        blocks[made] = oct_table_malloc(zone, size);
         if (!blocks[made])
             return made;
     }
@@ -110,7 +102,7 @@ static unsigned table_batch_malloc(malloc_zone_t *zone, size_t size, void **bloc
 static void table_batch_free(malloc_zone_t *zone, void **blocks, unsigned count)
 {
     for (unsigned i = 0; i < count; i++)
-        table_free(zone, blocks[i]);
+        oct_table_free(zone, blocks[i]);
 }
 
 static void table_destroy(malloc_zone_t *zone)
@@ -133,8 +125,8 @@ static size_t table_pressure_relief(malloc_zone_t *zone, size_t goal)
 
 #define TABLE(name)                                                                                \
     {                                                                                              \
-        .size = table_size, .malloc = table_malloc, .calloc = table_calloc,                        \
-        .valloc = table_valloc, .free = table_free, .realloc = table_realloc,                      \
+        .size = table_size, .malloc = oct_table_malloc, .calloc = table_calloc,                    \
+        .valloc = table_valloc, .free = oct_table_free, .realloc = table_realloc,                  \
         .destroy = table_destroy, .zone_name = (name), .batch_malloc = table_batch_malloc,         \
         .batch_free = table_batch_free, .introspect = &oct_introspection, .version = 10,           \
         .memalign = table_memalign, .free_definite_size = table_free_definite_size,                \

@@ -33,6 +33,18 @@ static void check_blocks(malloc_zone_t *zone)
     CHECK(!malloc_zone_malloc(zone, SIZE_MAX) && !malloc_zone_calloc(zone, SIZE_MAX / 2 + 2, 2));
 }
 
+/* An optimised program calls the header's inline copies, unless it goes through a pointer. */
+static void the_librarys_own_functions_do_the_same(void)
+{
+    void *(*volatile allocate)(malloc_zone_t *, size_t) = malloc_zone_malloc;
+    void (*volatile release)(malloc_zone_t *, void *) = malloc_zone_free;
+    malloc_zone_t *zone = malloc_create_zone(0, 0);
+    void *block = allocate(zone, 10);
+    CHECK(malloc_zone_from_ptr(block) == zone);
+    release(zone, block);
+    CHECK(!malloc_size(block));
+}
+
 static void only_a_live_blocks_start_has_a_size_and_a_zone(void)
 {
     check_blocks(malloc_default_zone());
@@ -184,6 +196,7 @@ static void reallocf_comes_with_stdlib(void)
 
 int main(void)
 {
+    RUN(the_librarys_own_functions_do_the_same);
     RUN(only_a_live_blocks_start_has_a_size_and_a_zone);
     RUN(a_zone_claims_no_other_address);
     RUN(aligned_blocks_are_aligned);

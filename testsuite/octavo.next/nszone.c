@@ -8,6 +8,7 @@
 
 static void blocks_belong_to_their_zone(void)
 {
+    void *(*volatile not_inlined)(NSZone *, NSUInteger) = NSZoneMalloc;
     NSZone *zones[] = {NULL, NSDefaultMallocZone(), NSCreateZone(NSPageSize(), NSPageSize(), YES),
                        NSCreateZone(0, 0, NO)};
     for (size_t z = 0; z < COUNT_OF(zones); z++) {
@@ -20,6 +21,7 @@ static void blocks_belong_to_their_zone(void)
         block = NSZoneCalloc(zones[z], 500, 100);
         CHECK(NSZoneFromPtr(block) == owner && test_is_zero(block, 50000));
         CHECK(NSZoneFromPointer(NSZoneRealloc(zones[z], NULL, 10)) == owner);
+        CHECK(NSZoneFromPointer(not_inlined(zones[z], 10)) == owner);
         CHECK(!NSZoneMalloc(zones[z], SIZE_MAX) && !NSZoneCalloc(zones[z], SIZE_MAX / 2 + 2, 2));
         CHECK(NSZoneCheck(zones[z]) == YES);
     }

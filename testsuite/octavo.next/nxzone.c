@@ -94,6 +94,20 @@ static void a_null_zone_is_the_default_one(void)
     NXZoneFree(NX_NOZONE, block);
 }
 
+/* An optimised program calls the headers' inline copies, unless it goes through a pointer. */
+static void the_librarys_own_functions_do_the_same(void)
+{
+    void *(*volatile allocate)(NXZone *, size_t) = NXZoneMalloc;
+    void (*volatile release)(NXZone *, void *) = NXZoneFree;
+    NXZone *zones[] = {NX_NOZONE, new_zone()};
+    for (size_t i = 0; i < COUNT_OF(zones); i++) {
+        void *block = allocate(zones[i], 10);
+        CHECK(NXZoneFromPtr(block) == (zones[i] ? zones[i] : NXDefaultMallocZone()));
+        release(zones[i], block);
+        CHECK_EQUAL(malloc_size(block), 0);
+    }
+}
+
 static void a_block_that_must_move_goes_to_the_named_zone(void)
 {
     NXZone *from = new_zone(), *to = new_zone();
@@ -247,6 +261,7 @@ int main(void)
     RUN(size_zero_counts_as_one);
     RUN(the_members_can_be_called);
     RUN(a_null_zone_is_the_default_one);
+    RUN(the_librarys_own_functions_do_the_same);
     RUN(a_block_that_must_move_goes_to_the_named_zone);
     RUN(a_zone_that_cannot_free_keeps_contents);
     RUN(a_merged_childs_blocks_pass_to_the_parent);

@@ -3,6 +3,7 @@
 #ifndef OCTAVO_NSZONE_H
 #define OCTAVO_NSZONE_H
 
+#include <malloc/zone_struct.h>
 #include <stddef.h>
 
 /* As in GCC's <objc/objc.h>, unless a runtime has been there first. */
@@ -43,6 +44,14 @@ void *NSZoneCalloc(NSZone *zone, NSUInteger count, NSUInteger size);
 /* A block stays in the zone that holds it. */
 void *NSZoneRealloc(NSZone *zone, void *block, NSUInteger size);
 void NSZoneFree(NSZone *zone, void *block);
+
+#ifdef OCTAVO_INLINE
+OCTAVO_INLINE void *NSZoneMalloc(NSZone *zone, NSUInteger size)
+{
+    malloc_zone_t *table = (malloc_zone_t *)(void *)(zone ? zone : NSDefaultMallocZone());
+    return (table->malloc)(table, size);
+}
+#endif
 
 /* Two names for the zone that holds an address, or NULL. */
 NSZone *NSZoneFromPointer(const void *address);

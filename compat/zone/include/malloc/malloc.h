@@ -25,6 +25,18 @@ void *malloc_zone_memalign(malloc_zone_t *zone, size_t alignment, size_t size);
 void *malloc_zone_realloc(malloc_zone_t *zone, void *block, size_t size);
 void malloc_zone_free(malloc_zone_t *zone, void *block);
 
+#ifdef OCTAVO_INLINE
+OCTAVO_INLINE void *malloc_zone_malloc(malloc_zone_t *zone, size_t size)
+{
+    return (zone->malloc)(zone, size);
+}
+
+OCTAVO_INLINE void malloc_zone_free(malloc_zone_t *zone, void *block)
+{
+    (zone->free)(zone, block);
+}
+#endif
+
 /* Returns how many blocks it made. */
 unsigned malloc_zone_batch_malloc(malloc_zone_t *zone, size_t size, void **blocks, unsigned count);
 void malloc_zone_batch_free(malloc_zone_t *zone, void **blocks, unsigned count);

@@ -1,40 +1,13 @@
-/* What NeXTSTEP's and Darwin's zones share: the table of functions that stands for a zone. */
+/* What NeXTSTEP's and Darwin's zones share: the table, and two questions on sizes. */
 #ifndef OCTAVO_ZONE_TABLE_H
 #define OCTAVO_ZONE_TABLE_H
 
 #include <mach/mach_types.h>
+#include <malloc/zone_struct.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-typedef struct _malloc_zone_t malloc_zone_t;
-
-struct _malloc_zone_t {
-    void *reserved1;
-    void *reserved2;
-    /* Returns 0 for "not mine", and must survive any address. */
-    size_t (*size)(malloc_zone_t *zone, const void *block);
-    void *(*malloc)(malloc_zone_t *zone, size_t size);
-    void *(*calloc)(malloc_zone_t *zone, size_t count, size_t size);
-    void *(*valloc)(malloc_zone_t *zone, size_t size);
-    void (*free)(malloc_zone_t *zone, void *block);
-    void *(*realloc)(malloc_zone_t *zone, void *block, size_t size);
-    void (*destroy)(malloc_zone_t *zone);
-
-    /* The rest may be null. */
-    const char *zone_name;
-    unsigned (*batch_malloc)(malloc_zone_t *zone, size_t size, void **blocks, unsigned count);
-    void (*batch_free)(malloc_zone_t *zone, void **blocks, unsigned count);
-    struct malloc_introspection_t *introspect;
-    unsigned version;
-
-    /* These exist from versions 5, 6, 8 and 10. */
-    void *(*memalign)(malloc_zone_t *zone, size_t alignment, size_t size);
-    void (*free_definite_size)(malloc_zone_t *zone, void *block, size_t size);
-    size_t (*pressure_relief)(malloc_zone_t *zone, size_t goal);
-    boolean_t (*claimed_address)(malloc_zone_t *zone, void *address);
-};
 
 /* The usable size of a live block of any zone; 0 for any other address. */
 size_t malloc_size(const void *block);

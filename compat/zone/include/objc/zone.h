@@ -38,6 +38,20 @@ void *NXZoneCalloc(NXZone *zone, size_t count, size_t size);
 void *NXZoneRealloc(NXZone *zone, void *block, size_t size);
 void NXZoneFree(NXZone *zone, void *block);
 
+#ifdef OCTAVO_INLINE
+OCTAVO_INLINE void *NXZoneMalloc(NXZone *zone, size_t size)
+{
+    zone = zone ? zone : NXDefaultMallocZone();
+    return (zone->malloc)(zone, size);
+}
+
+OCTAVO_INLINE void NXZoneFree(NXZone *zone, void *block)
+{
+    zone = zone ? zone : NXDefaultMallocZone();
+    (zone->free)(zone, block);
+}
+#endif
+
 /* Two names for the zone that holds an address, or NX_NOZONE. */
 NXZone *NXZoneFromPtr(const void *address);
 NXZone *NXZoneFromPointer(const void *address);
