@@ -70,6 +70,37 @@ static size_t churn_private(struct job job)
     return churn_in(job, create_zones(job.zones));
 }
 
+/* Over and over, frees `count` of a zone's blocks and then replaces them. They are taken at an odd
+   step, which visits each of a power of two once. */
+static inline size_t refill(struct job job, size_t count, bool scattered)
+{
+    zone *home = zone_create(true);
+    void **blocks = heap_calloc(job.live, sizeof *blocks);
+    for (size_t i = 0; i < job.live; i++)
+        blocks[i] = make_block_in(&job, home);
+
+    size_t done = 0;
+    for (; done < job.ops; done += count) {
+        size_t step = scattered ? random_bits(&job) | 1 : 1;
+        size_t first = scattered ? random_bits(&job) : 0;
+        for (size_t i = 0; i < count; i++)
+            zone_free(home, blocks[(first + i * step) & (job.live - 1)]);
+        for (size_t i = 0; i < count; i++)
+            blocks[(first + i * step) & (job.live - 1)] = make_block_in(&job, home);
+    }
+    return done;
+}
+
+static size_t refill_all(struct job job)
+{
+    return refill(job, job.live, false);
+}
+
+static size_t refill_half(struct job job)
+{
+    return refill(job, job.live / 2, true);
+}
+
 struct sharer {
     struct job job;
     zone **zones;
@@ -97,6 +128,8 @@ const struct kernel kernels[] = {
     {"cycle-no-free", cycle_no_free},
     {"churn", churn_private},
     {"churn-shared", churn_shared},
+    {"refill-all", refill_all},
+    {"refill-half", refill_half},
     {NULL, NULL},
 };
 
