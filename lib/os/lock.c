@@ -6,9 +6,7 @@
 #define LONGEST_PAUSE 4096 /* turns of an empty loop: a microsecond or two */
 #define MOST_PATIENCE 65536
 
-/* In attempts: the first that sleeps, and a wait of a few milliseconds. */
-#define SHORTEST_SLEEP 11
-#define LONG_WAIT      24
+#define LONG_WAIT 24 /* attempts: a few milliseconds */
 
 /* The pauses double. A waiter that kept reading the lock would slow its holder, and a contended
  * lock gets more done if each thread has it for a burst. */
@@ -45,7 +43,7 @@ void oct_lock_wait(struct lock *lock)
             break;
     }
     while (!try_to_take(lock))
-        back_off(SHORTEST_SLEEP);
+        oct_os_yield(FIRST_SLEEP);
     POKE(lock->reserved, false);
 }
 

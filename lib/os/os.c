@@ -277,7 +277,7 @@ void oct_os_yield(unsigned attempts)
 {
     long seconds_and_nanoseconds[2] = {0, 20000L * (long)min_size(attempts, 100)};
 
-    if (attempts < 4)
+    if (attempts < FIRST_SLEEP)
         kernel(SYS_sched_yield, 0, 0, 0, 0, 0);
     else
         kernel(SYS_nanosleep, (uintptr_t)seconds_and_nanoseconds, 0, 0, 0, 0);

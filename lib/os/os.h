@@ -51,7 +51,8 @@ bool oct_os_has_barrier(void);
 /* Makes every running thread of the process pass a memory barrier. */
 void oct_os_barrier(void);
 
-/* Lets other threads run: for longer as `attempts` grows. */
+/* Lets other threads run. From FIRST_SLEEP on it sleeps, for longer as `attempts` grows. */
+#define FIRST_SLEEP 4
 void oct_os_yield(unsigned attempts);
 
 /* Keeps a way to standard error for oct_os_write, since many programs close it as they exit. */

@@ -250,10 +250,14 @@ static void decay_bonus(struct retention *retention, size_t idle)
     call_for_a_round();
 }
 
-size_t oct_resident_room(const struct pool *pool)
+void oct_resident_watch_bonus(const struct pool *pool)
 {
     if (pool->retention.bonus > 0)
         call_for_a_round();
+}
+
+size_t oct_resident_room(const struct pool *pool)
+{
     return excess(share_of(BASE_ALLOWANCE) + pool->retention.bonus, pool_idle(pool));
 }
 

@@ -27,7 +27,11 @@ static inline void resident_note_use(struct pool *pool)
 /* Accounts for the end of a pool. */
 void oct_resident_forget(struct pool *pool);
 
-/* How much more the pool could keep idle without giving any back. */
+/* Call on keeping memory beside the pool, with no review: a later round will let its bonus decay.
+ */
+void oct_resident_watch_bonus(const struct pool *pool);
+
+/* How much more the pool could keep idle without giving any back, even if it had nothing in use. */
 size_t oct_resident_room(const struct pool *pool);
 
 /* Lets the pool's bonus decay, and gives back what is over its allowance. */

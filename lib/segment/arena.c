@@ -69,10 +69,16 @@ static void merge_and_relax(struct arena *arena)
 
 struct span *oct_arena_take_span(struct arena *arena, struct want *want)
 {
-    if (UNLIKELY(arena->returned.first) &&
-        !oct_run_best_fit(&arena->pool, SHELF_DIRTY, want->size,
-                          max_size(want->alignment, SEGMENT_SIZE)))
+    if (UNLIKELY(arena->returned.first)) {
+        bool only_dirty = want->only_dirty;
+
+        want->only_dirty = true;
+        struct span *span = oct_pool_take(&arena->pool, want);
+        want->only_dirty = only_dirty;
+        if (span)
+            return span;
         merge_returned(arena);
+    }
     return oct_pool_take(&arena->pool, want);
 }
 
@@ -305,6 +311,7 @@ bool oct_arena_return(struct parcel parcel)
     parcel.last->next = returned->first;
     *returned = (struct parcel){.first = parcel.first, .bytes = returned->bytes + parcel.bytes};
     POKE(arena->has_returned, true);
+    oct_resident_watch_bonus(&arena->pool);
 
     size_t least_room = arena == this_arena() ? 0 : RETURNED_BYTES;
     bool kept = returned->bytes <= max_size(oct_resident_room(&arena->pool), least_room);

@@ -85,13 +85,16 @@ void oct_lane_heed_limit(oct_zone *zone)
     each_lane(zone, heed_limit, NULL);
 }
 
-void oct_lane_end_each(oct_zone *zone, void (*end)(oct_zone *lane))
+static void end_lane(oct_zone *lane, void *end)
+{
+    (*(lane_ender **)end)(lane);
+}
+
+void oct_lane_end_each(oct_zone *zone, lane_ender *end)
 {
     struct lanes *lanes = lanes_of(zone);
 
-    for (size_t arena = 0; arena < MAX_ARENAS; arena++)
-        if (PEEK(lanes->of[arena]))
-            end(PEEK(lanes->of[arena]));
+    each_lane(zone, end_lane, (void *)&end);
     POKE(zone->lanes, NULL);
     oct_record_free(lanes);
 }

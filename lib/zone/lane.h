@@ -43,9 +43,10 @@ void oct_lane_heed_limit(oct_zone *zone);
 
 /* Destroys or merges each lane. The caller holds the zone's lock, and no other thread is in a call
  * that names it. */
-void oct_lane_end_each(oct_zone *zone, void (*end)(oct_zone *lane));
+typedef void lane_ender(oct_zone *lane);
+void oct_lane_end_each(oct_zone *zone, lane_ender *end);
 
-ALWAYS_INLINE void lanes_end(oct_zone *zone, void (*end)(oct_zone *lane))
+ALWAYS_INLINE void lanes_end(oct_zone *zone, lane_ender *end)
 {
     if (UNLIKELY(lanes_of(zone)))
         oct_lane_end_each(zone, end);

@@ -3,7 +3,6 @@
 #include "bench.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     WIDTH = 640,
@@ -18,9 +17,8 @@ enum {
 
 static bool has_bar(const struct table *table, size_t column)
 {
-    bool is_of_octavo = strcmp(table->contenders[0]->name, "idle") != 0;
-    return table->view == RATIOS && is_of_octavo && table->contenders[column]->is_peer &&
-           !isnan(mean_speed_ratio(table, column));
+    return table->view == RATIOS && !table->contenders[0]->is_peer &&
+           table->contenders[column]->is_peer && !isnan(mean_speed_ratio(table, column));
 }
 
 static int count_bars(const struct table *table)

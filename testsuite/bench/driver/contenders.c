@@ -54,7 +54,7 @@ static struct contender contenders[2 * MAX_CONTENDERS] = {
     {"nx", nextstep, OCTAVO_LIBRARY, NULL, false},
     {"ns", openstep, OCTAVO_LIBRARY, NULL, false},
     {"darwin", darwin, OCTAVO_LIBRARY, NULL, false},
-    {"idle", plain, BENCH_DIRECTORY "/.libs/idle.so", NULL, false},
+    {"idle", plain, BENCH_DIRECTORY "/.libs/idle.so", NULL, true},
     {"rounded", plain, ROUNDING_SHIM ":" PEERS "libmimalloc.so.3", NULL, false},
     {"glibc", plain, "", "/libc.so.6", true},
     {"obstack", obstack, "", "/libc.so.6", true},
