@@ -7,15 +7,8 @@
 
 static bool find_live(oct_zone *zone, const void *address, struct oct_block *result)
 {
-    if (OCT_CHECKING)
-        return oct_checked_block_at(zone, address, result);
-
-    struct block block;
-
-    if (oct_block_find(zone, address, &block) > FOUND_INSIDE || oct_block_is_cached(&block))
-        return false;
-    *result = oct_block_describe(&block);
-    return true;
+    return OCT_CHECKING ? oct_checked_block_at(zone, address, result)
+                        : oct_block_look_up(zone, address, result);
 }
 
 int oct_block_at(const void *address, struct oct_block *block)

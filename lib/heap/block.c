@@ -51,7 +51,7 @@ enum finding oct_block_find(oct_zone *zone, const void *address, struct block *b
     return finding;
 }
 
-bool oct_block_is_cached(const struct block *block)
+static bool is_cached(const struct block *block)
 {
     unsigned shift = kind_at(block->start);
     struct block again;
@@ -61,6 +61,22 @@ bool oct_block_is_cached(const struct block *block)
     oct_arena_drain_class(shift);
     return oct_cache_holds(block->start, shift) ||
            oct_block_find(NULL, block->start, &again) != FOUND_LIVE;
+}
+
+/* The block need not be the caller's, so its zone and its note may go as soon as the lock does. */
+bool oct_block_look_up(oct_zone *zone, const void *address, struct oct_block *result)
+{
+    struct block block;
+    enum finding finding;
+    struct lock *lock = oct_block_lock(zone, address, &block, &finding);
+    struct oct_block found =
+        finding <= FOUND_INSIDE ? oct_block_describe(&block) : (struct oct_block){0};
+
+    lock_switch(lock, NULL);
+    if (!found.start || is_cached(&block))
+        return false;
+    *result = found;
+    return true;
 }
 
 enum finding oct_block_free(oct_zone *zone, void *address)

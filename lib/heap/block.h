@@ -29,9 +29,9 @@ struct lock *oct_block_lock(oct_zone *zone, const void *address, struct block *b
 /* The same, with the lock released. A block in a stack or a depot counts as live. */
 enum finding oct_block_find(oct_zone *zone, const void *address, struct block *block);
 
-/* Whether a block that oct_block_find calls live is in this thread's stack or in a depot. Slower.
- */
-bool oct_block_is_cached(const struct block *block);
+/* Describes the live block that holds `address`, or returns false. Slower, for a block in this
+ * thread's stack or in a depot does not count. */
+bool oct_block_look_up(oct_zone *zone, const void *address, struct oct_block *result);
 
 /* Frees the block that starts at `address` and returns FOUND_LIVE, or changes nothing. */
 enum finding oct_block_free(oct_zone *zone, void *address);

@@ -94,11 +94,14 @@ static void look_ups_outlive_a_contiguous_zone(void)
 {
     crowd_start(4, look_up_the_doomed);
     for (size_t i = test_scaled(3000); i > 0; i--) {
-        oct_zone *zone = oct_zone_create_with(&(struct oct_zone_config){.capacity = MIB});
+        oct_zone *zone = oct_zone_create_with(
+            &(struct oct_zone_config){.capacity = MIB, .flags = i % 2 ? OCT_ZONE_EXACT : 0});
         char *block = zone ? oct_zone_malloc(zone, 100 * KIB) : NULL;
 
         CHECK(block);
         doomed = block;
+        if (i % 16 < 2)
+            usleep(100); /* so that some look-ups find it */
         oct_zone_destroy(zone);
     }
     crowd_join();
