@@ -38,44 +38,4 @@ ALWAYS_INLINE void quick_unlock(bool locking, struct lock *lock)
         favour_leave(lock);
 }
 
-ALWAYS_INLINE bool stash_in_mixer(void *address)
-{
-    struct length_table *table = ZONES_MIX ? length_table_of(address) : NULL;
-
-    return LIKELY(table) && mixer_stash(table, address);
-}
-
-ALWAYS_INLINE bool stash_in_tray(void *address)
-{
-    struct slots slot;
-
-    if (UNLIKELY(own_kind_at(address) != KIND_ZONE_SEGMENT))
-        return false;
-
-    struct span *segment = own_span_at(address);
-    return LIKELY(!segment->notes) && segment_slot(segment, address, false, &slot) &&
-           tray_stash(segment->tray, slot, false);
-}
-
-/* A no-free zone has no stashes, so its blocks are left to the slow path. */
-ALWAYS_INLINE bool zone_quick_free(bool locking, void *address)
-{
-    if (!locking)
-        return LIKELY(stash_in_mixer(address)) || stash_in_tray(address);
-
-    size_t kind = own_kind_at(address);
-    if (UNLIKELY(kind != KIND_MIXED && kind != KIND_ZONE_SEGMENT))
-        return false;
-
-    struct span *segment = own_span_at(address);
-    struct lock *guard = PEEK(segment->guard);
-    if (UNLIKELY(!guard || is_seal(guard) || !favour_enter(guard)))
-        return false;
-
-    bool done = LIKELY(PEEK(segment->guard) == guard) &&
-                (kind == KIND_MIXED ? stash_in_mixer(address) : stash_in_tray(address));
-    favour_leave(guard);
-    return done;
-}
-
 #endif

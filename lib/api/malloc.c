@@ -6,6 +6,7 @@
 #include "os/os.h"
 #include "quick.h"
 #include "segment/large.h"
+#include "zone_quick.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
 /* The public calls that allocate and free in a zone. */
 #include "api.h"
 #include "quick.h"
-#include "zone/lane.h"
+#include "zone_quick.h"
 
 ALWAYS_INLINE void *alloc(oct_zone *zone, const struct request *request)
 {
@@ -15,42 +15,7 @@ NO_INLINE static void *malloc_slowly(oct_zone *zone, size_t size)
     return is_default_zone(zone) ? oct_malloc(size) : alloc(zone, &(struct request){.size = size});
 }
 
-#define SLOW_KINDS (ZONE_HOME | ZONE_EXACT | ZONE_BUFFER)
-
-/* The mixer of a zone that does not mix has nothing at hand, so its kind is not tested first. */
-ALWAYS_INLINE bool take_at_hand(oct_zone *zone, size_t size, void **block)
-{
-    struct slots taken;
-
-    if (ZONES_MIX && LIKELY(size - 1 < LARGEST_MIXED) && LIKELY(zone->body) &&
-        LIKELY(mixer_take(&zone->body->mixer, (size + GRANULE - 1) / GRANULE, block)))
-        return true;
-    if (UNLIKELY(zone->flags & SLOW_KINDS || !is_small(size)))
-        return false;
-    if (zone->body && tray_take(zone_tray(zone, class_of(size), false), class_of(size), &taken)) {
-        *block = taken.block;
-        return true;
-    }
-    return zone->extents && (zone->flags & (ZONE_CHILD | ZONE_NO_FREE)) != ZONE_CHILD &&
-           tenant_from_frontier(zone, size, block);
-}
-
-/* Takes a small block that is at hand or at a frontier, or returns false. */
-ALWAYS_INLINE bool zone_quick_malloc(bool locking, oct_zone *zone, size_t size, void **block)
-{
-    if (UNLIKELY(!zone || (locking && zone->flags & SLOW_KINDS)))
-        return false;
-    if (locking)
-        zone = this_lane(zone);
-    if (UNLIKELY(!quick_lock(locking, zone->lock)))
-        return false;
-
-    bool done = take_at_hand(zone, size, block);
-    quick_unlock(locking, zone->lock);
-    return done;
-}
-
-ALWAYS_INLINE void *zone_malloc(oct_zone *zone, size_t size)
+void *oct_zone_malloc(oct_zone *zone, size_t size)
 {
     if (OCT_CHECKING)
         return alloc(zone, &(struct request){.size = size});
@@ -59,11 +24,6 @@ ALWAYS_INLINE void *zone_malloc(oct_zone *zone, size_t size)
 
     return LIKELY(QUICKLY(zone_quick_malloc, zone, size, &block)) ? block
                                                                   : malloc_slowly(zone, size);
-}
-
-void *oct_zone_malloc(oct_zone *zone, size_t size)
-{
-    return zone_malloc(zone, size);
 }
 
 void *oct_zone_calloc(oct_zone *zone, size_t count, size_t size)
@@ -104,51 +64,12 @@ NO_INLINE static void free_slowly(oct_zone *zone, void *block)
     free_unchecked(block, zone);
 }
 
-ALWAYS_INLINE void zone_free(oct_zone *zone, void *block)
+void oct_zone_free(oct_zone *zone, void *block)
 {
     if (OCT_CHECKING)
         oct_checked_zone_free(zone, block, THIS_CALL("a zone's free"));
     else if (UNLIKELY(!QUICKLY(zone_quick_free, block)))
         free_slowly(zone, block);
-}
-
-void oct_zone_free(oct_zone *zone, void *block)
-{
-    zone_free(zone, block);
-}
-
-static _Atomic(const struct oct_table_detour *) table_detour;
-
-void oct_set_table_detour(const struct oct_table_detour *detour)
-{
-    atomic_store(&table_detour, detour);
-}
-
-ALWAYS_INLINE oct_zone *zone_of_table(struct _malloc_zone_t *table)
-{
-    return *(void **)table;
-}
-
-/* Only the checking build would give a block of no bytes, which Darwin takes for "not mine". */
-void *oct_table_malloc(struct _malloc_zone_t *table, size_t size)
-{
-    const struct oct_table_detour *detour =
-        atomic_load_explicit(&table_detour, memory_order_acquire);
-
-    if (UNLIKELY(detour))
-        return detour->allocate(table, size);
-    return zone_malloc(zone_of_table(table), OCT_CHECKING ? max_size(size, 1) : size);
-}
-
-void oct_table_free(struct _malloc_zone_t *table, void *block)
-{
-    const struct oct_table_detour *detour =
-        atomic_load_explicit(&table_detour, memory_order_acquire);
-
-    if (UNLIKELY(detour))
-        detour->release(table, block);
-    else
-        zone_free(zone_of_table(table), block);
 }
 
 void *oct_zone_malloc_near(oct_zone *zone, const void *neighbour, size_t size)

@@ -1,0 +1,53 @@
+/* The two calls that stand in a legacy zone's table of functions. */
+#include "zone_quick.h"
+
+static _Atomic(const struct oct_table_detour *) current_detour;
+
+/* Leads to a flag that is set while there is neither a detour nor a second thread, so that one test
+ * serves for both. */
+static _Atomic(const char *) is_direct = SINGLE_THREADED_FLAG;
+
+void oct_set_table_detour(const struct oct_table_detour *detour)
+{
+    atomic_store(&current_detour, detour);
+    atomic_store(&is_direct, detour ? "" : SINGLE_THREADED_FLAG);
+}
+
+ALWAYS_INLINE oct_zone *zone_of_table(const struct _malloc_zone_t *table)
+{
+    return *(void *const *)table;
+}
+
+NO_INLINE static void *malloc_slowly(struct _malloc_zone_t *table, size_t size)
+{
+    const struct oct_table_detour *detour = atomic_load(&current_detour);
+
+    return detour ? detour->allocate(table, size)
+                  : oct_zone_malloc(zone_of_table(table), max_size(size, 1));
+}
+
+void *oct_table_malloc(struct _malloc_zone_t *table, size_t size)
+{
+    void *block;
+
+    if (!OCT_CHECKING && LIKELY(*PEEK(is_direct)) &&
+        LIKELY(zone_quick_malloc(false, zone_of_table(table), size, &block)))
+        return block;
+    return malloc_slowly(table, size);
+}
+
+NO_INLINE static void free_slowly(struct _malloc_zone_t *table, void *block)
+{
+    const struct oct_table_detour *detour = atomic_load(&current_detour);
+
+    if (detour)
+        detour->release(table, block);
+    else
+        oct_zone_free(zone_of_table(table), block);
+}
+
+void oct_table_free(struct _malloc_zone_t *table, void *block)
+{
+    if (OCT_CHECKING || UNLIKELY(!*PEEK(is_direct)) || UNLIKELY(!zone_quick_free(false, block)))
+        free_slowly(table, block);
+}

@@ -1,0 +1,83 @@
+/* The quick paths of allocating and freeing in a zone; see QUICKLY. */
+#ifndef OCT_ZONE_QUICK_H
+#define OCT_ZONE_QUICK_H
+
+#include "api.h"
+#include "zone/lane.h"
+
+#define SLOW_KINDS (ZONE_HOME | ZONE_EXACT | ZONE_BUFFER)
+
+/* The mixer of a zone that does not mix has nothing at hand, so its kind is not tested first. */
+ALWAYS_INLINE bool take_at_hand(oct_zone *zone, size_t size, void **block)
+{
+    struct slots taken;
+
+    if (ZONES_MIX && LIKELY(size - 1 < LARGEST_MIXED) && LIKELY(zone->body) &&
+        LIKELY(mixer_take(&zone->body->mixer, (size + GRANULE - 1) / GRANULE, block)))
+        return true;
+    if (UNLIKELY(zone->flags & SLOW_KINDS || !is_small(size)))
+        return false;
+    if (zone->body && tray_take(zone_tray(zone, class_of(size), false), class_of(size), &taken)) {
+        *block = taken.block;
+        return true;
+    }
+    return zone->extents && (zone->flags & (ZONE_CHILD | ZONE_NO_FREE)) != ZONE_CHILD &&
+           tenant_from_frontier(zone, size, block);
+}
+
+/* Takes a small block that is at hand or at a frontier, or returns false. */
+ALWAYS_INLINE bool zone_quick_malloc(bool locking, oct_zone *zone, size_t size, void **block)
+{
+    if (UNLIKELY(!zone || (locking && zone->flags & SLOW_KINDS)))
+        return false;
+    if (locking)
+        zone = this_lane(zone);
+    if (UNLIKELY(!quick_lock(locking, zone->lock)))
+        return false;
+
+    bool done = take_at_hand(zone, size, block);
+    quick_unlock(locking, zone->lock);
+    return done;
+}
+
+ALWAYS_INLINE bool stash_in_mixer(void *address)
+{
+    struct length_table *table = ZONES_MIX ? length_table_of(address) : NULL;
+
+    return LIKELY(table) && mixer_stash(table, address);
+}
+
+ALWAYS_INLINE bool stash_in_tray(void *address)
+{
+    struct slots slot;
+
+    if (UNLIKELY(own_kind_at(address) != KIND_ZONE_SEGMENT))
+        return false;
+
+    struct span *segment = own_span_at(address);
+    return LIKELY(!segment->notes) && segment_slot(segment, address, false, &slot) &&
+           tray_stash(segment->tray, slot, false);
+}
+
+/* A no-free zone has no stashes, so its blocks are left to the slow path. */
+ALWAYS_INLINE bool zone_quick_free(bool locking, void *address)
+{
+    if (!locking)
+        return LIKELY(stash_in_mixer(address)) || stash_in_tray(address);
+
+    size_t kind = own_kind_at(address);
+    if (UNLIKELY(kind != KIND_MIXED && kind != KIND_ZONE_SEGMENT))
+        return false;
+
+    struct span *segment = own_span_at(address);
+    struct lock *guard = PEEK(segment->guard);
+    if (UNLIKELY(!guard || is_seal(guard) || !favour_enter(guard)))
+        return false;
+
+    bool done = LIKELY(PEEK(segment->guard) == guard) &&
+                (kind == KIND_MIXED ? stash_in_mixer(address) : stash_in_tray(address));
+    favour_leave(guard);
+    return done;
+}
+
+#endif
