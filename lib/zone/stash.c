@@ -11,7 +11,9 @@
 #define LEAST_SLACK 32
 #define MOST_SLACK  128
 
-#define MOST_STASHED (4 * MIB) /* without a bonus */
+/* Full stashes may come to the zone's size plus the first, up to the second plus a bonus. */
+#define LEAST_STASHED MIB
+#define MOST_STASHED  (4 * MIB)
 
 #define MOST_SEARCHED 256 /* more blocks than this are flushed, so as not to be searched again */
 
@@ -28,7 +30,7 @@ static bool can_afford(const oct_zone *zone, size_t places, size_t bytes)
 
     return mixer->segments <= slack(mixer) ||
            (places + mixer->segments <= mixer_blocks(mixer) + slack(mixer) &&
-            bytes <= min_size(MIB + zone->charge, MOST_STASHED + mixer->bonus));
+            bytes <= min_size(LEAST_STASHED + zone->charge, MOST_STASHED + mixer->bonus));
 }
 
 bool oct_stash_widen(oct_zone *zone, size_t length)

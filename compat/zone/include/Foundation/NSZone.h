@@ -45,11 +45,11 @@ void *NSZoneCalloc(NSZone *zone, NSUInteger count, NSUInteger size);
 void *NSZoneRealloc(NSZone *zone, void *block, NSUInteger size);
 void NSZoneFree(NSZone *zone, void *block);
 
-#ifdef OCTAVO_INLINE
+#if defined OCTAVO_INLINE && !defined malloc && !defined free
 OCTAVO_INLINE void *NSZoneMalloc(NSZone *zone, NSUInteger size)
 {
-    malloc_zone_t *table = (malloc_zone_t *)(void *)(zone ? zone : NSDefaultMallocZone());
-    return (table->malloc)(table, size);
+    malloc_zone_t *oct_table = (malloc_zone_t *)(void *)(zone ? zone : NSDefaultMallocZone());
+    return oct_table->malloc(oct_table, size);
 }
 #endif
 

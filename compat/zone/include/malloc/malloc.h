@@ -25,15 +25,15 @@ void *malloc_zone_memalign(malloc_zone_t *zone, size_t alignment, size_t size);
 void *malloc_zone_realloc(malloc_zone_t *zone, void *block, size_t size);
 void malloc_zone_free(malloc_zone_t *zone, void *block);
 
-#ifdef OCTAVO_INLINE
+#if defined OCTAVO_INLINE && !defined malloc && !defined free
 OCTAVO_INLINE void *malloc_zone_malloc(malloc_zone_t *zone, size_t size)
 {
-    return (zone->malloc)(zone, size);
+    return zone->malloc(zone, size);
 }
 
 OCTAVO_INLINE void malloc_zone_free(malloc_zone_t *zone, void *block)
 {
-    (zone->free)(zone, block);
+    zone->free(zone, block);
 }
 #endif
 

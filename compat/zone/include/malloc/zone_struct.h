@@ -5,8 +5,9 @@
 #include <stddef.h>
 
 /* Marks a copy of a library function for the optimiser, so that a program calls the table's member
- * with no jump between, as it did through NeXTSTEP's macros. */
-#if defined __GNUC__ && defined __OPTIMIZE__
+ * with no jump between, as it did through NeXTSTEP's macros. There are no such copies where a
+ * macro of the program's may have renamed the member. */
+#if defined __GNUC__ && defined __OPTIMIZE__ && !defined malloc && !defined free
 #define OCTAVO_INLINE extern __inline__ __attribute__((__gnu_inline__))
 #endif
 

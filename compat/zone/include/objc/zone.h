@@ -38,17 +38,17 @@ void *NXZoneCalloc(NXZone *zone, size_t count, size_t size);
 void *NXZoneRealloc(NXZone *zone, void *block, size_t size);
 void NXZoneFree(NXZone *zone, void *block);
 
-#ifdef OCTAVO_INLINE
+#if defined OCTAVO_INLINE && !defined malloc && !defined free
 OCTAVO_INLINE void *NXZoneMalloc(NXZone *zone, size_t size)
 {
     zone = zone ? zone : NXDefaultMallocZone();
-    return (zone->malloc)(zone, size);
+    return zone->malloc(zone, size);
 }
 
 OCTAVO_INLINE void NXZoneFree(NXZone *zone, void *block)
 {
     zone = zone ? zone : NXDefaultMallocZone();
-    (zone->free)(zone, block);
+    zone->free(zone, block);
 }
 #endif
 
