@@ -8,7 +8,12 @@
  * with no jump between, as it did through NeXTSTEP's macros. There are no such copies where a
  * macro of the program's may have renamed the member. */
 #if defined __GNUC__ && defined __OPTIMIZE__ && !defined malloc && !defined free
+#ifdef __clang__
+/* With lines of its own, a copy can hide its caller from addr2line. */
+#define OCTAVO_INLINE extern __inline__ __attribute__((__gnu_inline__, __nodebug__))
+#else
 #define OCTAVO_INLINE extern __inline__ __attribute__((__gnu_inline__))
+#endif
 #endif
 
 #ifdef __cplusplus
