@@ -294,7 +294,9 @@ static void the_records_of_a_destroyed_zone_are_given_back(void)
         CHECK(oct_zone_malloc(zone, LARGEST_MIXED));
     oct_zone_destroy(zone);
     oct_malloc_trim(0);
-    CHECK_AT_MOST(test_resident_bytes(), before + 2 * MIB);
+
+    /* The lengths came to 8M, in 32 tables whose first and last pages may stay. */
+    CHECK_AT_MOST(test_resident_bytes(), before + MIB + 64 * oct_page_size());
 }
 
 /* Tables of lengths cover 4M each, and are hashed by their addresses modulo this. */
