@@ -18,7 +18,7 @@ ALWAYS_INLINE oct_zone *zone_of_table(const struct _malloc_zone_t *table)
     return *(void *const *)table;
 }
 
-NO_INLINE static void *malloc_slowly(struct _malloc_zone_t *table, size_t size)
+NO_INLINE static void *malloc_indirectly(struct _malloc_zone_t *table, size_t size)
 {
     const struct oct_table_detour *detour = atomic_load(&current_detour);
 
@@ -28,15 +28,17 @@ NO_INLINE static void *malloc_slowly(struct _malloc_zone_t *table, size_t size)
 
 void *oct_table_malloc(struct _malloc_zone_t *table, size_t size)
 {
-    void *block;
+    if (OCT_CHECKING || UNLIKELY(!*PEEK(is_direct)))
+        return malloc_indirectly(table, size);
 
-    if (!OCT_CHECKING && LIKELY(*PEEK(is_direct)) &&
-        LIKELY(zone_quick_malloc(false, zone_of_table(table), size, &block)))
-        return block;
-    return malloc_slowly(table, size);
+    oct_zone *zone = zone_of_table(table);
+    void *block;
+    return LIKELY(zone_quick_malloc(false, zone, size, &block))
+               ? block
+               : oct_zone_malloc_slowly(zone, size);
 }
 
-NO_INLINE static void free_slowly(struct _malloc_zone_t *table, void *block)
+NO_INLINE static void free_indirectly(struct _malloc_zone_t *table, void *block)
 {
     const struct oct_table_detour *detour = atomic_load(&current_detour);
 
@@ -48,6 +50,8 @@ NO_INLINE static void free_slowly(struct _malloc_zone_t *table, void *block)
 
 void oct_table_free(struct _malloc_zone_t *table, void *block)
 {
-    if (OCT_CHECKING || UNLIKELY(!*PEEK(is_direct)) || UNLIKELY(!zone_quick_free(false, block)))
-        free_slowly(table, block);
+    if (OCT_CHECKING || UNLIKELY(!*PEEK(is_direct)))
+        free_indirectly(table, block);
+    else if (UNLIKELY(!zone_quick_free(false, block)))
+        oct_zone_free_slowly(zone_of_table(table), block);
 }

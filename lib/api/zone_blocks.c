@@ -10,7 +10,7 @@ ALWAYS_INLINE void *alloc(oct_zone *zone, const struct request *request)
     return oct_zone_is_usable(zone) ? oct_block_alloc(zone, request) : NULL;
 }
 
-NO_INLINE static void *malloc_slowly(oct_zone *zone, size_t size)
+NO_INLINE void *oct_zone_malloc_slowly(oct_zone *zone, size_t size)
 {
     return is_default_zone(zone) ? oct_malloc(size) : alloc(zone, &(struct request){.size = size});
 }
@@ -22,8 +22,9 @@ void *oct_zone_malloc(oct_zone *zone, size_t size)
 
     void *block;
 
-    return LIKELY(QUICKLY(zone_quick_malloc, zone, size, &block)) ? block
-                                                                  : malloc_slowly(zone, size);
+    return LIKELY(QUICKLY(zone_quick_malloc, zone, size, &block))
+               ? block
+               : oct_zone_malloc_slowly(zone, size);
 }
 
 void *oct_zone_calloc(oct_zone *zone, size_t count, size_t size)
@@ -59,7 +60,7 @@ void *oct_zone_realloc(oct_zone *zone, void *block, size_t size)
                                     : NULL;
 }
 
-NO_INLINE static void free_slowly(oct_zone *zone, void *block)
+NO_INLINE void oct_zone_free_slowly(oct_zone *zone, void *block)
 {
     free_unchecked(block, zone);
 }
@@ -69,7 +70,7 @@ void oct_zone_free(oct_zone *zone, void *block)
     if (OCT_CHECKING)
         oct_checked_zone_free(zone, block, THIS_CALL("a zone's free"));
     else if (UNLIKELY(!QUICKLY(zone_quick_free, block)))
-        free_slowly(zone, block);
+        oct_zone_free_slowly(zone, block);
 }
 
 void *oct_zone_malloc_near(oct_zone *zone, const void *neighbour, size_t size)

@@ -5,9 +5,13 @@
 #include "api.h"
 #include "zone/lane.h"
 
+/* What the fast build does when zone_quick_malloc or zone_quick_free has failed. */
+void *oct_zone_malloc_slowly(oct_zone *zone, size_t size);
+void oct_zone_free_slowly(oct_zone *zone, void *block);
+
 #define SLOW_KINDS (ZONE_HOME | ZONE_EXACT | ZONE_BUFFER)
 
-/* The mixer of a zone that does not mix has nothing at hand, so its kind is not tested first. */
+/* Whatever a mixer has at hand may be handed out, so the zone's kind is not tested first. */
 ALWAYS_INLINE bool take_at_hand(oct_zone *zone, size_t size, void **block)
 {
     struct slots taken;

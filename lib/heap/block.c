@@ -42,12 +42,19 @@ static bool find_plain_large(const void *address, struct block *block)
     return capacity > 0;
 }
 
+/* As oct_block_lock, but takes no lock where none is needed. */
+static struct lock *find(oct_zone *zone, const void *address, struct block *block,
+                         enum finding *finding)
+{
+    *finding = FOUND_LIVE;
+    return find_plain_large(address, block) ? NULL : oct_block_lock(zone, address, block, finding);
+}
+
 enum finding oct_block_find(oct_zone *zone, const void *address, struct block *block)
 {
-    enum finding finding = FOUND_LIVE;
+    enum finding finding;
 
-    if (!find_plain_large(address, block))
-        lock_switch(oct_block_lock(zone, address, block, &finding), NULL);
+    lock_switch(find(zone, address, block, &finding), NULL);
     return finding;
 }
 
@@ -68,7 +75,7 @@ bool oct_block_look_up(oct_zone *zone, const void *address, struct oct_block *re
 {
     struct block block;
     enum finding finding;
-    struct lock *lock = oct_block_lock(zone, address, &block, &finding);
+    struct lock *lock = find(zone, address, &block, &finding);
     struct oct_block found =
         finding <= FOUND_INSIDE ? oct_block_describe(&block) : (struct oct_block){0};
 

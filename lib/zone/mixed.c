@@ -29,14 +29,14 @@ static void offer(struct span *segment)
         rebin(&segment->zone->body->mixer, segment, LONGEST_MIXED);
 }
 
-/* Turns a block into a hole, or the reverse. Whether it spills into a second word cannot be
+/* As bits_fill, for one block's granules. Whether it spills into a second word cannot be
  * predicted, so that takes no branch. */
-ALWAYS_INLINE void flip(struct span *segment, size_t from, size_t length)
+ALWAYS_INLINE void make_hole(struct span *segment, size_t from, size_t length)
 {
     uint64_t ones = UINT64_MAX >> (WORD_BITS - length);
 
-    segment->free_bits[from / WORD_BITS] ^= ones << from % WORD_BITS;
-    segment->free_bits[(from + length - 1) / WORD_BITS] ^= ones >> 1 >> (~from % WORD_BITS);
+    segment->free_bits[from / WORD_BITS] |= ones << from % WORD_BITS;
+    segment->free_bits[(from + length - 1) / WORD_BITS] |= ones >> 1 >> (~from % WORD_BITS);
 }
 
 ALWAYS_INLINE char *take(struct span *segment, size_t from, size_t to)
@@ -183,7 +183,7 @@ void oct_mixed_give_blocks(oct_zone *zone, const struct stashed *blocks, size_t 
             oct_mixed_give((struct window){block, block + length * GRANULE}, true);
             continue;
         }
-        flip(segment, from, length);
+        make_hole(segment, from, length);
         gave(segment, length, true);
     }
 }

@@ -19,7 +19,7 @@ bool oct_supply_reserve(oct_zone *zone, size_t size);
 struct span *oct_supply_segment(oct_zone *zone, bool movable);
 struct span *oct_supply_run(oct_zone *zone, struct want *want);
 
-/* The same as the first, if the reserve starts there. The zone has a body. */
+/* As oct_supply_segment, but NULL unless the reserve starts there. The zone has a body. */
 struct span *oct_supply_segment_at(oct_zone *zone, const char *start);
 
 /* Puts a segment or a large block in use, and takes it back. */
