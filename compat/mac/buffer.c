@@ -48,6 +48,8 @@ static void retire_record(struct heap *heap)
 {
     *heap = (struct heap){.generation = heap->generation + 1,
                           .tables = heap->tables,
+                          .ownerships = heap->ownerships,
+                          .ownership_room = heap->ownership_room,
                           .retired = heap->retired,
                           .next_spare = spare_records};
     spare_records = heap;

@@ -1,6 +1,6 @@
 /* What every call does on its way in and out: the lock, the blame and the result code.
  *
- * The layers, lowest first: entry, heap, master, scramble, purge, room, and then the Mac's calls.
+ * The layers, lowest first: entry, heap, master, owner, scramble, purge, room, and the Mac's calls.
  * Most calls have a short path, called "plain", for the application heap when nothing is watching.
  */
 #ifndef OCTM_ENTRY_H

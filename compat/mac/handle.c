@@ -155,6 +155,22 @@ void MoreMasterPointers(UInt32 count)
     leave(result);
 }
 
+/* Takes a handle from its owner. Returns false if the owner's hook has ended it. */
+static bool disown(struct handle handle)
+{
+    struct master *master = handle.master;
+    struct ownership ownership = octm_ownership(handle);
+    unsigned generation = handle.heap->generation;
+    octm_set_ownership(handle, (struct ownership){NULL, NULL});
+    if (ownership.owner && ownership.owner->disposing) {
+        master->state |= SHIELDED;
+        const void *caller = step_out();
+        ownership.owner->disposing(&master->data, ownership.word);
+        step_in(caller);
+    }
+    return handle.heap->generation == generation && (master->state & LIVE);
+}
+
 static OSErr dispose_of(Handle address)
 {
     if (!address)
@@ -168,6 +184,9 @@ static OSErr dispose_of(Handle address)
         report(OCT_ERROR_DOUBLE_FREE, address, "DisposeHandle was given a disposed handle");
         return memWZErr;
     }
+    while (handle.master->owned)
+        if (!disown(handle))
+            return memWZErr;
     octm_drop_block(handle);
     put_master(handle.heap, handle.master);
     return noErr;
@@ -183,7 +202,7 @@ void DisposeHandle(Handle handle)
 {
     struct heap *heap = APPLICATION;
     struct master *master = plain_block(handle);
-    if (UNLIKELY(!master || is_purgeable(master))) {
+    if (UNLIKELY(!master || is_purgeable(master) || master->owned)) {
         dispose_handle(handle, CALLER);
         return;
     }

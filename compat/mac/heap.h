@@ -18,6 +18,7 @@ enum heap_name {
 
 struct table {
     uint32_t first, count;
+    uint32_t preceding; /* the master pointers in earlier tables */
 };
 
 struct heap {
@@ -38,6 +39,10 @@ struct heap {
     uint32_t table_count;
     uint32_t purgeable;               /* handles that are purgeable and unlocked */
     uint32_t purge_table, purge_slot; /* where the search for one resumes */
+
+    /* Indexed by a master pointer's place in the tables, and valid where it is `owned`. */
+    struct ownership *ownerships;
+    size_t ownership_room;
 
     /* The poisoned places that scrambling has left, oldest first. They count as free. */
     struct retired_block *retired;

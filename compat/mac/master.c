@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define MOST_TABLES 0xFFFFFFU
+#define MOST_TABLES 0x3FFFFFU
 
 bool octm_add_masters(struct heap *heap, size_t count)
 {
@@ -28,7 +28,8 @@ bool octm_add_masters(struct heap *heap, size_t count)
     if (!heap->first_free)
         heap->last_free = last;
     heap->first_free = first;
-    tables[heap->table_count++] = (struct table){first, (uint32_t)count};
+    uint32_t preceding = place ? tables[place - 1].preceding + tables[place - 1].count : 0;
+    tables[heap->table_count++] = (struct table){first, (uint32_t)count, preceding};
     note_change(heap);
     return true;
 }

@@ -23,7 +23,8 @@ struct master {
         uint32_t size;
         uint32_t next_free;
     };
-    unsigned table : 24; /* its place in the heap's list of tables: the proof that it is real */
+    unsigned table : 22; /* its place in the heap's list of tables: the proof that it is real */
+    unsigned owned : 1;  /* it has an owner or a word */
     uint8_t state;
 };
 _Static_assert(sizeof(struct master) == MASTER_SIZE, "numbers count master pointers");

@@ -11,22 +11,47 @@ void octm_lay_claim(struct master *master)
         master->state |= SPARED;
 }
 
+/* Whether a purge that has called back still has its handle to empty. */
+static bool is_under_way(struct handle handle, unsigned generation)
+{
+    return handle.heap->generation == generation && (handle.master->state & PURGING);
+}
+
+static void tell_procedure(struct handle handle)
+{
+    PurgeUPP procedure = handle.heap->zone->purgeProc;
+    if (procedure) {
+        const void *caller = step_out();
+        procedure(&handle.master->data);
+        step_in(caller);
+    }
+}
+
+static bool owner_objects(struct handle handle)
+{
+    struct ownership ownership = octm_ownership(handle);
+    if (!ownership.owner || !ownership.owner->purging)
+        return false;
+    const void *caller = step_out();
+    bool objects = ownership.owner->purging(&handle.master->data, ownership.word);
+    step_in(caller);
+    return objects;
+}
+
 bool octm_purge(struct handle handle)
 {
     struct master *master = handle.master, *outer = being_purged;
-    PurgeUPP procedure = handle.heap->zone->purgeProc;
-    if (procedure && !(master->state & PURGING)) {
+    if (!(master->state & PURGING)) {
         unsigned generation = handle.heap->generation;
         master->state |= PURGING;
         being_purged = master;
-        const void *caller = step_out();
-        procedure(&master->data);
-        step_in(caller);
+        tell_procedure(handle);
+        bool kept = is_under_way(handle, generation) && owner_objects(handle);
         being_purged = outer;
 
-        if (handle.heap->generation != generation || !(master->state & PURGING))
+        if (!is_under_way(handle, generation))
             return true;
-        if (master->state & SPARED) {
+        if (kept || (master->state & SPARED)) {
             set_state(handle, master->state & ~(unsigned)(PURGING | SPARED));
             return false;
         }

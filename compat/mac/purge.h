@@ -3,6 +3,7 @@
 #ifndef OCTM_PURGE_H
 #define OCTM_PURGE_H
 
+#include "owner.h"
 #include "scramble.h"
 
 /* Brackets a callback. */
@@ -18,7 +19,7 @@ static inline void step_in(const void *caller)
     enter(caller);
 }
 
-/* Tells the purge procedure, and empties the handle. Returns false if it was spared meanwhile. */
+/* Tells the purge procedure and the owner, and empties the handle. Returns false if it is spared. */
 bool octm_purge(struct handle handle);
 
 /* Purges until `is_done`, which is asked only while `needed` bytes are free. Returns its answer. */

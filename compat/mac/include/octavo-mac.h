@@ -159,6 +159,25 @@ unsigned char CheckAllHeaps(void);
 /* Lists the blocks of a zone, or of every zone if `zone` is null, on a file descriptor. */
 void oct_mac_dump(struct Zone *zone, int descriptor);
 
+/* Owners, for a Resource Manager or another layer that keeps records of handles.
+ *
+ * Either hook may be null. Both run with no lock held and with the handle still whole. They may
+ * make any call, but must not dispose of the handle. */
+struct oct_mac_owner {
+    /* DisposeHandle is about to end the handle, which has just lost its owner and its word. */
+    void (*disposing)(char **handle, void *word);
+    /* A purge or EmptyHandle is about to take the block, and the zone's purge procedure has seen
+     * it. A result other than 0 keeps the block. */
+    int (*purging)(char **handle, void *word);
+};
+
+/* A handle, empty or not, keeps its owner and word until it is disposed of; a copy has neither.
+ * `owner` is not copied, and may be null. Returns a result code. These two calls neither move
+ * memory nor change MemError. */
+short oct_mac_set_owner(char **handle, const struct oct_mac_owner *owner, void *word);
+/* Takes any address, and gives nulls for what is no live handle. `word` may be null. */
+const struct oct_mac_owner *oct_mac_get_owner(char **handle, void **word);
+
 /* Old spellings */
 void DisposPtr(char *pointer);
 void DisposHandle(char **handle);
