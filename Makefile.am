@@ -30,9 +30,12 @@ CLEANFILES = $(pkgconfig_DATA)
 EXTRA_DIST = bootstrap $(pkgconfig_DATA:.pc=.pc.in)
 
 include lib/local.am
+include lib/cxx.am
 include compat/bsd/local.am
 include compat/launcher/local.am
+include compat/heap/local.am
 include compat/mac/local.am
+include compat/toolbox/local.am
 include compat/zone/local.am
 include doc/local.am
 include testsuite/local.am

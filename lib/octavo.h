@@ -24,6 +24,10 @@ extern "C" {
 #define OCT_SEGMENT_SIZE 8192
 #define OCT_CLASS_COUNT  10
 
+/* The version of this header, and of the library that the program runs on. */
+#define OCTAVO_VERSION "1.0"
+OCT_API const char *oct_version(void);
+
 typedef struct oct_zone oct_zone;
 
 /* ---- The malloc family ----

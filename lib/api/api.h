@@ -4,7 +4,7 @@
 
 #include "check/checked.h"
 #include "heap/block.h"
-#include "os/favour.h"
+#include "os/bias.h"
 #include "zone/tenant.h"
 
 #include <errno.h>
@@ -22,20 +22,20 @@ bool oct_zone_is_usable(const oct_zone *zone);
  * with NULL stays in its own. */
 void *oct_realloc_into(oct_zone *zone, void *address, size_t size);
 
-/* A quick path is compiled twice: with no trace of locking for a process of one thread, and with
+/* A fast path is compiled twice: with no trace of locking for a process of one thread, and with
  * it. It gives up rather than wait for a lock, so that it need call nothing. */
-#define QUICKLY(path, ...)                                                                         \
+#define FAST_PATH(path, ...)                                                                       \
     (LIKELY(SINGLE_THREADED) ? path(false, __VA_ARGS__) : path(true, __VA_ARGS__))
 
-ALWAYS_INLINE bool quick_lock(bool locking, struct lock *lock)
+ALWAYS_INLINE bool fast_lock(bool locking, struct lock *lock)
 {
-    return !locking || favour_enter(lock);
+    return !locking || bias_enter(lock);
 }
 
-ALWAYS_INLINE void quick_unlock(bool locking, struct lock *lock)
+ALWAYS_INLINE void fast_unlock(bool locking, struct lock *lock)
 {
     if (locking)
-        favour_leave(lock);
+        bias_leave(lock);
 }
 
 #endif

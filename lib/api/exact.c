@@ -14,8 +14,8 @@ static bool is_contiguous(const oct_zone *zone)
     return zone && oct_zone_is_usable(zone) && zone->flags & ZONE_CONTIGUOUS;
 }
 
-NO_INLINE static void *alloc_slowly(oct_zone *zone, size_t size, enum oct_family family,
-                                    unsigned tag, bool zeroed)
+NO_INLINE static void *alloc_slow(oct_zone *zone, size_t size, enum oct_family family, unsigned tag,
+                                  bool zeroed)
 {
     struct request request = {.size = size, .zeroed = zeroed, .family = family, .tag = tag};
 
@@ -38,17 +38,17 @@ ALWAYS_INLINE bool quick_alloc(bool locking, oct_zone *zone, size_t size, enum o
 {
     struct slots taken;
 
-    if (UNLIKELY(!is_quick(zone) || !is_small(size) || !quick_lock(locking, zone->lock)))
+    if (UNLIKELY(!is_quick(zone) || !is_small(size) || !fast_lock(locking, zone->lock)))
         return false;
 
-    unsigned shift = class_of(size);
+    unsigned shift = binary_class_of(size);
     bool done = tray_take(zone_tray(zone, shift, family == OCT_FAMILY_HANDLE), shift, &taken);
     if (LIKELY(done)) {
         *taken.note = note_for(&(struct request){.size = size, .family = family, .tag = tag},
                                class_size(shift));
         *block = taken.block;
     }
-    quick_unlock(locking, zone->lock);
+    fast_unlock(locking, zone->lock);
     return done;
 }
 
@@ -56,18 +56,18 @@ void *oct_exact_alloc(oct_zone *zone, size_t size, enum oct_family family, unsig
 {
     void *block;
 
-    if (LIKELY(QUICKLY(quick_alloc, zone, size, family, tag, &block)))
+    if (LIKELY(FAST_PATH(quick_alloc, zone, size, family, tag, &block)))
         return block;
-    return alloc_slowly(zone, size, family, tag, false);
+    return alloc_slow(zone, size, family, tag, false);
 }
 
 void *oct_exact_calloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
 {
     void *block;
 
-    if (LIKELY(QUICKLY(quick_alloc, zone, size, family, tag, &block)))
+    if (LIKELY(FAST_PATH(quick_alloc, zone, size, family, tag, &block)))
         return memset(block, 0, size);
-    return alloc_slowly(zone, size, family, tag, true);
+    return alloc_slow(zone, size, family, tag, true);
 }
 
 /* A live block that a glance has found. */
@@ -80,12 +80,12 @@ struct glance {
 ALWAYS_INLINE bool glance_at(struct span *span, size_t kind, const void *address,
                              struct glance *found)
 {
-    if (LIKELY(kind == KIND_ZONE_SEGMENT)) {
+    if (LIKELY(kind == KIND_ZONE_SLAB)) {
         found->tray = span->tray;
         found->capacity = class_size(span->shift);
         return segment_slot(span, address, true, &found->slot);
     }
-    *found = (struct glance){.slot.note = &span->note, .capacity = PEEK(span->capacity)};
+    *found = (struct glance){.slot.note = &span->note, .capacity = load_relaxed(span->capacity)};
     return kind == KIND_ZONE_LARGE && span->start == address;
 }
 
@@ -96,15 +96,15 @@ ALWAYS_INLINE bool lock_glance(bool locking, oct_zone *zone, const void *address
 {
     size_t kind = own_kind_at(address);
 
-    if (UNLIKELY(kind < KIND_ZONE_SEGMENT || !is_quick(zone) || !quick_lock(locking, zone->lock)))
+    if (UNLIKELY(kind < KIND_ZONE_SLAB || !is_quick(zone) || !fast_lock(locking, zone->lock)))
         return false;
 
     struct span *span = own_span_at(address);
-    if (LIKELY((!locking || PEEK(span->guard) == zone->lock) && span->zone == zone &&
+    if (LIKELY((!locking || load_relaxed(span->lock) == zone->lock) && span->zone == zone &&
                glance_at(span, locking ? kind_at(address) : kind, address, found) &&
                found->slot.note->family == family))
         return true;
-    quick_unlock(locking, zone->lock);
+    fast_unlock(locking, zone->lock);
     return false;
 }
 
@@ -124,7 +124,7 @@ static bool lock_block(oct_zone *zone, const void *address, enum oct_family fami
     return false;
 }
 
-NO_INLINE static int free_slowly(oct_zone *zone, void *address, enum oct_family family)
+NO_INLINE static int free_slow(oct_zone *zone, void *address, enum oct_family family)
 {
     struct block block;
 
@@ -143,7 +143,7 @@ ALWAYS_INLINE bool quick_release(bool locking, oct_zone *zone, void *block, enum
         return false;
 
     bool done = LIKELY(found.tray) && tray_stash(found.tray, found.slot, true);
-    quick_unlock(locking, zone->lock);
+    fast_unlock(locking, zone->lock);
     return done;
 }
 
@@ -154,8 +154,8 @@ int oct_exact_free(oct_zone *zone, void *block, enum oct_family family)
                oct_checked_exact_free(
                    zone, block, family,
                    BLAMED(family == OCT_FAMILY_POINTER ? "DisposePtr" : "a disposal"));
-    return LIKELY(QUICKLY(quick_release, zone, block, family)) ? 1
-                                                               : free_slowly(zone, block, family);
+    return LIKELY(FAST_PATH(quick_release, zone, block, family)) ? 1
+                                                                 : free_slow(zone, block, family);
 }
 
 static size_t read_note(const struct note *note, size_t capacity, unsigned *tag)
@@ -165,8 +165,8 @@ static size_t read_note(const struct note *note, size_t capacity, unsigned *tag)
     return excess(capacity, note->slack);
 }
 
-NO_INLINE static size_t size_slowly(oct_zone *zone, const void *address, enum oct_family family,
-                                    unsigned *tag)
+NO_INLINE static size_t size_slow(oct_zone *zone, const void *address, enum oct_family family,
+                                  unsigned *tag)
 {
     if (OCT_CHECKING)
         return is_exact(zone) ? oct_checked_exact_size(zone, address, family, tag) : OCT_NO_SIZE;
@@ -187,20 +187,20 @@ ALWAYS_INLINE size_t quick_size(bool locking, oct_zone *zone, const void *block,
     struct glance found;
 
     if (UNLIKELY(!lock_glance(locking, zone, block, family, &found)))
-        return size_slowly(zone, block, family, tag);
+        return size_slow(zone, block, family, tag);
 
     size_t size = read_note(found.slot.note, found.capacity, tag);
-    quick_unlock(locking, zone->lock);
+    fast_unlock(locking, zone->lock);
     return size;
 }
 
 size_t oct_exact_size(oct_zone *zone, const void *block, enum oct_family family, unsigned *tag)
 {
-    return QUICKLY(quick_size, zone, block, family, tag);
+    return FAST_PATH(quick_size, zone, block, family, tag);
 }
 
-NO_INLINE static void *resize_slowly(oct_zone *zone, void *address, enum oct_family family,
-                                     size_t size, bool may_move)
+NO_INLINE static void *resize_slow(oct_zone *zone, void *address, enum oct_family family,
+                                   size_t size, bool may_move)
 {
     struct block block;
 
@@ -232,7 +232,7 @@ ALWAYS_INLINE bool quick_resize(bool locking, oct_zone *zone, void *block, enum 
     bool done = size <= found.capacity && found.capacity - size < SEGMENT_SIZE;
     if (LIKELY(done))
         found.slot.note->slack = (uint16_t)(found.capacity - size);
-    quick_unlock(locking, zone->lock);
+    fast_unlock(locking, zone->lock);
     return done;
 }
 
@@ -243,9 +243,9 @@ void *oct_exact_resize(oct_zone *zone, void *block, enum oct_family family, size
         return is_exact(zone) ? oct_checked_exact_resize(zone, block, family, size, may_move,
                                                          BLAMED("a resize"))
                               : invalid_argument();
-    if (LIKELY(QUICKLY(quick_resize, zone, block, family, size)))
+    if (LIKELY(FAST_PATH(quick_resize, zone, block, family, size)))
         return block;
-    return resize_slowly(zone, block, family, size, may_move);
+    return resize_slow(zone, block, family, size, may_move);
 }
 
 void *oct_exact_clone(oct_zone *zone, const void *block)

@@ -1,6 +1,6 @@
 /* The public calls that look at blocks: finding one, walking over them, and the heap check. */
 #include "api.h"
-#include "heap/census.h"
+#include "heap/snapshot.h"
 #include "heap/verify.h"
 #include "os/report.h"
 #include "zone/lineage.h"
@@ -27,29 +27,29 @@ int oct_zone_block_at(oct_zone *zone, const void *address, struct oct_block *blo
     return 1;
 }
 
-static int walk(enum census_scope scope, oct_zone *zone, oct_visitor *visit, void *context)
+static int walk(enum snapshot_scope scope, oct_zone *zone, oct_visitor *visit, void *context)
 {
     if (OCT_CHECKING)
-        return oct_checked_walk(scope == CENSUS_HEAP ? NULL : public_zone(zone), visit, context);
+        return oct_checked_walk(scope == SNAPSHOT_HEAP ? NULL : public_zone(zone), visit, context);
 
-    struct census census;
+    struct snapshot snapshot;
 
-    if (!oct_census_take(&census, scope, zone))
+    if (!oct_snapshot_take(&snapshot, scope, zone))
         return -1;
 
-    int result = oct_census_visit(&census, visit, context);
-    oct_census_end(&census);
+    int result = oct_snapshot_visit(&snapshot, visit, context);
+    oct_snapshot_end(&snapshot);
     return result;
 }
 
 int oct_walk(oct_visitor *visit, void *context)
 {
-    return walk(CENSUS_HEAP, NULL, visit, context);
+    return walk(SNAPSHOT_HEAP, NULL, visit, context);
 }
 
 int oct_zone_walk(oct_zone *zone, oct_visitor *visit, void *context)
 {
-    return oct_zone_is_usable(zone) ? walk(CENSUS_ZONE, zone, visit, context) : 0;
+    return oct_zone_is_usable(zone) ? walk(SNAPSHOT_ZONE, zone, visit, context) : 0;
 }
 
 int oct_check_heap(void)

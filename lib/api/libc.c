@@ -1,6 +1,6 @@
 /* The libc names. They are one object, so that a static link takes all of them or none: were one
  * missing, libc's own malloc would come with it and clash. */
-#include "quick.h"
+#include "fast.h"
 
 #include <limits.h>
 #include <malloc.h>
@@ -13,22 +13,22 @@ void free_aligned_sized(void *block, size_t alignment, size_t size);
 
 OCT_API void *malloc(size_t size)
 {
-    return quick_malloc(size);
+    return fast_malloc(size);
 }
 
 OCT_API void free(void *block)
 {
-    quick_free(block);
+    fast_free(block);
 }
 
 OCT_API void *calloc(size_t count, size_t size)
 {
-    return quick_calloc(count, size);
+    return fast_calloc(count, size);
 }
 
 OCT_API void *realloc(void *block, size_t size)
 {
-    return quick_realloc(block, size);
+    return fast_realloc(block, size);
 }
 
 /* Weak, for old programs bring their own. */

@@ -1,12 +1,14 @@
 /* The malloc family under its oct_ names, with glibc's rules for errors and odd arguments. */
 #include "api.h"
 #include "base/check_hooks.h"
-#include "heap/stray.h"
+#include "core/large.h"
+#include "fast.h"
+#include "heap/foreign.h"
+#include "heap/heap.h"
 #include "os/options.h"
 #include "os/os.h"
-#include "quick.h"
-#include "segment/large.h"
-#include "zone_quick.h"
+#include "process.h"
+#include "zone_fast.h"
 
 #include <errno.h>
 
@@ -15,11 +17,11 @@ NO_INLINE static void *alloc_plain(size_t size)
     return oct_block_alloc(NULL, &(struct request){.size = size});
 }
 
-void *oct_malloc_slowly(size_t size)
+void *oct_malloc_slow(size_t size)
 {
     if (!is_small(size) && size <= LARGEST_REQUEST) {
         size_t capacity = large_capacity(size);
-        void *block = run_cache_take(&oct_thread.cache->runs, capacity, capacity);
+        void *block = large_cache_take(&oct_thread.cache->runs, capacity, capacity);
 
         if (LIKELY(block))
             return block;
@@ -27,35 +29,36 @@ void *oct_malloc_slowly(size_t size)
     return alloc_plain(size);
 }
 
-void *oct_calloc_slowly(size_t size)
+void *oct_calloc_slow(size_t size)
 {
     return oct_block_alloc(NULL, &(struct request){.size = size, .zeroed = true});
 }
 
 NO_INLINE static void free_anything(void *block, oct_zone *zone)
 {
-    if (QUICKLY(zone_quick_free, block))
+    if (FAST_PATH(zone_fast_free, block))
         return;
 
     enum finding finding = oct_block_free(zone, block);
     if (LIKELY(finding == FOUND_LIVE))
         return;
 
-    const struct oct_foreign_heap *owner = oct_stray_owner(block, finding);
+    const struct oct_foreign_heap *owner = oct_foreign_owner(block, finding);
     int saved_errno = errno;
     if (owner)
         owner->release(block);
     else
-        oct_stray_report(block, finding);
+        oct_foreign_report(block, finding);
     errno = saved_errno;
 }
 
-void oct_free_slowly(void *block, size_t kind, oct_zone *zone)
+void oct_free_slow(void *block, size_t kind, oct_zone *zone)
 {
     if (is_plain_large(block, kind)) {
         struct span *span = own_span_at(block);
 
-        if (LIKELY(PEEK(span->capacity) > 0 && run_cache_keep(&oct_thread.cache->runs, span)))
+        if (LIKELY(load_relaxed(span->capacity) > 0 &&
+                   large_cache_keep(&oct_thread.cache->runs, span)))
             return;
     }
     if (block)
@@ -76,7 +79,8 @@ static enum finding find_in_use(oct_zone *zone, const void *address, struct bloc
     }
 
     enum finding finding = oct_block_find(zone, address, block);
-    bool in_stack = finding == FOUND_LIVE && is_class(kind) && oct_cache_holds(address, kind);
+    bool in_stack =
+        finding == FOUND_LIVE && is_binary_class(kind) && oct_cache_holds(address, kind);
     return in_stack ? FOUND_FREE : finding;
 }
 
@@ -90,18 +94,18 @@ void *oct_realloc_into(oct_zone *zone, void *address, size_t size)
     if (LIKELY(finding == FOUND_LIVE))
         return oct_block_realloc(&block, zone ? zone : block.zone, size);
 
-    const struct oct_foreign_heap *owner = oct_stray_owner(address, finding);
+    const struct oct_foreign_heap *owner = oct_foreign_owner(address, finding);
     if (owner)
         return owner->resize(address, size);
-    oct_stray_report(address, finding);
+    oct_foreign_report(address, finding);
     return oct_no_memory();
 }
 
-void *oct_realloc_slowly(void *block, size_t size)
+void *oct_realloc_slow(void *block, size_t size)
 {
     if (LIKELY(size > 0))
         return oct_realloc_into(NULL, block, size);
-    quick_free(block);
+    fast_free(block);
     return NULL;
 }
 
@@ -110,27 +114,27 @@ void *oct_realloc_small(void *block, size_t size, size_t shift)
     void *moved;
 
     if (UNLIKELY(size <= class_size(shift) || !is_small(size) ||
-                 !cache_pop(class_of(size), &moved)))
-        return oct_realloc_slowly(block, size);
+                 !cache_pop(binary_class_of(size), &moved)))
+        return oct_realloc_slow(block, size);
     memcpy(moved, block, class_size(shift));
     if (UNLIKELY(!cache_push(block, shift)))
-        oct_free_slowly(block, shift, NULL);
+        oct_free_slow(block, shift, NULL);
     return moved;
 }
 
 void *oct_malloc(size_t size)
 {
-    return quick_malloc(size);
+    return fast_malloc(size);
 }
 
 void *oct_calloc(size_t count, size_t size)
 {
-    return quick_calloc(count, size);
+    return fast_calloc(count, size);
 }
 
 void *oct_realloc(void *block, size_t size)
 {
-    return quick_realloc(block, size);
+    return fast_realloc(block, size);
 }
 
 void *oct_reallocarray(void *block, size_t count, size_t size)
@@ -140,7 +144,7 @@ void *oct_reallocarray(void *block, size_t count, size_t size)
 
 void oct_free(void *block)
 {
-    quick_free(block);
+    fast_free(block);
 }
 
 /* The size is no help: after a realloc that stayed put, it may name another class. */
@@ -166,7 +170,7 @@ ALWAYS_INLINE void *aligned(size_t alignment, size_t size)
     size_t aligned_size = max_size(size, alignment);
     void *block;
 
-    if (LIKELY(is_small(aligned_size)) && LIKELY(cache_pop(class_of(aligned_size), &block)))
+    if (LIKELY(is_small(aligned_size)) && LIKELY(cache_pop(binary_class_of(aligned_size), &block)))
         return block;
     return oct_block_alloc(NULL, &(struct request){.size = size, .alignment = alignment});
 }
@@ -227,7 +231,7 @@ size_t oct_malloc_usable_size(const void *address)
     if (finding == FOUND_LIVE)
         return block_size(&block);
 
-    const struct oct_foreign_heap *owner = oct_stray_owner(address, finding);
+    const struct oct_foreign_heap *owner = oct_foreign_owner(address, finding);
     return owner ? owner->size(address) : 0;
 }
 
@@ -254,17 +258,13 @@ size_t oct_page_size(void)
 }
 
 /* These two stand here because every program that allocates links this file. */
-__attribute__((constructor(101))) static void prepare_for_exit(void)
+__attribute__((constructor(101))) static void start(void)
 {
-    oct_options_load();
-    if (PEEK(oct_options.stats) || (OCT_CHECKING && PEEK(oct_options.leaks)))
-        oct_os_keep_stderr();
+    oct_heap_prepare_for_fork();
+    oct_process_starts();
 }
 
-__attribute__((destructor(101))) static void report_at_exit(void)
+__attribute__((destructor(101))) static void finish(void)
 {
-    if (PEEK(oct_options.stats))
-        oct_malloc_stats();
-    if (OCT_CHECKING)
-        oct_checked_process_exits();
+    oct_process_exits();
 }

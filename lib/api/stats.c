@@ -1,15 +1,15 @@
-/* Statistics, from the counts that the racks and zones keep anyway. The quick paths count nothing.
+/* Statistics, from the counts that the bins and zones keep anyway. The fast paths count nothing.
  */
 #include "api.h"
 #include "base/check_hooks.h"
-#include "cache/cache.h"
+#include "core/cache.h"
 #include "heap/heap.h"
 #include "os/os.h"
 #include "zone/lane.h"
 
 struct tally {
     struct oct_stats *stats;
-    struct racks racks;
+    struct bins bins;
     size_t cached[SHIFT_LIMIT];
     struct oct_zone_stats default_zone;
 };
@@ -44,10 +44,10 @@ static void tally_zone(oct_zone *zone, void *context)
     if (OCT_CHECKING)
         oct_checked_drain_zone(zone);
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++) {
-        struct rack totals = oct_tray_totals(zone, shift);
+        struct bin totals = oct_tray_totals(zone, shift);
 
-        tally->racks.of[shift].segments += totals.segments;
-        tally->racks.of[shift].used += totals.used;
+        tally->bins.of[shift].segments += totals.segments;
+        tally->bins.of[shift].used += totals.used;
     }
     tally->stats->zones += zone == public_zone(zone);
     tally->stats->live_bytes += zone_live_bytes(zone);
@@ -74,20 +74,20 @@ static void tally_cache(struct cache *cache, void *context)
     if (OCT_CHECKING) {
         const struct quarantine *frames = oct_checked_spy(cache, tally->cached);
 
-        add_plain(tally, -PEEK(frames->count), -PEEK(frames->bytes), 0);
+        add_plain(tally, -load_relaxed(frames->count), -load_relaxed(frames->bytes), 0);
     }
 }
 
 static void tally_class(struct tally *tally, unsigned shift)
 {
-    const struct rack *in_zones = &tally->racks.of[shift];
+    const struct bin *in_zones = &tally->bins.of[shift];
     size_t segments = 0, used = 0, cached = tally->cached[shift];
 
-    for (const struct arena *arena = oct_arenas; arena < oct_arenas + PEEK(oct_arena_count);
+    for (const struct arena *arena = oct_arenas; arena < oct_arenas + load_relaxed(oct_arena_count);
          arena++) {
-        segments += arena->racks.of[shift].segments;
-        used += arena->racks.of[shift].used;
-        cached += PEEK(arena->depots[shift].count);
+        segments += arena->bins.of[shift].segments;
+        used += arena->bins.of[shift].used;
+        cached += load_relaxed(arena->depots[shift].count);
     }
     used = excess(used, cached);
     add_plain(tally, used, used << shift, segments * SEGMENT_SIZE);
@@ -101,7 +101,8 @@ static void tally_span(struct tally *tally, const struct span *span)
 {
     struct oct_stats *stats = tally->stats;
     unsigned kind = kind_at(span->start);
-    size_t capacity = kind == KIND_LARGE || kind == KIND_ZONE_LARGE ? PEEK(span->capacity) : 0;
+    size_t capacity =
+        kind == KIND_LARGE || kind == KIND_ZONE_LARGE ? load_relaxed(span->capacity) : 0;
 
     if (kind == KIND_FREE)
         stats->free_runs[min_size(floor_log2(span->size / SEGMENT_SIZE), OCT_RUN_BUCKETS - 1)]++;

@@ -1,5 +1,5 @@
 /* The two calls that stand in a legacy zone's table of functions. */
-#include "zone_quick.h"
+#include "zone_fast.h"
 
 static _Atomic(const struct oct_table_detour *) current_detour;
 
@@ -28,14 +28,13 @@ NO_INLINE static void *malloc_indirectly(struct _malloc_zone_t *table, size_t si
 
 void *oct_table_malloc(struct _malloc_zone_t *table, size_t size)
 {
-    if (OCT_CHECKING || UNLIKELY(!*PEEK(is_direct)))
+    if (OCT_CHECKING || UNLIKELY(!*load_relaxed(is_direct)))
         return malloc_indirectly(table, size);
 
     oct_zone *zone = zone_of_table(table);
     void *block;
-    return LIKELY(zone_quick_malloc(false, zone, size, &block))
-               ? block
-               : oct_zone_malloc_slowly(zone, size);
+    return LIKELY(zone_fast_malloc(false, zone, size, &block)) ? block
+                                                               : oct_zone_malloc_slow(zone, size);
 }
 
 NO_INLINE static void free_indirectly(struct _malloc_zone_t *table, void *block)
@@ -50,8 +49,8 @@ NO_INLINE static void free_indirectly(struct _malloc_zone_t *table, void *block)
 
 void oct_table_free(struct _malloc_zone_t *table, void *block)
 {
-    if (OCT_CHECKING || UNLIKELY(!*PEEK(is_direct)))
+    if (OCT_CHECKING || UNLIKELY(!*load_relaxed(is_direct)))
         free_indirectly(table, block);
-    else if (UNLIKELY(!zone_quick_free(false, block)))
-        oct_zone_free_slowly(zone_of_table(table), block);
+    else if (UNLIKELY(!zone_fast_free(false, block)))
+        oct_zone_free_slow(zone_of_table(table), block);
 }

@@ -1,7 +1,7 @@
 /* The public calls that allocate and free in a zone. */
 #include "api.h"
-#include "quick.h"
-#include "zone_quick.h"
+#include "fast.h"
+#include "zone_fast.h"
 
 ALWAYS_INLINE void *alloc(oct_zone *zone, const struct request *request)
 {
@@ -10,7 +10,7 @@ ALWAYS_INLINE void *alloc(oct_zone *zone, const struct request *request)
     return oct_zone_is_usable(zone) ? oct_block_alloc(zone, request) : NULL;
 }
 
-NO_INLINE void *oct_zone_malloc_slowly(oct_zone *zone, size_t size)
+NO_INLINE void *oct_zone_malloc_slow(oct_zone *zone, size_t size)
 {
     return is_default_zone(zone) ? oct_malloc(size) : alloc(zone, &(struct request){.size = size});
 }
@@ -22,9 +22,9 @@ void *oct_zone_malloc(oct_zone *zone, size_t size)
 
     void *block;
 
-    return LIKELY(QUICKLY(zone_quick_malloc, zone, size, &block))
+    return LIKELY(FAST_PATH(zone_fast_malloc, zone, size, &block))
                ? block
-               : oct_zone_malloc_slowly(zone, size);
+               : oct_zone_malloc_slow(zone, size);
 }
 
 void *oct_zone_calloc(oct_zone *zone, size_t count, size_t size)
@@ -37,7 +37,7 @@ void *oct_zone_calloc(oct_zone *zone, size_t count, size_t size)
     if (is_default_zone(zone))
         return oct_calloc(count, size);
     size = product(count, size);
-    if (QUICKLY(zone_quick_malloc, zone, size, &block))
+    if (FAST_PATH(zone_fast_malloc, zone, size, &block))
         return memset(block, 0, size);
     return alloc(zone, &(struct request){.size = size, .zeroed = true});
 }
@@ -60,7 +60,7 @@ void *oct_zone_realloc(oct_zone *zone, void *block, size_t size)
                                     : NULL;
 }
 
-NO_INLINE void oct_zone_free_slowly(oct_zone *zone, void *block)
+NO_INLINE void oct_zone_free_slow(oct_zone *zone, void *block)
 {
     free_unchecked(block, zone);
 }
@@ -69,8 +69,8 @@ void oct_zone_free(oct_zone *zone, void *block)
 {
     if (OCT_CHECKING)
         oct_checked_zone_free(zone, block, THIS_CALL("a zone's free"));
-    else if (UNLIKELY(!QUICKLY(zone_quick_free, block)))
-        oct_zone_free_slowly(zone, block);
+    else if (UNLIKELY(!FAST_PATH(zone_fast_free, block)))
+        oct_zone_free_slow(zone, block);
 }
 
 void *oct_zone_malloc_near(oct_zone *zone, const void *neighbour, size_t size)

@@ -1,9 +1,9 @@
 /* The public calls on zones themselves: their lives, names, limits and list. */
 #include "api.h"
-#include "cache/cache.h"
+#include "core/cache.h"
+#include "core/meta.h"
 #include "heap/heap.h"
 #include "os/report.h"
-#include "segment/record.h"
 #include "zone/lane.h"
 
 #include <string.h>
@@ -87,7 +87,7 @@ int oct_zone_merge(oct_zone *zone)
 
 oct_zone *oct_zone_of(const void *address)
 {
-    if (is_class(kind_at(address)) && is_mappable(address))
+    if (is_binary_class(kind_at(address)) && is_mappable(address))
         return public_zone(NULL);
 
     struct span *span =
@@ -97,10 +97,10 @@ oct_zone *oct_zone_of(const void *address)
 
     unsigned kind = kind_at(span->start);
     const struct packed *guest = kind == KIND_PACKED ? guest_at(span, address) : NULL;
-    oct_zone *zone = kind == KIND_RECORDS ? NULL : public_zone(guest ? guest->zone : span->zone);
+    oct_zone *zone = kind == KIND_META ? NULL : public_zone(guest ? guest->zone : span->zone);
     if (zone && zone->flags & ZONE_DEAD)
         zone = NULL;
-    lock_release(PEEK(span->guard));
+    lock_release(load_relaxed(span->lock));
     return zone;
 }
 
@@ -119,7 +119,7 @@ int oct_zone_set_name(oct_zone *zone, const char *name)
     size_t length =
         name ? strnlen(name, in_buffer ? sizeof buffer_of(zone)->name - 1 : PTRDIFF_MAX) : 0;
     char *copy = NULL;
-    if (name && !(copy = in_buffer ? buffer_of(zone)->name : oct_record_alloc(length + 1)))
+    if (name && !(copy = in_buffer ? buffer_of(zone)->name : oct_meta_alloc(length + 1)))
         return ENOMEM;
 
     lock_acquire(zone->lock);
@@ -131,7 +131,7 @@ int oct_zone_set_name(oct_zone *zone, const char *name)
     zone->name = copy;
     lock_release(zone->lock);
     if (!in_buffer)
-        oct_record_free(old);
+        oct_meta_free(old);
     return 0;
 }
 
@@ -151,7 +151,7 @@ void *oct_zone_extra(oct_zone *zone, size_t size)
         return atomic_load_explicit(&zone->extra, memory_order_acquire);
     lock_acquire(zone->lock);
     if (!zone->extra && !(zone->flags & (ZONE_CONTIGUOUS | ZONE_DEAD))) {
-        zone->extra = oct_record_calloc(size);
+        zone->extra = oct_meta_calloc(size);
         zone->extra_is_record = true;
         if (!zone->extra)
             errno = ENOMEM;

@@ -17,8 +17,8 @@
 #define INTERNAL __attribute__((visibility("hidden")))
 
 /* Plain loads and stores, for a word that other threads read without its lock. */
-#define PEEK(object)        atomic_load_explicit(&(object), memory_order_relaxed)
-#define POKE(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
+#define load_relaxed(object)         atomic_load_explicit(&(object), memory_order_relaxed)
+#define store_relaxed(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
 
 #define CONTAINER_OF(pointer, type, member)                                                        \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))

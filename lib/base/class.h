@@ -25,13 +25,13 @@ static inline bool is_small(size_t size)
     return size <= SEGMENT_SIZE;
 }
 
-static inline bool is_class(unsigned shift)
+static inline bool is_binary_class(unsigned shift)
 {
     return shift - MIN_SHIFT < OCT_CLASS_COUNT;
 }
 
 /* The class of a small request. */
-static inline unsigned class_of(size_t size)
+static inline unsigned binary_class_of(size_t size)
 {
     return oct_class_by_granules[(size + GRANULE - 1) / GRANULE];
 }
@@ -62,7 +62,7 @@ ALWAYS_INLINE uintptr_t block_number(const void *address, size_t shift)
 /* What a request of up to LARGEST_REQUEST is rounded to. */
 static inline size_t rounded_size(size_t size)
 {
-    return is_small(size) ? class_size(class_of(size)) : round_up(size, SEGMENT_SIZE);
+    return is_small(size) ? class_size(binary_class_of(size)) : round_up(size, SEGMENT_SIZE);
 }
 
 /* Whether realloc leaves a block where it is. It does while the new size fits, unless most of a

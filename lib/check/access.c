@@ -12,14 +12,14 @@ static size_t room_in(const struct view *view, const void *address)
     return view->state == STATE_LIVE ? excess(view->size, distance(view->start, address)) : 0;
 }
 
-size_t oct_access_room_slowly(const void *address)
+size_t oct_access_room_slow(const void *address)
 {
     struct view view;
 
     if (!oct_view_glance(address, &view))
         return SIZE_MAX;
     if (kind_at(view.block.start) == KIND_LARGE)
-        POKE(LEAF_ENTRY(frame_hints, address, SEGMENT_SIZE), view.block.start);
+        store_relaxed(LEAF_ENTRY(frame_hints, address, SEGMENT_SIZE), view.block.start);
     return room_in(&view, address);
 }
 

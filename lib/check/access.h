@@ -11,7 +11,7 @@ enum access {
     ACCESS_WROTE
 };
 
-size_t oct_access_room_slowly(const void *address);
+size_t oct_access_room_slow(const void *address);
 
 /* The offset of `address` in its block of a class. */
 ALWAYS_INLINE size_t offset_in_class(const void *address, unsigned shift)
@@ -30,7 +30,7 @@ ALWAYS_INLINE ptrdiff_t room_in_plain_frame(const char *hint, const void *addres
               : &span_at(hint)->entry;
     size_t offset = shift ? offset_in_class(address, shift) : distance(hint, address);
 
-    if (UNLIKELY(live_size(PEEK(entry->stamp.bits)) != 0 || entry->front != MIN_SHIFT ||
+    if (UNLIKELY(live_size(load_relaxed(entry->stamp.bits)) != 0 || entry->front != MIN_SHIFT ||
                  (ptrdiff_t)offset < (ptrdiff_t)FRONT_GUARD))
         return -1;
     return (ptrdiff_t)(entry->size + FRONT_GUARD - offset);
@@ -43,12 +43,12 @@ ALWAYS_INLINE ptrdiff_t room_at_a_glance(const void *address)
     uintptr_t sheet = sheet_at(address);
 
     if (LIKELY(sheet))
-        return live_size(PEEK(sheet_stamp(sheet, address)->bits)) -
+        return live_size(load_relaxed(sheet_stamp(sheet, address)->bits)) -
                (ptrdiff_t)offset_in_class(address, sheet_shift(sheet));
     if (!has_table(address))
         return PTRDIFF_MAX;
 
-    const char *hint = PEEK(LEAF_ENTRY(frame_hints, address, SEGMENT_SIZE));
+    const char *hint = load_relaxed(LEAF_ENTRY(frame_hints, address, SEGMENT_SIZE));
     return LIKELY(hint) ? room_in_plain_frame(hint, address) : -1;
 }
 
@@ -64,7 +64,7 @@ static inline size_t access_room(const void *address)
     ptrdiff_t room = room_at_a_glance(address);
 
     if (room < 0)
-        return sheet_at(address) ? 0 : oct_access_room_slowly(address);
+        return sheet_at(address) ? 0 : oct_access_room_slow(address);
     return room == PTRDIFF_MAX ? SIZE_MAX : (size_t)room;
 }
 

@@ -1,12 +1,12 @@
 /* The checked malloc family, for any zone and any option. */
 #include "base/thread.h"
+#include "core/meta.h"
 #include "fault.h"
-#include "heap/stray.h"
+#include "heap/foreign.h"
 #include "leaks.h"
 #include "life.h"
 #include "quarantine.h"
 #include "resize.h"
-#include "segment/record.h"
 #include "slot.h"
 
 #include <errno.h>
@@ -81,7 +81,7 @@ static size_t member_size(const struct group *group, size_t i)
 static bool place_group(oct_zone *zone, const struct group *group)
 {
     struct group framed = *group;
-    size_t *sizes = group->sizes ? oct_record_alloc(group->count * sizeof *sizes) : NULL;
+    size_t *sizes = group->sizes ? oct_meta_alloc(group->count * sizeof *sizes) : NULL;
 
     if (group->sizes && !sizes)
         return oct_no_memory();
@@ -92,7 +92,7 @@ static bool place_group(oct_zone *zone, const struct group *group)
 
     bool placed = oct_block_alloc_group(zone, &framed) ||
                   (oct_quarantine_make_room(zone) && oct_block_alloc_group(zone, &framed));
-    oct_record_free(sizes);
+    oct_meta_free(sizes);
     return placed;
 }
 
@@ -122,7 +122,7 @@ static bool hold_own(oct_zone *zone, const void *address, struct held *held,
     if (oct_life_hold(zone, address, held) && view_family(&held->view) == OCT_FAMILY_MALLOC)
         return true;
     life_let_go(held);
-    *owner = held->finding == FOUND_LIVE ? NULL : oct_stray_owner(address, held->finding);
+    *owner = held->finding == FOUND_LIVE ? NULL : oct_foreign_owner(address, held->finding);
     if (*owner)
         return false;
 
@@ -131,7 +131,7 @@ static bool hold_own(oct_zone *zone, const void *address, struct held *held,
     life_let_go(held);
     oct_blamed = call.caller;
     if (!explained)
-        oct_stray_report(address, held->finding);
+        oct_foreign_report(address, held->finding);
     oct_blamed = NULL;
     return false;
 }
@@ -190,7 +190,7 @@ size_t oct_checked_usable_size(const void *block)
     if (is_live || !block)
         return held.view.size;
 
-    const struct oct_foreign_heap *owner = oct_stray_owner(block, held.finding);
+    const struct oct_foreign_heap *owner = oct_foreign_owner(block, held.finding);
     return owner ? owner->size(block) : 0;
 }
 

@@ -2,10 +2,10 @@
 #include "fault.h"
 
 #include "base/check_hooks.h"
+#include "core/meta.h"
 #include "heap/heap.h"
 #include "os/report.h"
 #include "print.h"
-#include "segment/record.h"
 #include "serial.h"
 
 #include <stdio.h>
@@ -67,7 +67,7 @@ static const char *place_in_words(const struct facts *facts, const void *address
 void oct_fault_note(enum oct_error error, const struct view *view, const void *address,
                     const char *deed, const char *remark)
 {
-    struct fault *fault = oct_record_alloc(sizeof *fault);
+    struct fault *fault = oct_meta_alloc(sizeof *fault);
 
     if (!fault) {
         oct_say("octavo: %s at %p: there is no memory to say more", oct_error_name(error), address);
@@ -115,7 +115,7 @@ int oct_fault_report(struct call call, bool fatal)
     for (struct fault *next = take_oldest_first(); next; count++) {
         struct fault fault = *next;
 
-        oct_record_free(next);
+        oct_meta_free(next);
         next = fault.next;
         if (fatal && oct_error_is_handled(fault.error, fault.address))
             continue;

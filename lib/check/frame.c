@@ -82,6 +82,6 @@ void oct_checked_block_poured(struct span *from, size_t from_index, struct span 
 
     if (from->checks && oct_view_provide(to)) {
         memcpy((struct entry *)to->checks + to_index, source, sizeof *source);
-        POKE(source->stamp.bits, 0);
+        store_relaxed(source->stamp.bits, 0);
     }
 }

@@ -1,8 +1,8 @@
 /* Making histories and reading them back. Events are never freed. */
 #include "history.h"
 
+#include "core/meta.h"
 #include "os/options.h"
-#include "segment/record.h"
 
 #define BUCKET_BITS      13
 #define EVENT_BITS       3
@@ -59,17 +59,18 @@ static struct event *event_of(uint32_t history)
 
 static struct event *new_event(void)
 {
-    uint32_t history = PEEK(latest) < HISTORY_LIMIT ? atomic_fetch_add(&latest, 1) + 1 : UINT32_MAX;
+    uint32_t history =
+        load_relaxed(latest) < HISTORY_LIMIT ? atomic_fetch_add(&latest, 1) + 1 : UINT32_MAX;
 
     if (history >= HISTORY_LIMIT)
         return NULL;
     if (!event_of(history)) {
-        struct event *none = NULL, *chunk = oct_record_calloc(SEGMENT_SIZE);
+        struct event *none = NULL, *chunk = oct_meta_calloc(SEGMENT_SIZE);
 
         if (!chunk)
             return NULL;
         if (!atomic_compare_exchange_strong(&chunks[history / EVENTS_PER_CHUNK], &none, chunk))
-            oct_record_free(chunk);
+            oct_meta_free(chunk);
     }
     event_of(history)->history = history;
     return event_of(history);
@@ -87,7 +88,7 @@ uint32_t oct_history_add(uint32_t before, enum event_kind kind, uintptr_t word)
     if (!event)
         return before;
     if (kind == EVENT_TAGGED)
-        POKE(oct_history_has_tags, 1);
+        store_relaxed(oct_history_has_tags, 1);
     event->word = word;
     event->key = event_key(before, kind);
 
@@ -102,14 +103,14 @@ uint32_t oct_history_add(uint32_t before, enum event_kind kind, uintptr_t word)
 /* Outer frames may fill three quarters of the table: the rest is kept for call sites. */
 uint32_t oct_history_add_trace(uint32_t before, enum event_kind kind, const struct trace *trace)
 {
-    for (size_t i = trace->depth; i > 1 && PEEK(latest) < HISTORY_LIMIT / 4 * 3; i--)
+    for (size_t i = trace->depth; i > 1 && load_relaxed(latest) < HISTORY_LIMIT / 4 * 3; i--)
         before = oct_history_add(before, EVENT_FRAME, trace->frames[i - 1]);
     return trace->depth > 0 ? oct_history_add(before, kind, trace->frames[0]) : before;
 }
 
 void oct_history_capture(struct trace *trace, const void *caller)
 {
-    size_t depth = PEEK(oct_options.stack);
+    size_t depth = load_relaxed(oct_options.stack);
 
     trace->depth = 1;
     trace->frames[0] = (uintptr_t)caller;

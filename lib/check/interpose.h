@@ -19,12 +19,12 @@
 
 static inline void *next_definition(_Atomic(void *) *known, const char *name)
 {
-    void *definition = PEEK(*known);
+    void *definition = load_relaxed(*known);
     if (!definition) {
         definition = dlsym(RTLD_NEXT, name);
         if (!definition) /* libc was loaded first */
             definition = dlsym(RTLD_DEFAULT, name);
-        POKE(*known, definition);
+        store_relaxed(*known, definition);
     }
     return definition;
 }

@@ -82,7 +82,7 @@ static void scan_root(const char *bytes, size_t size, void *context)
 /* A zone's extra bytes lie among our records, but are the program's. */
 static void scan_extra(oct_zone *zone, void *context)
 {
-    const char *extra = PEEK(zone->extra);
+    const char *extra = load_relaxed(zone->extra);
 
     if (extra && !(zone->flags & ZONE_CONTIGUOUS)) {
         const struct span *span = span_at(extra);

@@ -51,14 +51,14 @@ void *__wrap_memset(void *to, int byte, size_t size)
 }
 
 /* The slow halves are apart so that the common case needs no stack frame. */
-NO_INLINE static void *copy_slowly(void *to, const void *from, size_t size, struct call call)
+NO_INLINE static void *copy_slow(void *to, const void *from, size_t size, struct call call)
 {
     if (access_check(from, size, ACCESS_WOULD_READ, call))
         access_check(to, size, ACCESS_WOULD_WRITE, call);
     return plain_memmove(to, from, size);
 }
 
-NO_INLINE static void *fill_slowly(void *to, int byte, size_t size, struct call call)
+NO_INLINE static void *fill_slow(void *to, int byte, size_t size, struct call call)
 {
     access_check(to, size, ACCESS_WOULD_WRITE, call);
     return plain_memset(to, byte, size);
@@ -68,14 +68,14 @@ ALWAYS_INLINE void *copy(void *to, const void *from, size_t size, struct call ca
 {
     if (access_is_plain(to, size) && access_is_plain(from, size))
         return plain_memmove(to, from, size);
-    return copy_slowly(to, from, size, call);
+    return copy_slow(to, from, size, call);
 }
 
 ALWAYS_INLINE void *fill(void *to, int byte, size_t size, struct call call)
 {
     if (access_is_plain(to, size))
         return plain_memset(to, byte, size);
-    return fill_slowly(to, byte, size, call);
+    return fill_slow(to, byte, size, call);
 }
 
 /* The string functions return the address of the terminator, as stpcpy does. */
@@ -107,10 +107,10 @@ static void *malloc_for(size_t size, const void *caller)
 {
     static _Atomic(void *) known;
 
-    if (!PEEK(known))
-        POKE(known, dlsym(RTLD_DEFAULT, "malloc"));
+    if (!load_relaxed(known))
+        store_relaxed(known, dlsym(RTLD_DEFAULT, "malloc"));
 
-    __typeof__(malloc) *first = PEEK(known);
+    __typeof__(malloc) *first = load_relaxed(known);
     return first == malloc ? oct_checked_malloc(size, caller) : first(size);
 }
 

@@ -15,7 +15,7 @@
 
 bool oct_life_wants_pages(const oct_zone *zone)
 {
-    return PEEK(oct_options.guard) == GUARD_PAGE && !is_buffer(zone);
+    return load_relaxed(oct_options.guard) == GUARD_PAGE && !is_buffer(zone);
 }
 
 static size_t front_for(const oct_zone *zone, const struct request *request)

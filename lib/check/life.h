@@ -28,7 +28,7 @@ void *oct_life_adopt(oct_zone *zone, char *base, const struct request *request, 
 struct held {
     struct view view;
     struct lock *lock;
-    enum finding finding; /* for oct_stray_owner */
+    enum finding finding; /* for oct_foreign_owner */
 };
 
 /* Returns whether `address` starts a live block. If not, the view still tells what is there, and

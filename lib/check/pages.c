@@ -29,8 +29,8 @@ static size_t open_size(const struct block *block)
 
 static bool close_pages(char *start, size_t size)
 {
-    return PEEK(method) == METHOD_MARKERS ? oct_os_mark_guard(start, size, true)
-                                          : oct_os_protect(start, size, true);
+    return load_relaxed(method) == METHOD_MARKERS ? oct_os_mark_guard(start, size, true)
+                                                  : oct_os_protect(start, size, true);
 }
 
 static void note_touch(struct view *view)
@@ -91,7 +91,7 @@ static void choose_method(char *page, size_t size)
     struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     bool marked = oct_os_mark_guard(page, size, true);
 
-    POKE(method, marked && !oct_os_is_readable(page) ? METHOD_MARKERS : METHOD_PROTECTION);
+    store_relaxed(method, marked && !oct_os_is_readable(page) ? METHOD_MARKERS : METHOD_PROTECTION);
     if (!atomic_exchange(&handling, 1)) {
         sigaction(SIGSEGV, &action, &earlier_action);
         /* glibc fills most of the mask from its stack, and stale pointers would hide leaks. */
@@ -104,11 +104,11 @@ bool oct_pages_guard(const struct block *block)
     static atomic_uint warned;
     char *page = block->start + open_size(block);
 
-    if (PEEK(method) == METHOD_UNKNOWN)
+    if (load_relaxed(method) == METHOD_UNKNOWN)
         choose_method(page, oct_os_page_size());
 
-    bool counts = PEEK(method) == METHOD_PROTECTION;
-    if ((!counts || PEEK(protected_blocks) < MOST_PROTECTED_BLOCKS) &&
+    bool counts = load_relaxed(method) == METHOD_PROTECTION;
+    if ((!counts || load_relaxed(protected_blocks) < MOST_PROTECTED_BLOCKS) &&
         close_pages(page, oct_os_page_size())) {
         if (counts)
             atomic_fetch_add(&protected_blocks, 1);
@@ -121,7 +121,7 @@ bool oct_pages_guard(const struct block *block)
 
 void oct_pages_take_away(const struct view *view)
 {
-    if (PEEK(method) == METHOD_PROTECTION)
+    if (load_relaxed(method) == METHOD_PROTECTION)
         oct_os_purge(view->block.start, open_size(&view->block));
     close_pages(view->block.start, open_size(&view->block));
 }
@@ -130,7 +130,7 @@ void oct_pages_take_away(const struct view *view)
 void oct_pages_restore(struct view *view)
 {
     const struct block *block = &view->block;
-    bool marked = PEEK(method) == METHOD_MARKERS;
+    bool marked = load_relaxed(method) == METHOD_MARKERS;
 
     oct_pages_unwatch(view);
     for (unsigned attempts = 0; !(marked ? oct_os_mark_guard(block->start, block->capacity, false)
@@ -145,7 +145,7 @@ void oct_pages_restore(struct view *view)
  * mapping. */
 static bool set_watch(const struct block *block, bool closed)
 {
-    size_t size = PEEK(method) == METHOD_MARKERS ? block->capacity : open_size(block);
+    size_t size = load_relaxed(method) == METHOD_MARKERS ? block->capacity : open_size(block);
 
     return oct_os_protect(block->start, size, closed);
 }

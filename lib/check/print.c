@@ -72,7 +72,7 @@ void oct_print_caught(const void *caller)
 {
     struct trace trace;
 
-    oct_trace_capture(&trace, caller, max_size(CAUGHT_DEPTH, PEEK(oct_options.stack)));
+    oct_trace_capture(&trace, caller, max_size(CAUGHT_DEPTH, load_relaxed(oct_options.stack)));
     print_trace("caught:", &trace);
 }
 

@@ -2,9 +2,9 @@
 #include "quarantine.h"
 
 #include "base/check_hooks.h"
+#include "core/meta.h"
 #include "fault.h"
 #include "frame.h"
-#include "segment/record.h"
 #include "slot_queue.h"
 #include "zone/tenant.h"
 
@@ -23,13 +23,13 @@ static size_t cost_of(const struct view *view)
 static bool widen(struct quarantine *queue)
 {
     size_t room = max_size(2 * queue->room, FIRST_ROOM);
-    char **ring = oct_record_alloc(room * sizeof *ring);
+    char **ring = oct_meta_alloc(room * sizeof *ring);
 
     if (!ring)
         return false;
     for (size_t i = 0; i < queue->room; i++)
         ring[i] = queue->ring[(queue->first + i) & (queue->room - 1)];
-    oct_record_free(queue->ring);
+    oct_meta_free(queue->ring);
     queue->ring = ring;
     queue->room = room;
     queue->first = 0;
@@ -38,14 +38,14 @@ static bool widen(struct quarantine *queue)
 
 static bool push(struct quarantine *queue, const struct view *view)
 {
-    size_t count = PEEK(queue->count);
+    size_t count = load_relaxed(queue->count);
 
     if (count == queue->room && !widen(queue))
         return false;
     queue->ring[(queue->first + count) & (queue->room - 1)] = view->block.start;
     queue->cost += cost_of(view);
-    POKE(queue->count, count + 1);
-    POKE(queue->bytes, PEEK(queue->bytes) + view->block.footprint);
+    store_relaxed(queue->count, count + 1);
+    store_relaxed(queue->bytes, load_relaxed(queue->bytes) + view->block.footprint);
     return true;
 }
 
@@ -53,17 +53,17 @@ static void pop(struct quarantine *queue, struct view *view)
 {
     oct_view_glance(queue->ring[queue->first++ & (queue->room - 1)], view);
     queue->cost -= cost_of(view);
-    POKE(queue->count, PEEK(queue->count) - 1);
-    POKE(queue->bytes, PEEK(queue->bytes) - view->block.footprint);
+    store_relaxed(queue->count, load_relaxed(queue->count) - 1);
+    store_relaxed(queue->bytes, load_relaxed(queue->bytes) - view->block.footprint);
 }
 
 static void forget(struct quarantine *queue)
 {
-    oct_record_free(queue->ring);
+    oct_meta_free(queue->ring);
     queue->ring = NULL;
     queue->first = queue->room = queue->cost = 0;
-    POKE(queue->count, 0);
-    POKE(queue->bytes, 0);
+    store_relaxed(queue->count, 0);
+    store_relaxed(queue->bytes, 0);
 }
 
 /* Of a block that would fill the queue alone, only the poisoned head is kept. */
@@ -78,7 +78,8 @@ static size_t size_to_keep(const struct view *view)
  * splitting the free runs around it. */
 static void give_back(struct view *view)
 {
-    struct lock *lock = lock_switch(NULL, view->block.zone ? NULL : PEEK(view->block.span->guard));
+    struct lock *lock =
+        lock_switch(NULL, view->block.zone ? NULL : load_relaxed(view->block.span->lock));
     bool is_head = size_to_keep(view) > 0;
 
     oct_frame_examine(view, false);
@@ -103,13 +104,13 @@ static void release_oldest(struct quarantine *queue)
 /* The newest block stays, however large. */
 static void trim(struct quarantine *queue)
 {
-    while (queue->cost > BUDGET && PEEK(queue->count) > 1)
+    while (queue->cost > BUDGET && load_relaxed(queue->count) > 1)
         release_oldest(queue);
 }
 
 static void drain(struct quarantine *queue)
 {
-    while (PEEK(queue->count) > 0)
+    while (load_relaxed(queue->count) > 0)
         release_oldest(queue);
     forget(queue);
 }
@@ -160,7 +161,7 @@ bool oct_quarantine_make_room(oct_zone *zone)
 
     struct quarantine *queue = zone ? &zone->quarantine : &oct_thread.cache->quarantine.frames;
     struct lock *lock = lock_switch(NULL, zone ? zone->lock : NULL);
-    bool held_some = PEEK(queue->count) > 0;
+    bool held_some = load_relaxed(queue->count) > 0;
 
     if (held_some)
         drain(queue);
@@ -194,7 +195,7 @@ void oct_checked_zone_merged(oct_zone *zone, oct_zone *heir)
 {
     struct view view;
 
-    while (PEEK(zone->quarantine.count) > 0) {
+    while (load_relaxed(zone->quarantine.count) > 0) {
         pop(&zone->quarantine, &view);
         if (heir->flags & ZONE_NO_FREE || !push(&heir->quarantine, &view))
             give_back(&view);

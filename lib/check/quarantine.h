@@ -4,7 +4,7 @@
 #ifndef OCT_CHECK_QUARANTINE_H
 #define OCT_CHECK_QUARANTINE_H
 
-#include "cache/cache.h"
+#include "core/cache.h"
 #include "view.h"
 
 /* Takes a plain frame that is freed and poisoned. Hold no lock. */

@@ -1,4 +1,4 @@
-/* The quick paths for slots. They write nothing that other threads do, and hand whatever is unusual
+/* The fast paths for slots. They write nothing that other threads do, and hand whatever is unusual
  * or amiss to the general calls. More of their time goes on cache misses than on instructions. */
 #include "fault.h"
 #include "leaks.h"
@@ -12,7 +12,7 @@
 #define FETCH_AHEAD  6   /* allocations */
 #define LARGEST_NODE 128 /* the slots whose neighbours are worth fetching */
 
-NO_INLINE static void *alloc_slowly(size_t size, const void *caller, bool zeroed)
+NO_INLINE static void *alloc_slow(size_t size, const void *caller, bool zeroed)
 {
     return oct_checked_alloc(NULL, &(struct request){.size = size, .zeroed = zeroed},
                              (struct call){zeroed ? "calloc" : "malloc", caller});
@@ -21,7 +21,7 @@ NO_INLINE static void *alloc_slowly(size_t size, const void *caller, bool zeroed
 NO_INLINE static void *prepare_and_alloc(size_t size, const void *caller, bool zeroed)
 {
     if (!batch_has_quick_number() || !oct_queue_prepare_to_take(slot_class(size)))
-        return alloc_slowly(size, caller, zeroed);
+        return alloc_slow(size, caller, zeroed);
     if (!shortcut_to_allocate(caller))
         shortcut_learn_to_allocate(caller);
     leaks_forget_stack();
@@ -32,7 +32,7 @@ NO_INLINE static void *alloc_after_damage(size_t size, const void *caller, bool 
 {
     oct_slot_examine(slot, true);
     oct_queue_add(slot);
-    return alloc_slowly(size, caller, zeroed);
+    return alloc_slow(size, caller, zeroed);
 }
 
 /* An allocation reads all of its slot, which may have been free for long. */
@@ -64,7 +64,7 @@ ALWAYS_INLINE void *alloc_in(unsigned shift, size_t size, const void *caller, bo
     return slot.start;
 }
 
-NO_INLINE static void free_slowly(void *block, const void *caller)
+NO_INLINE static void free_slow(void *block, const void *caller)
 {
     oct_checked_zone_free(NULL, block, (struct call){"free", caller});
 }
@@ -72,11 +72,11 @@ NO_INLINE static void free_slowly(void *block, const void *caller)
 /* Making room in the queue may end a segment, whose slots are then checked. */
 NO_INLINE static void prepare_and_free(void *block, const void *caller)
 {
-    uint32_t bits = PEEK(stamped(block).stamp->bits);
+    uint32_t bits = load_relaxed(stamped(block).stamp->bits);
 
-    if (state_in(bits) != STATE_LIVE || PEEK(oct_options.stack) > 1 ||
+    if (state_in(bits) != STATE_LIVE || load_relaxed(oct_options.stack) > 1 ||
         !oct_queue_prepare_to_add(kind_at(block))) {
-        free_slowly(block, caller);
+        free_slow(block, caller);
         return;
     }
     if (!shortcut_to_free(caller, bits))
@@ -109,17 +109,17 @@ ALWAYS_INLINE void free_in(unsigned shift, char *block, const void *caller, uint
 {
     struct slot_queue *queue = queue_of(oct_thread.cache, shift);
     struct stamped_slot slot = {block, stamp_in(sheet, shift, block)};
-    uint32_t bits = PEEK(slot.stamp->bits), size = detail_in(bits);
+    uint32_t bits = load_relaxed(slot.stamp->bits), size = detail_in(bits);
 
     if (class_size(shift) <= LARGEST_NODE)
         fetch_neighbours(slot, shift);
 
     const struct shortcut *death = shortcut_to_free(caller, bits);
     if (UNLIKELY(!death) || UNLIKELY(!queue_can_add(queue)) ||
-        UNLIKELY(PEEK(oct_options.stack) > 1)) {
+        UNLIKELY(load_relaxed(oct_options.stack) > 1)) {
         prepare_and_free(block, caller);
     } else if (!is_sound(block, shift, size)) {
-        free_slowly(block, caller);
+        free_slow(block, caller);
     } else {
         slot_retire(block, shift, slot.stamp, death->bits | size);
         queue_add(queue, slot);
@@ -130,7 +130,7 @@ static void free_other(void *block, const void *caller, uintptr_t no_sheet)
 {
     (void)no_sheet;
     if (block)
-        free_slowly(block, caller);
+        free_slow(block, caller);
 }
 
 #define QUICK_PATH SHARES_GUARDS WIDE_IF_POSSIBLE static
@@ -162,13 +162,13 @@ static const struct {
 void *oct_checked_malloc(size_t size, const void *caller)
 {
     return LIKELY(size <= LARGEST_SLOT_BLOCK) ? paths[slot_class(size)].for_malloc(size, caller)
-                                              : alloc_slowly(size, caller, false);
+                                              : alloc_slow(size, caller, false);
 }
 
 void *oct_checked_calloc(size_t size, const void *caller)
 {
     return LIKELY(size <= LARGEST_SLOT_BLOCK) ? paths[slot_class(size)].for_calloc(size, caller)
-                                              : alloc_slowly(size, caller, true);
+                                              : alloc_slow(size, caller, true);
 }
 
 void oct_checked_free(void *block, const void *caller)
@@ -182,10 +182,10 @@ QUICK_PATH void *resize(char *block, size_t size, const void *caller)
 {
     uintptr_t sheet = sheet_at(block);
     unsigned shift = sheet_shift(sheet);
-    ptrdiff_t old_size = sheet ? live_size(PEEK(sheet_stamp(sheet, block)->bits)) : -1;
+    ptrdiff_t old_size = sheet ? live_size(load_relaxed(sheet_stamp(sheet, block)->bits)) : -1;
 
     if (UNLIKELY(size > LARGEST_SLOT_BLOCK || old_size < 0 || !batch_has_quick_number() ||
-                 PEEK(oct_history_has_tags) || !is_sound(block, shift, (size_t)old_size)))
+                 load_relaxed(oct_history_has_tags) || !is_sound(block, shift, (size_t)old_size)))
         return oct_checked_zone_realloc(NULL, block, size, (struct call){"realloc", caller});
     if (size <= class_size(shift) - SLOT_GUARD) {
         const struct shortcut *known = shortcut_to_allocate(caller);

@@ -14,7 +14,8 @@
 /* A tag goes with the contents. */
 static struct birth with_tag_of(const struct view *view, struct birth birth)
 {
-    uintptr_t tag = PEEK(oct_history_has_tags) ? oct_history_word(view->history, EVENT_TAGGED) : 0;
+    uintptr_t tag =
+        load_relaxed(oct_history_has_tags) ? oct_history_word(view->history, EVENT_TAGGED) : 0;
 
     if (tag)
         birth.history = oct_history_add(birth.history, EVENT_TAGGED, tag);

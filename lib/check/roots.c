@@ -1,7 +1,7 @@
 /* Finding and reading the roots. Nothing here allocates or uses stdio. */
 #include "roots.h"
 
-#include "segment/arena.h"
+#include "core/arena.h"
 #include "sort.h"
 
 #include <fcntl.h>

@@ -33,7 +33,8 @@ static void return_batch(void)
 
 static bool any_option_needs_numbers(void)
 {
-    return PEEK(oct_options.break_at) || PEEK(oct_options.fail) || PEEK(oct_options.check_every);
+    return load_relaxed(oct_options.break_at) || load_relaxed(oct_options.fail) ||
+           load_relaxed(oct_options.check_every);
 }
 
 /* A batch ends at a multiple of its size, and so lies within one epoch. */
@@ -43,11 +44,11 @@ static void renew_batch(void)
 
     uint32_t generation = atomic_load(&oct_generation);
     size_t size = any_option_needs_numbers() ? 1 : BATCH_SIZE;
-    bool is_quick =
-        size > 1 && PEEK(oct_options.stack) <= 1 && PEEK(oct_options.guard) == GUARD_BYTES;
+    bool is_quick = size > 1 && load_relaxed(oct_options.stack) <= 1 &&
+                    load_relaxed(oct_options.guard) == GUARD_BYTES;
 
     return_batch();
-    oct_batch.next = PEEK(next_unclaimed);
+    oct_batch.next = load_relaxed(next_unclaimed);
     do
         oct_batch.end = round_up(oct_batch.next + 1, size);
     while (!atomic_compare_exchange_weak(&next_unclaimed, &oct_batch.next, oct_batch.end));
@@ -62,7 +63,8 @@ static void renew_batch(void)
 
 static void obey_options(size_t serial, struct call call)
 {
-    size_t every = PEEK(oct_options.check_every), from = PEEK(oct_options.check_from);
+    size_t every = load_relaxed(oct_options.check_every),
+           from = load_relaxed(oct_options.check_from);
 
     if (every > 0 && serial >= from && (serial - from) % every == 0) {
         char name[64];
@@ -71,7 +73,7 @@ static void obey_options(size_t serial, struct call call)
         snprintf(name, sizeof name, "the check before allocation %zu", serial);
         report_noted_faults((struct call){name, call.caller});
     }
-    if (serial == PEEK(oct_options.break_at)) {
+    if (serial == load_relaxed(oct_options.break_at)) {
         oct_say("octavo: stopping at allocation %zu", serial);
         raise(SIGTRAP);
     }
@@ -90,7 +92,7 @@ bool oct_serial_take(struct birth *birth, struct call call)
     if (birth->serial == 0)
         return true;
     obey_options(birth->serial, call);
-    return birth->serial != PEEK(oct_options.fail);
+    return birth->serial != load_relaxed(oct_options.fail);
 }
 
 size_t oct_serial_mark(void)

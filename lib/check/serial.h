@@ -18,7 +18,7 @@ extern INTERNAL _Atomic uint32_t oct_generation;
 
 static inline bool batch_has_quick_number(void)
 {
-    return oct_batch.generation == PEEK(oct_generation) && oct_batch.next != oct_batch.end;
+    return oct_batch.generation == load_relaxed(oct_generation) && oct_batch.next != oct_batch.end;
 }
 
 /* Makes every thread's next allocation a slow one, with a new batch. */

@@ -2,7 +2,7 @@
 #include "sheet.h"
 
 #include "base/check_hooks.h"
-#include "segment/record.h"
+#include "core/meta.h"
 #include "slot.h"
 
 ALWAYS_INLINE void fill_in(unsigned shift, char *start)
@@ -28,7 +28,7 @@ ALWAYS_INLINE void examine_in(unsigned shift, const struct span *segment, bool m
         if (slot_is_intact(slot, shift, 0))
             continue;
 
-        ptrdiff_t size = live_size(PEEK(stamps[i].bits));
+        ptrdiff_t size = live_size(load_relaxed(stamps[i].bits));
         if (size < 0 || !slot_is_intact(slot, shift, (size_t)size))
             oct_slot_examine(slot, mend);
     }
@@ -49,14 +49,14 @@ void oct_sheet_examine(const struct span *segment, bool mend)
 
 static bool open_for_slots(struct span *segment)
 {
-    segment->checks = oct_record_calloc(blocks_per_segment(segment->shift) * sizeof(struct stamp));
+    segment->checks = oct_meta_calloc(blocks_per_segment(segment->shift) * sizeof(struct stamp));
     if (!segment->checks)
         return false;
     fill(segment);
     bit_clear(segment->free_bits, 0);
     segment->pristine = false;
-    POKE(LEAF_ENTRY(sheets, segment->start, SEGMENT_SIZE),
-         (uintptr_t)segment->checks + segment->shift);
+    store_relaxed(LEAF_ENTRY(sheets, segment->start, SEGMENT_SIZE),
+                  (uintptr_t)segment->checks + segment->shift);
     return true;
 }
 
@@ -64,8 +64,8 @@ static bool open_for_frames(struct span *segment)
 {
     if (!oct_view_provide(segment))
         return false;
-    POKE(LEAF_ENTRY(frame_hints, segment->start, SEGMENT_SIZE),
-         (char *)segment->checks + segment->shift);
+    store_relaxed(LEAF_ENTRY(frame_hints, segment->start, SEGMENT_SIZE),
+                  (char *)segment->checks + segment->shift);
     return true;
 }
 
@@ -80,10 +80,10 @@ void oct_checked_span_ends(struct span *span)
         return;
     if (sheet_at(span->start)) {
         examine(span, false);
-        POKE(LEAF_ENTRY(sheets, span->start, SEGMENT_SIZE), 0);
+        store_relaxed(LEAF_ENTRY(sheets, span->start, SEGMENT_SIZE), 0);
     } else {
-        POKE(LEAF_ENTRY(frame_hints, span->start, SEGMENT_SIZE), NULL);
+        store_relaxed(LEAF_ENTRY(frame_hints, span->start, SEGMENT_SIZE), NULL);
     }
-    oct_record_free(span->checks);
+    oct_meta_free(span->checks);
     span->checks = NULL;
 }

@@ -1,5 +1,5 @@
 /* A thread's memory of its latest call sites: what a call from each writes in a stamp. It spares
- * the quick paths the search for a history.
+ * the fast paths the search for a history.
  *
  * An allocation's key is the generation of batches, which is odd. A free's is the stamp's bits
  * without the size, which are even. Shortcuts are learnt only for calls that may be quick, so one
@@ -7,7 +7,7 @@
 #ifndef OCT_CHECK_SHORTCUT_H
 #define OCT_CHECK_SHORTCUT_H
 
-#include "cache/cache.h"
+#include "core/cache.h"
 #include "serial.h"
 #include "stamp.h"
 
@@ -26,7 +26,7 @@ ALWAYS_INLINE const struct shortcut *shortcut_to_allocate(const void *caller)
 {
     const struct shortcut *shortcut = shortcut_for(caller, NO_HISTORY);
 
-    return shortcut_fits(shortcut, caller, PEEK(oct_generation)) ? shortcut : NULL;
+    return shortcut_fits(shortcut, caller, load_relaxed(oct_generation)) ? shortcut : NULL;
 }
 
 ALWAYS_INLINE const struct shortcut *shortcut_to_free(const void *caller, uint32_t bits)

@@ -51,7 +51,7 @@ ALWAYS_INLINE uint8_t pattern_byte(size_t number)
 
 ALWAYS_INLINE unsigned slot_class(size_t size)
 {
-    return class_of(size + SLOT_GUARD);
+    return binary_class_of(size + SLOT_GUARD);
 }
 
 /* Points at the slot's pattern, just behind that of the slot before it. The classes start the cycle
@@ -148,15 +148,15 @@ ALWAYS_INLINE void slot_fill(char *slot, unsigned shift, size_t zeros)
  * bytes before they are written, and gives them up only once they hold the pattern again. */
 ALWAYS_INLINE void slot_claim(struct stamp *stamp, size_t serial, uint32_t bits)
 {
-    POKE(stamp->serial, (uint32_t)serial);
-    POKE(stamp->bits, bits);
+    store_relaxed(stamp->serial, (uint32_t)serial);
+    store_relaxed(stamp->bits, bits);
     slot_fence(memory_order_release);
 }
 
 ALWAYS_INLINE void slot_resize(char *slot, unsigned shift, struct stamp *stamp, size_t size,
                                struct birth birth)
 {
-    size_t old_size = detail_in(PEEK(stamp->bits));
+    size_t old_size = detail_in(load_relaxed(stamp->bits));
 
     if (size < old_size) {
         memset(slot + size, (uint8_t)*slot_pattern(slot, shift), old_size - size);

@@ -1,7 +1,7 @@
 /* Trading slots between a thread's queues and the engine. */
 #include "slot_queue.h"
 
-#include "segment/record.h"
+#include "core/meta.h"
 
 #include <errno.h>
 
@@ -15,7 +15,7 @@ static bool open_queue(struct slot_queue *queue)
 {
     int saved_errno = errno;
 
-    queue->ring = oct_record_alloc(QUEUE_ROOM * sizeof *queue->ring);
+    queue->ring = oct_meta_alloc(QUEUE_ROOM * sizeof *queue->ring);
     queue->head = queue->tail = queue->take_limit = queue->add_limit = TRADE;
     errno = saved_errno;
     return queue->ring != NULL;
@@ -110,7 +110,7 @@ void oct_queue_drain_all(void)
             continue;
         while (queue_length(queue) > 0)
             give_to_engine(queue, shift);
-        oct_record_free(queue->ring);
+        oct_meta_free(queue->ring);
         *queue = (struct slot_queue){0};
     }
 }

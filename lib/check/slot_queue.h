@@ -4,7 +4,7 @@
 #ifndef OCT_CHECK_SLOT_QUEUE_H
 #define OCT_CHECK_SLOT_QUEUE_H
 
-#include "cache/cache.h"
+#include "core/cache.h"
 #include "stamp.h"
 
 #define QUARANTINED_SLOTS 256

@@ -3,7 +3,7 @@
 #define OCT_CHECK_STAMP_H
 
 #include "history.h"
-#include "run/map.h"
+#include "page/map.h"
 
 _Static_assert(HISTORY_SHIFT + HISTORY_BITS == 32, "a stamp's bits are all used");
 
@@ -43,7 +43,7 @@ _Static_assert(SEGMENT_SIZE / LARGEST_SLOT * sizeof(struct stamp) >= SHEET_ALIGN
  * the sheet is 0. */
 ALWAYS_INLINE uintptr_t sheet_at(const void *address)
 {
-    return PEEK(LEAF_ENTRY(sheets, address, SEGMENT_SIZE));
+    return load_relaxed(LEAF_ENTRY(sheets, address, SEGMENT_SIZE));
 }
 
 ALWAYS_INLINE unsigned sheet_shift(uintptr_t sheet)

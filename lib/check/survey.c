@@ -90,7 +90,7 @@ int oct_checked_walk(oct_zone *zone, oct_visitor *visit, void *context)
 /* Neither abort nor _exit flushes the program's output. */
 void oct_checked_process_exits(void)
 {
-    size_t leaks = PEEK(oct_options.leaks);
+    size_t leaks = load_relaxed(oct_options.leaks);
 
     oct_survey_examine(NULL, true);
     if (oct_noted_faults || leaks != LEAKS_OFF)

@@ -41,7 +41,7 @@ static atomic_uint exiting;
 /* In a static program the unwinder frees its tables at exit, with its lock held. */
 __attribute__((destructor)) static void stop_unwinding(void)
 {
-    POKE(exiting, 1);
+    store_relaxed(exiting, 1);
 }
 
 bool oct_trace_capture(struct trace *trace, const void *caller, size_t depth)
@@ -51,7 +51,7 @@ bool oct_trace_capture(struct trace *trace, const void *caller, size_t depth)
     struct capture capture = {trace, (uintptr_t)caller, clamp_size(depth, 1, MOST_FRAMES)};
 
     trace->depth = 0;
-    if (!unwinding && !PEEK(exiting) && (caller || UNWINDS_FROM_SIGNALS)) {
+    if (!unwinding && !load_relaxed(exiting) && (caller || UNWINDS_FROM_SIGNALS)) {
         unwinding = true;
         _Unwind_Backtrace(take_frame, &capture);
         unwinding = false;

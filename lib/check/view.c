@@ -1,7 +1,7 @@
 /* Where stamps and entries are kept: in an array for each span, out of the program's reach. */
 #include "view.h"
 
-#include "segment/record.h"
+#include "core/meta.h"
 #include "zone/lineage.h"
 #include "zone/tenant.h"
 
@@ -26,7 +26,7 @@ static unsigned cell_shift(const struct span *span)
 bool oct_view_provide(struct span *span)
 {
     if (!span->checks && !is_large(span))
-        span->checks = oct_record_calloc((span->size >> cell_shift(span)) * sizeof(struct entry));
+        span->checks = oct_meta_calloc((span->size >> cell_shift(span)) * sizeof(struct entry));
     return span->checks || is_large(span);
 }
 
@@ -74,7 +74,7 @@ void oct_view_read(struct view *view)
         return;
 
     uint32_t bits = atomic_load_explicit(&view->stamp->bits, memory_order_acquire);
-    view->serial = PEEK(view->stamp->serial);
+    view->serial = load_relaxed(view->stamp->serial);
     view->history = history_in(bits);
     view->state = state_in(bits);
     if (sheet)
@@ -92,7 +92,7 @@ void oct_view_write(const struct view *view)
         view->entry->front =
             (uint16_t)(view->flags & FRAME_PAGED ? front / GRANULE : floor_log2(front));
     }
-    POKE(view->stamp->serial, view->serial);
+    store_relaxed(view->stamp->serial, view->serial);
     atomic_store_explicit(
         &view->stamp->bits,
         stamp_bits(view->history, view->state, view->entry ? view->flags : view->size),
@@ -132,7 +132,7 @@ struct lock *oct_view_lock(oct_zone *zone, const void *address, struct view *vie
         return NULL;
     }
     lock = oct_block_lock(zone, address, &view->block, finding);
-    if (*finding == FOUND_FREE && !view->block.zone && is_class(kind_at(address)))
+    if (*finding == FOUND_FREE && !view->block.zone && is_binary_class(kind_at(address)))
         view_in_segment(address, view);
     else
         read_if_found(view, *finding);
@@ -141,7 +141,7 @@ struct lock *oct_view_lock(oct_zone *zone, const void *address, struct view *vie
 
 __attribute__((no_sanitize("thread"))) bool oct_view_glance(const void *address, struct view *view)
 {
-    if (is_class(kind_at(address)) && is_mappable(address))
+    if (is_binary_class(kind_at(address)) && is_mappable(address))
         return view_in_segment(address, view);
 
     char *start = oct_map_span_start(address);
@@ -167,13 +167,13 @@ void oct_view_each_in_span(struct span *span, view_visitor *visit, void *context
     size_t step = is_large(span) ? span->size : class_size(cell_shift(span));
     struct view view;
 
-    if (kind < KIND_LARGE || kind == KIND_RECORDS)
+    if (kind < KIND_LARGE || kind == KIND_META)
         return;
     for (size_t offset = 0; offset < span->size; offset += step) {
         /* Wherever in its cell a block starts, it holds this address. */
         const char *address = span->start + offset + (span->shift || is_large(span) ? 0 : GRANULE);
 
-        if (is_class(kind))
+        if (is_binary_class(kind))
             view_in_segment(address, &view);
         else
             read_if_found(&view, oct_tenant_locate(span, address, &view.block));

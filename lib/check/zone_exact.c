@@ -1,7 +1,7 @@
 /* The checked calls on exact and contiguous zones, which the Mac's are. */
 #include "base/check_hooks.h"
 #include "fault.h"
-#include "heap/stray.h"
+#include "heap/foreign.h"
 #include "life.h"
 #include "os/os.h"
 #include "resize.h"
@@ -32,7 +32,7 @@ bool oct_checked_exact_free(oct_zone *zone, void *block, enum oct_family family,
 
         life_let_go(&held);
         if (!explained)
-            oct_stray_report(block, held.finding);
+            oct_foreign_report(block, held.finding);
     }
     report_noted_faults(call);
     return found;
@@ -150,7 +150,7 @@ size_t oct_checked_room(oct_zone *zone)
 
     lock_acquire(zone->lock);
     size_t room = excess(min_size(capacity, zone->limit),
-                         zone_live_bytes(zone) - PEEK(zone->quarantine.bytes));
+                         zone_live_bytes(zone) - load_relaxed(zone->quarantine.bytes));
     lock_release(zone->lock);
     return room;
 }

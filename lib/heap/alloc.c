@@ -1,9 +1,9 @@
 /* Allocating any block: sending the request to its layer, trying again, and clearing. */
 #include "block.h"
-#include "cache/cache.h"
+#include "core/cache.h"
+#include "core/large.h"
 #include "heap.h"
 #include "os/os.h"
-#include "segment/large.h"
 #include "zone/lane.h"
 #include "zone/tenant.h"
 
@@ -19,7 +19,7 @@ void *oct_no_memory(void)
     return NULL;
 }
 
-static char *plain_small(unsigned shift, bool zeroed, size_t *soiled)
+static char *plain_small(unsigned shift, bool zeroed, size_t *dirty_bytes)
 {
     void *start;
     bool zeros = false;
@@ -28,29 +28,30 @@ static char *plain_small(unsigned shift, bool zeroed, size_t *soiled)
         return start;
 
     /* A block of a page or more may be left untouched, if it comes straight from a new segment. */
-    if (!zeroed || class_size(shift) < 4 * KIB || PEEK(this_arena()->depots[shift].count) > 0)
+    if (!zeroed || class_size(shift) < 4 * KIB ||
+        load_relaxed(this_arena()->depots[shift].count) > 0)
         return oct_cache_refill(shift);
     oct_cache_warm_up();
     start = oct_arena_take(shift, &zeros);
     if (zeros)
-        *soiled = 0;
+        *dirty_bytes = 0;
     return start;
 }
 
-char *oct_block_take_large(const struct request *request, bool only_dirty, size_t *soiled)
+char *oct_block_take_large(const struct request *request, bool only_dirty, size_t *dirty_bytes)
 {
     size_t capacity = large_capacity(request->size);
     struct want want = large_want(capacity, request->alignment, request->growing);
     char *cached = is_small(want.alignment) ? oct_cache_take_large(want.size, capacity) : NULL;
 
-    *soiled = SIZE_MAX;
+    *dirty_bytes = SIZE_MAX;
     if (cached)
         return cached;
     want.dense = request->growing && capacity >= DENSE_GROWTH;
     want.only_dirty = only_dirty;
 
     struct span *span = oct_arena_take_large(&want, capacity);
-    *soiled = want.soiled;
+    *dirty_bytes = want.dirty_bytes;
     return span ? span->start : NULL;
 }
 
@@ -61,7 +62,7 @@ static void warm_up_for(const oct_zone *zone)
         oct_cache_warm_up();
 }
 
-static char *alloc_in(oct_zone *zone, const struct request *request, size_t *soiled)
+static char *alloc_in(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
 {
     bool clashed = lock_is_taken(zone->lock);
 
@@ -69,24 +70,25 @@ static char *alloc_in(oct_zone *zone, const struct request *request, size_t *soi
     if (UNLIKELY(clashed))
         oct_lane_note_clash(zone);
 
-    char *start = oct_tenant_alloc(zone, request, soiled);
+    char *start = oct_tenant_alloc(zone, request, dirty_bytes);
     lock_release(zone->lock);
     return start;
 }
 
-static char *try_alloc(oct_zone *zone, const struct request *request, size_t *soiled)
+static char *try_alloc(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
 {
     size_t aligned_size = max_size(request->size, request->alignment);
 
-    *soiled = SIZE_MAX;
+    *dirty_bytes = SIZE_MAX;
     if (is_default_zone(zone))
-        return is_small(aligned_size) ? plain_small(class_of(aligned_size), request->zeroed, soiled)
-                                      : oct_block_take_large(request, false, soiled);
+        return is_small(aligned_size)
+                   ? plain_small(binary_class_of(aligned_size), request->zeroed, dirty_bytes)
+                   : oct_block_take_large(request, false, dirty_bytes);
     warm_up_for(zone);
 
     oct_zone *lane = this_lane(zone);
-    char *start = alloc_in(lane, request, soiled);
-    return start || lane == zone ? start : alloc_in(zone, request, soiled);
+    char *start = alloc_in(lane, request, dirty_bytes);
+    return start || lane == zone ? start : alloc_in(zone, request, dirty_bytes);
 }
 
 /* After a failure: frees what it can and says to try again, unless the zone itself is full. */
@@ -125,7 +127,7 @@ static void clear(char *start, size_t size, bool may_purge)
 
 void *oct_block_alloc(oct_zone *zone, const struct request *request)
 {
-    size_t soiled;
+    size_t dirty_bytes;
 
     if (UNLIKELY(request->size > LARGEST_REQUEST ||
                  request->alignment > LARGEST_REQUEST - request->size))
@@ -133,13 +135,13 @@ void *oct_block_alloc(oct_zone *zone, const struct request *request)
     if (zone)
         zone = public_zone(zone);
 
-    char *start = try_alloc(zone, request, &soiled);
+    char *start = try_alloc(zone, request, &dirty_bytes);
     if (UNLIKELY(!start) && reclaimed(zone, request->size))
-        start = try_alloc(zone, request, &soiled);
+        start = try_alloc(zone, request, &dirty_bytes);
     if (UNLIKELY(!start))
         return oct_no_memory();
     if (request->zeroed)
-        clear(start, min_size(soiled, request->size), !zone || !(zone->flags & ZONE_BUFFER));
+        clear(start, min_size(dirty_bytes, request->size), !zone || !(zone->flags & ZONE_BUFFER));
     return start;
 }
 
@@ -154,7 +156,7 @@ static void *plain_beside(const struct block *neighbour, size_t size)
         return NULL;
 
     void *start = oct_cache_take_in(shift, page);
-    return start ? start : oct_segment_take_in(&arena_of(segment)->racks.of[shift], segment, page);
+    return start ? start : oct_slab_take_in(&arena_of(segment)->bins.of[shift], segment, page);
 }
 
 void *oct_block_alloc_near(oct_zone *zone, const void *neighbour, size_t size)

@@ -1,8 +1,8 @@
 /* Finding any block from its address, and freeing it. */
 #include "block.h"
 
-#include "cache/cache.h"
-#include "segment/large.h"
+#include "core/cache.h"
+#include "core/large.h"
 #include "zone/lineage.h"
 #include "zone/tenant.h"
 
@@ -27,14 +27,14 @@ struct lock *oct_block_lock(oct_zone *zone, const void *address, struct block *b
         return NULL;
     }
     *finding = oct_tenant_locate(span, address, block);
-    return PEEK(span->guard);
+    return load_relaxed(span->lock);
 }
 
 /* A large block of the default zone that starts at `address`: its owner needs no lock. */
 static bool find_plain_large(const void *address, struct block *block)
 {
     struct span *span = is_plain_large(address, kind_at(address)) ? span_at(address) : NULL;
-    size_t capacity = span ? PEEK(span->capacity) : 0;
+    size_t capacity = span ? load_relaxed(span->capacity) : 0;
 
     if (capacity > 0)
         *block = (struct block){
@@ -63,7 +63,7 @@ static bool is_cached(const struct block *block)
     unsigned shift = kind_at(block->start);
     struct block again;
 
-    if (block->zone || !is_class(shift))
+    if (block->zone || !is_binary_class(shift))
         return false;
     oct_arena_drain_class(shift);
     return oct_cache_holds(block->start, shift) ||
@@ -92,7 +92,7 @@ enum finding oct_block_free(oct_zone *zone, void *address)
     struct block block;
     enum finding finding;
 
-    if (is_class(kind) && is_mappable(address) && offset_in(address, class_size(kind)) == 0)
+    if (is_binary_class(kind) && is_mappable(address) && offset_in(address, class_size(kind)) == 0)
         return oct_cache_free(address, kind) ? FOUND_LIVE : FOUND_FREE;
     if (find_plain_large(address, &block)) {
         oct_cache_free_large(block.span);

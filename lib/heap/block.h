@@ -1,4 +1,4 @@
-/* Any block of any zone: what the public calls fall back on when their quick path fails, and what
+/* Any block of any zone: what the public calls fall back on when their fast path fails, and what
  * the checking layer stands on. These calls lock for themselves and report nothing. Those that
  * allocate set errno to ENOMEM when they fail.
  *
@@ -14,8 +14,8 @@ void *oct_no_memory(void);
 /* `zone` is live, or NULL. The request's size may be any. */
 void *oct_block_alloc(oct_zone *zone, const struct request *request);
 
-/* One try for a plain large block. From the offset `soiled` on, it is zeros. */
-char *oct_block_take_large(const struct request *request, bool only_dirty, size_t *soiled);
+/* One try for a plain large block. From the offset `dirty_bytes` on, it is zeros. */
+char *oct_block_take_large(const struct request *request, bool only_dirty, size_t *dirty_bytes);
 
 /* As the public calls. `neighbour` may be NULL, or no block's. */
 void *oct_block_alloc_near(oct_zone *zone, const void *neighbour, size_t size);

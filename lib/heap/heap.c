@@ -2,37 +2,22 @@
 #include "heap.h"
 
 #include "base/check_hooks.h"
-#include "cache/cache.h"
+#include "core/cache.h"
+#include "core/meta.h"
 #include "os/options.h"
 #include "os/os.h"
-#include "segment/record.h"
 #include "zone/lineage.h"
 #include "zone/supply.h"
 #include "zone/tenant.h"
-
-#include <pthread.h>
-
-/* glibc's fork takes the lock of its list of streams after all handlers have run, and a thread may
- * hold that while it waits for one that is allocating. So the handler takes it first. musl hides
- * its lock; on m68k glibc's is misaligned, and a second fork would abort on waiting for it. */
-#if defined __GLIBC__ && !defined __m68k__
-void _IO_list_lock(void);
-void _IO_list_unlock(void);
-void _IO_list_resetlock(void);
-#else
-#define _IO_list_lock()      ((void)0)
-#define _IO_list_unlock()    ((void)0)
-#define _IO_list_resetlock() ((void)0)
-#endif
 
 void oct_heap_each_lock(lock_action *action, void *context)
 {
     action(oct_cache_list_lock(), context);
     oct_lineage_each_lock(action, context);
-    for (unsigned arena = 0; arena < PEEK(oct_arena_count); arena++)
+    for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++)
         action(&oct_arenas[arena].pool.lock, context);
-    for (unsigned arena = 0; arena < PEEK(oct_arena_count); arena++)
-        action(&oct_record_pool(arena)->lock, context);
+    for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++)
+        action(&oct_meta_pool(arena)->lock, context);
     oct_map_each_lock(action, context);
 }
 
@@ -84,9 +69,9 @@ static void visit_range(oct_zone *zone, void *context)
 void oct_heap_each_pool(pool_visitor *visit, void *context)
 {
     oct_lineage_each(visit_range, &(struct pool_visit){visit, context});
-    for (unsigned arena = 0; arena < PEEK(oct_arena_count); arena++) {
+    for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++) {
         visit(&oct_arenas[arena].pool, context);
-        visit(oct_record_pool(arena), context);
+        visit(oct_meta_pool(arena), context);
     }
 }
 
@@ -138,44 +123,4 @@ bool oct_heap_is_free(const void *address)
     bool is_free = oct_map_is_free(address);
     oct_heap_thaw(frozen);
     return is_free;
-}
-
-static void before_fork(void)
-{
-    if (SINGLE_THREADED)
-        return;
-    _IO_list_lock();
-    oct_heap_freeze();
-}
-
-static bool end_fork(void)
-{
-    bool frozen = oct_thread.holds_all_locks;
-
-    oct_heap_thaw(frozen);
-    return frozen;
-}
-
-static void after_fork_in_parent(void)
-{
-    if (end_fork())
-        _IO_list_unlock();
-}
-
-static void after_fork_in_child(void)
-{
-    oct_cache_forget_others();
-    if (oct_thread.holds_all_locks)
-        oct_heap_each_lock(oct_lock_forget_waiters, NULL);
-    if (end_fork())
-        _IO_list_resetlock();
-}
-
-/* As early as may be, so that most other handlers run outside the freeze. Nothing else waits for
- * it: the heap works from static data. */
-__attribute__((constructor(101))) static void start(void)
-{
-    oct_options_load();
-    oct_os_prepare_barrier();
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }

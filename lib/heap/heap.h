@@ -2,7 +2,7 @@
 #ifndef OCT_HEAP_H
 #define OCT_HEAP_H
 
-#include "run/run.h"
+#include "page/run.h"
 
 /* Takes every lock, so that nothing changes but the thread caches. This thread may still lock and
  * allocate. Pass the result to oct_heap_thaw. */
@@ -21,5 +21,7 @@ bool oct_heap_trim(size_t keep);
 /* Whether `address` lies in a free run. Slow: for telling a freed block from a foreign one. Hold no
  * lock. */
 bool oct_heap_is_free(const void *address);
+
+void oct_heap_prepare_for_fork(void);
 
 #endif

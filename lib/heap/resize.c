@@ -1,7 +1,7 @@
 /* Resizing any block, in place or by moving it. */
 #include "block.h"
-#include "segment/arena.h"
-#include "segment/large.h"
+#include "core/arena.h"
+#include "core/large.h"
 #include "zone/tenant.h"
 
 #include <errno.h>
@@ -40,8 +40,8 @@ static void *copy_and_free(const struct block *block, void *start, size_t size)
 /* A very large block is copied only to memory that is resident already. */
 static void *move_very_large(const struct block *block, const struct request *request)
 {
-    size_t soiled;
-    char *start = oct_block_take_large(request, true, &soiled);
+    size_t dirty_bytes;
+    char *start = oct_block_take_large(request, true, &dirty_bytes);
 
     if (start)
         return copy_and_free(block, start, request->size);

@@ -1,9 +1,9 @@
 /* Each record is checked against another that was kept independently. */
 #include "verify.h"
 
-#include "census.h"
 #include "heap.h"
 #include "os/report.h"
+#include "snapshot.h"
 #include "zone/lane.h"
 #include "zone/tenant.h"
 
@@ -34,7 +34,7 @@ static void check_segment(struct audit *audit, const struct span *segment)
     expect(audit, segment->used + free_blocks + guards == blocks && summary == segment->summary,
            segment->start, "a segment's counts disagree with its bitmap");
     expect(audit, summary == 0 || *segment->link.back == &segment->link, segment->start,
-           "a segment with room is in no rack");
+           "a segment with room is in no bin");
 }
 
 static void check_free_run(struct audit *audit, const struct span *run)
@@ -61,7 +61,7 @@ static void check_span(struct audit *audit, const struct span *span)
     if (span->shift != 0)
         check_segment(audit, span);
     if (kind == KIND_LARGE || kind == KIND_ZONE_LARGE)
-        expect(audit, PEEK(span->capacity) <= span->size, span->start,
+        expect(audit, load_relaxed(span->capacity) <= span->size, span->start,
                "a block is larger than its span");
     audit->used_bytes += span->size;
 }
@@ -105,7 +105,7 @@ static void check_zone(oct_zone *zone, void *context)
     for (struct link *link = zone->body ? zone->body->spans : NULL; link; link = link->next) {
         const struct span *span = span_in_zone(link);
 
-        expect(audit, span->zone == zone && PEEK(span->guard) == zone->lock, span->start,
+        expect(audit, span->zone == zone && load_relaxed(span->lock) == zone->lock, span->start,
                "a zone lists a span that is not its own");
         if (is_mixed(span)) {
             expect(audit, oct_mixed_is_sound(span, &audit->live_blocks), span->start,
@@ -115,7 +115,8 @@ static void check_zone(oct_zone *zone, void *context)
         }
         if (span->shift != 0)
             check_segment(audit, span);
-        audit->live_bytes += span->shift ? (size_t)span->used << span->shift : PEEK(span->capacity);
+        audit->live_bytes +=
+            span->shift ? (size_t)span->used << span->shift : load_relaxed(span->capacity);
         audit->live_blocks += span->shift ? span->used : 1;
     }
     expect(audit, audit->live_bytes == zone->charge && audit->live_blocks == zone_live_blocks(zone),
@@ -143,7 +144,7 @@ int oct_verify_zone(oct_zone *zone)
 int oct_verify_heap(void)
 {
     struct audit audit = {0};
-    struct census census;
+    struct snapshot snapshot;
     bool frozen = oct_heap_freeze();
 
     oct_lineage_each(settle_zone, NULL);
@@ -154,9 +155,10 @@ int oct_verify_heap(void)
     expect(&audit, audit.free_bytes == 0 && audit.used_bytes == 0, NULL,
            "the pools disagree with the map");
     oct_lineage_each(check_zone, &audit);
-    if (audit.faults == 0 && oct_census_take(&census, CENSUS_ZONE, NULL)) {
-        expect(&audit, census.strays == 0, census.first_stray, "this block has been freed twice");
-        oct_census_end(&census);
+    if (audit.faults == 0 && oct_snapshot_take(&snapshot, SNAPSHOT_ZONE, NULL)) {
+        expect(&audit, snapshot.strays == 0, snapshot.first_stray,
+               "this block has been freed twice");
+        oct_snapshot_end(&snapshot);
     }
     oct_heap_thaw(frozen);
     return audit.faults;

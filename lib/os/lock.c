@@ -31,11 +31,11 @@ static bool try_to_take(struct lock *lock)
 void oct_lock_wait(struct lock *lock)
 {
     if (oct_thread.holds_all_locks) {
-        POKE(lock->depth, PEEK(lock->depth) + 1);
+        store_relaxed(lock->depth, load_relaxed(lock->depth) + 1);
         return;
     }
     for (unsigned attempts = 0;; back_off(attempts++)) {
-        if (PEEK(lock->reserved))
+        if (load_relaxed(lock->reserved))
             continue;
         if (try_to_take(lock))
             return;
@@ -44,24 +44,24 @@ void oct_lock_wait(struct lock *lock)
     }
     while (!try_to_take(lock))
         oct_os_yield(FIRST_SLEEP);
-    POKE(lock->reserved, false);
+    store_relaxed(lock->reserved, false);
 }
 
 void oct_lock_forget_waiters(struct lock *lock, void *context)
 {
     (void)context;
-    POKE(lock->reserved, false);
+    store_relaxed(lock->reserved, false);
 }
 
 /* After the barrier, the favourite has either shown that it is inside, or will see that it is the
  * favourite no more. */
 void oct_lock_end_favour(struct lock *lock)
 {
-    struct thread *favourite = PEEK(lock->favourite);
+    struct thread *favourite = load_relaxed(lock->favourite);
 
     if (favourite == &oct_thread)
         return;
-    POKE(lock->favourite, NULL);
+    store_relaxed(lock->favourite, NULL);
     lock->streak = 0;
     lock->patience = (uint32_t)min_size(2 * lock->patience + FIRST_PATIENCE, MOST_PATIENCE);
     oct_os_barrier();
@@ -74,7 +74,7 @@ void oct_lock_renounce(struct lock *lock, void *context)
 {
     (void)context;
     oct_lock_wait(lock);
-    if (PEEK(lock->favourite) == &oct_thread)
-        POKE(lock->favourite, NULL);
+    if (load_relaxed(lock->favourite) == &oct_thread)
+        store_relaxed(lock->favourite, NULL);
     lock_open(lock);
 }

@@ -21,7 +21,7 @@ struct lock {
     atomic_uint reserved;          /* by a thread that has waited long, whose turn is next */
     size_t taken;
 
-    /* See favour.h. */
+    /* See bias.h. */
     _Atomic(struct thread *) favourite;
     const struct thread *last;
     uint32_t streak;   /* how many times running `last` has taken it */
@@ -46,7 +46,7 @@ void oct_lock_forget_waiters(struct lock *lock, void *context);
 /* A hint: it may have changed by now. */
 ALWAYS_INLINE bool lock_is_taken(const struct lock *lock)
 {
-    return PEEK(lock->depth) != 0;
+    return load_relaxed(lock->depth) != 0;
 }
 
 /* These two lock however many threads there are. */
@@ -70,16 +70,16 @@ ALWAYS_INLINE void lock_acquire(struct lock *lock)
 {
     if (SINGLE_THREADED)
         return;
-    if (UNLIKELY(PEEK(lock->reserved) || !lock_take_if_open(lock)))
+    if (UNLIKELY(load_relaxed(lock->reserved) || !lock_take_if_open(lock)))
         oct_lock_wait(lock);
-    if (UNLIKELY(PEEK(lock->favourite)))
+    if (UNLIKELY(load_relaxed(lock->favourite)))
         oct_lock_end_favour(lock);
 }
 
 ALWAYS_INLINE void lock_release(struct lock *lock)
 {
     if (!SINGLE_THREADED)
-        atomic_store_explicit(&lock->depth, PEEK(lock->depth) - 1, memory_order_release);
+        atomic_store_explicit(&lock->depth, load_relaxed(lock->depth) - 1, memory_order_release);
 }
 
 /* Trades `held`, which may be NULL, for `wanted`; a batch then locks once for each owner. */

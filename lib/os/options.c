@@ -9,7 +9,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-struct options oct_options = {.huge_pages = 1, .stack = 1};
+struct options oct_options = {.retain = RETAIN_BY_RULE, .huge_pages = HUGE_PAGES_DENSE, .stack = 1};
 char oct_log_path[LOG_PATH_SIZE];
 
 /* Part of a string, since the environment must not be written to. */
@@ -42,7 +42,9 @@ static const char first_checking_option[] = "leaks"; /* and all below it in the 
 static const struct option table[] = {
     {"stats", &oct_options.stats, CHOICE, a_switch},
     {"limit", &oct_options.limit, SIZE, a_size},
-    {"huge_pages", &oct_options.huge_pages, CHOICE, a_switch},
+    {"retain", &oct_options.retain, SIZE, a_size},
+    {"huge_pages", &oct_options.huge_pages, CHOICE, "0|1|all"},
+    {"classes", &oct_options.classes, CHOICE, "binary|fine"},
     {"on_error", &oct_options.on_error, CHOICE, "abort|continue"},
     {"log", NULL, PATH, "a file name of under 1024 bytes"},
     {"page_size", &oct_options.page_size, PAGE, "a power of two up to 256K"},
@@ -53,6 +55,7 @@ static const struct option table[] = {
     {"mac_temp_heap", &oct_options.mac_temp_heap, SIZE, a_size},
     {"mac_scramble", &oct_options.mac_scramble, CHOICE, a_switch},
     {"mac_purge", &oct_options.mac_purge, CHOICE, a_switch},
+    {"mac_low", &oct_options.mac_low, CHOICE, a_switch},
     {"leaks", &oct_options.leaks, CHOICE, "0|1|all"},
     {"break", &oct_options.break_at, NUMBER, a_number},
     {"stack", &oct_options.stack, NUMBER, a_number},
@@ -165,7 +168,7 @@ static bool set(const struct option *option, struct text text)
         return set_log_path(text);
     }
     if (good)
-        POKE(*option->value, value);
+        store_relaxed(*option->value, value);
     if (OCT_CHECKING)
         oct_checked_options_changed();
     return good;
@@ -181,7 +184,8 @@ static const struct option *option_named(struct text name)
 
 static bool needs_checking(const struct option *option)
 {
-    return option >= option_named(text_of(first_checking_option)) && PEEK(*option->value) != 0;
+    return option >= option_named(text_of(first_checking_option)) &&
+           load_relaxed(*option->value) != 0;
 }
 
 static void apply_settings(struct text rest)
@@ -209,7 +213,7 @@ void oct_options_load(void)
     static const char prefix[] = "OCTAVO_OPTIONS=";
     static atomic_uint loaded;
 
-    if (PEEK(loaded) || !environ || atomic_exchange(&loaded, 1) || getauxval(AT_SECURE))
+    if (load_relaxed(loaded) || !environ || atomic_exchange(&loaded, 1) || getauxval(AT_SECURE))
         return;
     for (char **entry = environ; *entry; entry++)
         if (strncmp(*entry, prefix, sizeof prefix - 1) == 0)

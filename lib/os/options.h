@@ -18,12 +18,24 @@ enum {
     GUARD_PAGE
 };
 
+enum {
+    HUGE_PAGES_NEVER,
+    HUGE_PAGES_DENSE,
+    HUGE_PAGES_ALL
+};
+enum {
+    CLASSES_BINARY,
+    CLASSES_FINE
+};
+
+#define RETAIN_BY_RULE SIZE_MAX /* the retain option until it is set */
+
 #define LOG_PATH_SIZE 1024
 
 struct options {
-    atomic_size_t stats, limit, huge_pages, on_error;
+    atomic_size_t stats, limit, retain, huge_pages, classes, on_error;
     atomic_size_t page_size, fail_system, fail_system_stays;
-    atomic_size_t mac_heap, mac_system_heap, mac_temp_heap, mac_scramble, mac_purge;
+    atomic_size_t mac_heap, mac_system_heap, mac_temp_heap, mac_scramble, mac_purge, mac_low;
     atomic_size_t leaks, break_at, stack, guard, check_every, check_from, fail;
 };
 

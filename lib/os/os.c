@@ -2,6 +2,7 @@
  * malloc, and because libc's write and nanosleep are cancellation points. */
 #include "os.h"
 
+#include "kernel.h"
 #include "options.h"
 
 #include <errno.h>
@@ -15,9 +16,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#define SMALLEST_PAGE  (4 * KIB)
-#define MARGIN         (4 * MIB) /* the most that the layers above round an address by */
-#define OUT_OF_THE_WAY 200       /* a file descriptor above those that programs choose by number */
+#define SMALLEST_PAGE (4 * KIB)
+#define MARGIN        (4 * MIB) /* the most that the layers above round an address by */
 
 /* MADV_GUARD_INSTALL and MADV_GUARD_REMOVE, which older headers lack. */
 #define GUARD_INSTALL 102
@@ -32,33 +32,15 @@ enum {
 
 static atomic_size_t requests;
 static atomic_bool has_barrier;
-static atomic_long kept_stderr = -1;
-
-/* Returns the call's result, or its error negated. */
-static long kernel(long number, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e)
-{
-    int saved_errno = errno;
-    long result = syscall(number, a, b, c, d, e, 0L);
-
-    if (result == -1)
-        result = -errno;
-    errno = saved_errno;
-    return result;
-}
-
-static bool is_error(long result)
-{
-    return (unsigned long)result > -4096UL;
-}
 
 /* The count also orders the requests, as the kernel does: whoever maps a range comes after the
  * thread that unmapped it, and takes over its descriptors. */
 static long request(long number, void *start, size_t size, uintptr_t c, uintptr_t d, uintptr_t e)
 {
-    size_t countdown = PEEK(oct_options.fail_system);
+    size_t countdown = load_relaxed(oct_options.fail_system);
 
     atomic_fetch_add_explicit(&requests, 1, memory_order_release);
-    while (countdown > (PEEK(oct_options.fail_system_stays) ? 1 : 0) &&
+    while (countdown > (load_relaxed(oct_options.fail_system_stays) ? 1 : 0) &&
            !atomic_compare_exchange_weak(&oct_options.fail_system, &countdown, countdown - 1))
         continue;
 
@@ -69,7 +51,7 @@ static long request(long number, void *start, size_t size, uintptr_t c, uintptr_
 
 size_t oct_os_requests(void)
 {
-    return PEEK(requests);
+    return load_relaxed(requests);
 }
 
 static size_t true_page_size(void)
@@ -81,11 +63,11 @@ size_t oct_os_page_size(void)
 {
     static atomic_size_t page_size;
 
-    if (UNLIKELY(PEEK(page_size) == 0)) {
+    if (UNLIKELY(load_relaxed(page_size) == 0)) {
         oct_options_load();
-        POKE(page_size, max_size(true_page_size(), PEEK(oct_options.page_size)));
+        store_relaxed(page_size, max_size(true_page_size(), load_relaxed(oct_options.page_size)));
     }
-    return PEEK(page_size);
+    return load_relaxed(page_size);
 }
 
 static long request_mapping(size_t size, bool sparse)
@@ -253,12 +235,12 @@ uint32_t oct_os_milliseconds(void)
 
 void oct_os_prepare_barrier(void)
 {
-    POKE(has_barrier, kernel(SYS_membarrier, REGISTER_PRIVATE_EXPEDITED, 0, 0, 0, 0) == 0);
+    store_relaxed(has_barrier, kernel(SYS_membarrier, REGISTER_PRIVATE_EXPEDITED, 0, 0, 0, 0) == 0);
 }
 
 bool oct_os_has_barrier(void)
 {
-    return PEEK(has_barrier);
+    return load_relaxed(has_barrier);
 }
 
 /* A sandbox set up since may refuse the call. Then a few clock ticks do the same, as each
@@ -267,7 +249,7 @@ void oct_os_barrier(void)
 {
     if (kernel(SYS_membarrier, PRIVATE_EXPEDITED, 0, 0, 0, 0) == 0)
         return;
-    POKE(has_barrier, false);
+    store_relaxed(has_barrier, false);
     for (uint32_t start = oct_os_milliseconds(); oct_os_milliseconds() - start < 30;)
         oct_os_yield(100);
 }
@@ -281,33 +263,4 @@ void oct_os_yield(unsigned attempts)
         kernel(SYS_sched_yield, 0, 0, 0, 0, 0);
     else
         kernel(SYS_nanosleep, (uintptr_t)seconds_and_nanoseconds, 0, 0, 0, 0);
-}
-
-void oct_os_keep_stderr(void)
-{
-    POKE(kept_stderr, kernel(SYS_fcntl, STDERR_FILENO, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY, 0, 0));
-}
-
-void oct_os_write(const char *path, const char *text, size_t length)
-{
-    long log = *path ? kernel(SYS_openat, (uintptr_t)AT_FDCWD, (uintptr_t)path,
-                              O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_LARGEFILE, 0666, 0)
-                     : -1;
-    uintptr_t file = log < 0 ? STDERR_FILENO : (uintptr_t)log;
-
-    while (length > 0) {
-        long written = kernel(SYS_write, file, (uintptr_t)text, length, 0, 0);
-
-        if (written == -EBADF && PEEK(kept_stderr) >= 0)
-            written =
-                kernel(SYS_write, (uintptr_t)PEEK(kept_stderr), (uintptr_t)text, length, 0, 0);
-        if (written == -EINTR)
-            continue;
-        if (written <= 0)
-            break;
-        text += written;
-        length -= (size_t)written;
-    }
-    if (log >= 0)
-        kernel(SYS_close, file, 0, 0, 0, 0);
 }

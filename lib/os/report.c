@@ -3,7 +3,7 @@
 
 #include "base/check_hooks.h"
 #include "options.h"
-#include "os.h"
+#include "output.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -48,7 +48,7 @@ bool oct_error_is_handled(enum oct_error error, const void *address)
 
 void oct_error_conclude(void)
 {
-    if (PEEK(oct_options.on_error) == ON_ERROR_ABORT)
+    if (load_relaxed(oct_options.on_error) == ON_ERROR_ABORT)
         abort();
 }
 

@@ -5,7 +5,7 @@
 #include "compact.h"
 
 #include "base/check_hooks.h"
-#include "segment/large.h"
+#include "core/large.h"
 #include "tenant.h"
 
 #include <string.h>
@@ -119,7 +119,7 @@ static void slide_span(const struct pass *pass, struct span *span, char *start)
     lock_release(&pool->lock);
     list_push(&zone->body->spans, &span->in_zone);
     if (open)
-        list_push(&zone_rack(zone, span->shift, true)->open, &span->link);
+        list_push(&zone_bin(zone, span->shift, true)->open, &span->link);
     span_publish(span, kind, zone->lock);
 
     if (span->shift == 0) {
@@ -127,7 +127,7 @@ static void slide_span(const struct pass *pass, struct span *span, char *start)
         return;
     }
     for (size_t i = 0; (i = next_live(span, i)) < blocks_per_segment(span->shift); i++)
-        tell_moved(pass, &span->notes[i], segment_block(span, i));
+        tell_moved(pass, &span->notes[i], slab_block(span, i));
 }
 
 static void slide(const struct pass *pass, const struct block *piece, char *start)
@@ -144,26 +144,26 @@ static void slide(const struct pass *pass, const struct block *piece, char *star
     }
 }
 
-/* Moves `count` blocks into the segments that have been passed, which lead the rack. Giving a block
+/* Moves `count` blocks into the segments that have been passed, which lead the bin. Giving a block
  * back may put this segment in front of them, so that comes last. */
 static void pour(const struct pass *pass, struct span *segment, size_t count)
 {
-    struct rack *rack = zone_rack(pass->zone, segment->shift, true);
+    struct bin *bin = zone_bin(pass->zone, segment->shift, true);
 
     for (size_t i = next_live(segment, 0), left = count; left > 0;
          i = next_live(segment, i + 1), left--) {
-        struct span *target = span_of_link(rack->open);
-        size_t index = segment_take(rack, target);
+        struct span *target = span_of_link(bin->open);
+        size_t index = slab_take(bin, target);
 
-        memcpy(segment_block(target, index), segment_block(segment, i), class_size(segment->shift));
+        memcpy(slab_block(target, index), slab_block(segment, i), class_size(segment->shift));
         target->notes[index] = segment->notes[i];
         if (OCT_CHECKING)
             oct_checked_block_poured(segment, i, target, index);
-        tell_moved(pass, &target->notes[index], segment_block(target, index));
+        tell_moved(pass, &target->notes[index], slab_block(target, index));
     }
     for (size_t i = 0; count > 0; count--) {
         i = next_live(segment, i);
-        segment_give(rack, segment, i);
+        slab_give(bin, segment, i);
     }
 }
 
@@ -190,7 +190,7 @@ static enum oct_fate settle_segment(struct pass *pass, struct span *segment)
         if (remaining == 0)
             oct_tray_release(segment);
         else if (remaining < blocks)
-            list_move(&zone_rack(pass->zone, shift, true)->open, &segment->link);
+            list_move(&zone_bin(pass->zone, shift, true)->open, &segment->link);
     }
     if (remaining == 0)
         return OCT_GOES;
@@ -311,7 +311,7 @@ static size_t gatherable(const oct_zone *zone)
 
     size_t bytes = pool_free(&range_of(zone)->pool);
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
-        bytes += round_down(rack_free_bytes(zone_rack(zone, shift, true), shift), SEGMENT_SIZE);
+        bytes += round_down(bin_free_bytes(zone_bin(zone, shift, true), shift), SEGMENT_SIZE);
     return bytes;
 }
 
@@ -390,8 +390,8 @@ size_t oct_compact_largest(oct_zone *zone, const struct oct_mover *mover)
     }
     if (min_size(hole, allowed) >= SEGMENT_SIZE)
         return round_down(min_size(hole, allowed), SEGMENT_SIZE);
-    for (unsigned shift = SEGMENT_SHIFT; shift >= class_of(0); shift--)
-        if (class_size(shift) <= allowed && (hole > 0 || zone_rack(zone, shift, false)->open))
+    for (unsigned shift = SEGMENT_SHIFT; shift >= binary_class_of(0); shift--)
+        if (class_size(shift) <= allowed && (hole > 0 || zone_bin(zone, shift, false)->open))
             return class_size(shift);
     return OCT_NO_SIZE;
 }

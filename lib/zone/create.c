@@ -1,7 +1,7 @@
 /* Creating each kind of zone. */
+#include "core/meta.h"
 #include "extent.h"
 #include "lineage.h"
-#include "segment/record.h"
 #include "supply.h"
 
 #include <string.h>
@@ -60,7 +60,7 @@ static bool open_range(oct_zone *zone, const struct oct_zone_config *config)
 {
     size_t prefix = round_up(config->extra, SEGMENT_SIZE);
     size_t size = excess(round_down(config->capacity, SEGMENT_SIZE), prefix);
-    struct range *range = size > 0 ? oct_record_calloc(sizeof *range) : NULL;
+    struct range *range = size > 0 ? oct_meta_calloc(sizeof *range) : NULL;
 
     if (!range)
         return false;
@@ -68,7 +68,7 @@ static bool open_range(oct_zone *zone, const struct oct_zone_config *config)
     bool opened = oct_pool_open_range(&range->pool, prefix, size);
     lock_release(&range->pool.lock);
     if (!opened) {
-        oct_record_free(range);
+        oct_meta_free(range);
         return false;
     }
     range->mapping = range->pool.base - prefix;
@@ -86,7 +86,7 @@ static oct_zone *enlist_with_range(oct_zone *zone, const struct oct_zone_config 
         enlist(zone);
     lock_release(zone->lock);
     if (!opened)
-        oct_record_free(zone);
+        oct_meta_free(zone);
     return opened ? zone : NULL;
 }
 
@@ -94,17 +94,17 @@ static oct_zone *new_zone(const struct oct_zone_config *config, unsigned flags)
 {
     size_t extra = flags & ZONE_RANGE ? 0 : config->extra;
     bool apart = extra > INLINE_EXTRA;
-    oct_zone *zone = oct_record_alloc_zone(ZONE_RECORD + (apart ? 0 : extra));
+    oct_zone *zone = oct_meta_alloc_zone(ZONE_RECORD + (apart ? 0 : extra));
 
     if (!zone)
         return NULL;
     init(zone, config, flags);
     zone->extra_is_record = apart;
     if (extra > 0)
-        POKE(zone->extra,
-             apart ? oct_record_calloc(extra) : memset((char *)zone + ZONE_RECORD, 0, extra));
+        store_relaxed(zone->extra, apart ? oct_meta_calloc(extra)
+                                         : memset((char *)zone + ZONE_RECORD, 0, extra));
     if (extra > 0 && !zone->extra) {
-        oct_record_free(zone);
+        oct_meta_free(zone);
         return NULL;
     }
     return zone;
@@ -128,11 +128,11 @@ static oct_zone *revive(const struct oct_zone_config *config)
 
     struct lock *lock = zone->lock; /* a look-up of the extent may be reading the record */
     lock_acquire(lock);
-    bool fits = config->extra == 0 || ZONE_RECORD + config->extra <= record_size(zone);
+    bool fits = config->extra == 0 || ZONE_RECORD + config->extra <= meta_size(zone);
     if (fits) {
         configure(zone, config, 0);
         if (config->extra > 0)
-            POKE(zone->extra, memset((char *)zone + ZONE_RECORD, 0, config->extra));
+            store_relaxed(zone->extra, memset((char *)zone + ZONE_RECORD, 0, config->extra));
         list_push(&zone->extents, &extent->link);
         zone->home = oct_thread.arena;
         enlist(zone);

@@ -2,7 +2,7 @@
 #include "extent.h"
 
 #include "account.h"
-#include "segment/record.h"
+#include "core/meta.h"
 #include "supply.h"
 
 #include <string.h>
@@ -43,10 +43,10 @@ static void drop(struct packed *packed)
     } else {
         if (zone->body && zone->body->nursery == packed)
             zone->body->nursery = NULL;
-        oct_record_free(span->guests);
+        oct_meta_free(span->guests);
         oct_supply_give(zone, span);
     }
-    oct_record_free(packed);
+    oct_meta_free(packed);
 }
 
 void oct_extent_drop_if_empty(struct packed *packed)
@@ -200,7 +200,7 @@ static void forget_own_guest(struct packed *packed, void *context)
     (void)context;
     if (is_guest(packed) && !(packed->zone->flags & ZONE_CHILD)) {
         list_remove(&packed->link);
-        oct_record_free(packed);
+        oct_meta_free(packed);
     }
 }
 
@@ -228,7 +228,7 @@ static void bequeath(struct packed *packed, void *context)
         list_push_behind(&heir->extents, &packed->link);
     if (!is_guest(packed)) {
         span_at(packed->base)->zone = heir;
-        POKE(span_at(packed->base)->guard, heir->lock);
+        store_relaxed(span_at(packed->base)->lock, heir->lock);
     }
 }
 

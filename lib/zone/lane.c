@@ -1,7 +1,7 @@
 /* Opening, visiting and ending a zone's lanes. */
 #include "lane.h"
 
-#include "segment/record.h"
+#include "core/meta.h"
 #include "supply.h"
 
 #define CLASHES_PER_LANE 16
@@ -10,7 +10,7 @@ static void open_lane(oct_zone *zone)
 {
     struct lanes *lanes = lanes_of(zone);
 
-    if (!lanes && !(lanes = oct_record_calloc(sizeof *lanes)))
+    if (!lanes && !(lanes = oct_meta_calloc(sizeof *lanes)))
         return;
     atomic_store(&zone->lanes, lanes);
     if (!atomic_load(&lanes->of[oct_thread.arena]))
@@ -33,8 +33,8 @@ static void each_lane(oct_zone *zone, zone_visitor *visit, void *context)
     struct lanes *lanes = lanes_of(zone);
 
     for (size_t arena = 0; lanes && arena < MAX_ARENAS; arena++)
-        if (PEEK(lanes->of[arena]))
-            visit(PEEK(lanes->of[arena]), context);
+        if (load_relaxed(lanes->of[arena]))
+            visit(load_relaxed(lanes->of[arena]), context);
 }
 
 void oct_lane_each(oct_zone *zone, zone_visitor *visit, void *context)
@@ -74,7 +74,7 @@ static void heed_limit(oct_zone *lane, void *context)
     if (lane->limit == SIZE_MAX)
         return;
     oct_lineage_bequeath(lane, lane->parent);
-    oct_record_free(lane->body);
+    oct_meta_free(lane->body);
     lane->body = NULL;
     zone_refund(lane, lane->charge);
     lane->unracked_blocks = 0;
@@ -95,6 +95,6 @@ void oct_lane_end_each(oct_zone *zone, lane_ender *end)
     struct lanes *lanes = lanes_of(zone);
 
     each_lane(zone, end_lane, (void *)&end);
-    POKE(zone->lanes, NULL);
-    oct_record_free(lanes);
+    store_relaxed(zone->lanes, NULL);
+    oct_meta_free(lanes);
 }

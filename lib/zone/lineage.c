@@ -2,9 +2,9 @@
 #include "lineage.h"
 
 #include "base/check_hooks.h"
+#include "core/arena.h"
+#include "core/meta.h"
 #include "lane.h"
-#include "segment/arena.h"
-#include "segment/record.h"
 #include "supply.h"
 #include "tenant.h"
 
@@ -44,12 +44,12 @@ static void bury(oct_zone *zone)
         oct_pool_close_range(&range->pool, range->mapping);
         lock_release(&range->pool.lock);
     }
-    oct_record_free(zone->body);
-    oct_record_free(zone->name);
+    oct_meta_free(zone->body);
+    oct_meta_free(zone->name);
     if (zone->extra_is_record)
-        oct_record_free(zone->extra);
+        oct_meta_free(zone->extra);
     *zone = (oct_zone){.lock = zone->lock, .flags = ZONE_DEAD};
-    oct_record_free(OCT_CHECKING ? oct_checked_zone_buried(zone) : zone);
+    oct_meta_free(OCT_CHECKING ? oct_checked_zone_buried(zone) : zone);
 }
 
 static void free_everything(oct_zone *zone)
@@ -124,12 +124,12 @@ void oct_lineage_drop_relic(oct_zone *relic, struct packed *extent)
 {
     list_push(&relic->extents, &extent->link);
     oct_extent_drop_all(relic);
-    oct_record_free(relic);
+    oct_meta_free(relic);
 }
 
 void oct_lineage_drop_relics(void)
 {
-    for (struct home *home = oct_homes; home < oct_homes + PEEK(oct_arena_count); home++) {
+    for (struct home *home = oct_homes; home < oct_homes + load_relaxed(oct_arena_count); home++) {
         if (home->relic)
             oct_lineage_drop_relic(home->relic, home->relic_extent);
         home->relic = NULL;
@@ -179,7 +179,7 @@ static void visit_family(oct_zone *zone, zone_visitor *visit, void *context)
 
 void oct_lineage_each(zone_visitor *visit, void *context)
 {
-    for (unsigned arena = 0; arena < PEEK(oct_arena_count); arena++)
+    for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++)
         visit_family(&oct_homes[arena].zone, visit, context);
 }
 
@@ -187,6 +187,6 @@ void oct_lineage_each_lock(lock_action *action, void *context)
 {
     for (size_t i = 0; i < LENGTH_OF(stripes); i++)
         action(&stripes[i].lock, context);
-    for (unsigned arena = 0; arena < PEEK(oct_arena_count); arena++)
+    for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++)
         action(&oct_homes[arena].lock, context);
 }

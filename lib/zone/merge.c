@@ -8,18 +8,18 @@ static void relabel_spans(const struct body *body, oct_zone *zone)
 {
     for (struct link *link = body->spans; link; link = link->next) {
         span_in_zone(link)->zone = zone;
-        POKE(span_in_zone(link)->guard, zone->lock);
+        store_relaxed(span_in_zone(link)->lock, zone->lock);
     }
 }
 
 static void absorb_body(oct_zone *zone, oct_zone *heir)
 {
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++) {
-        struct rack *rack = zone_rack(zone, shift, false), *heirs = zone_rack(heir, shift, false);
+        struct bin *bin = zone_bin(zone, shift, false), *heirs = zone_bin(heir, shift, false);
 
-        list_move_all(&heirs->open, &rack->open);
-        heirs->segments += rack->segments;
-        heirs->used += rack->used;
+        list_move_all(&heirs->open, &bin->open);
+        heirs->segments += bin->segments;
+        heirs->used += bin->used;
     }
     for (struct link *link = zone->body->spans; link; link = link->next) {
         struct span *span = span_in_zone(link);
@@ -38,7 +38,7 @@ static void absorb_body(oct_zone *zone, oct_zone *heir)
 static void relock_extent(struct packed *packed, void *context)
 {
     if (!is_guest(packed))
-        POKE(span_at(packed->base)->guard, (struct lock *)context);
+        store_relaxed(span_at(packed->base)->lock, (struct lock *)context);
 }
 
 static void adopt_child(oct_zone *child, oct_zone *parent)

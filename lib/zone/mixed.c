@@ -110,7 +110,7 @@ static void open_segment(struct span *segment, struct length_table *table)
     memset(segment->free_bits, 0, sizeof segment->free_bits);
     segment->used = MOST_BLOCKS;
     segment->longest = 0;
-    POKE(*owner_in(table, segment->start), mixer);
+    store_relaxed(*owner_in(table, segment->start), mixer);
     mixer->segments++;
     oct_supply_enlist(segment, KIND_MIXED);
 }
@@ -196,7 +196,7 @@ static struct window block_around(const struct span *segment, const void *addres
     char *start = align_down(address, GRANULE);
 
     if (offset_in(floor, TABLE_SIZE) != 0 &&
-        PEEK(*owner_in(table, floor - SEGMENT_SIZE)) == own_owner_in(table, floor))
+        load_relaxed(*owner_in(table, floor - SEGMENT_SIZE)) == own_owner_in(table, floor))
         floor -= SEGMENT_SIZE;
     while (*length_in(table, start) == 0 && start != floor &&
            distance(start, address) < LARGEST_MIXED)

@@ -5,7 +5,7 @@
 #ifndef OCT_MIXED_H
 #define OCT_MIXED_H
 
-#include "run/lengths.h"
+#include "page/lengths.h"
 #include "zone.h"
 
 /* Guards need the slack of a class, and --enable-cache-aligned asks for its alignment. */
@@ -22,12 +22,13 @@ static inline size_t mixed_size_at(const void *address)
 {
     struct length_table *table = ZONES_MIX ? length_table_of(address) : NULL;
 
-    return table && PEEK(*owner_in(table, address)) ? *length_in(table, address) * GRANULE : 0;
+    return table && load_relaxed(*owner_in(table, address)) ? *length_in(table, address) * GRANULE
+                                                            : 0;
 }
 
 static inline void mixed_set_owner(const struct span *segment, struct mixer *owner)
 {
-    POKE(*owner_in(length_table_of(segment->start), segment->start), owner);
+    store_relaxed(*owner_in(length_table_of(segment->start), segment->start), owner);
 }
 
 /* Takes `length` granules in a part of a segment, or returns NULL. */

@@ -76,14 +76,14 @@ static struct spot cluster_spot(oct_zone *zone, size_t length)
 
 char *oct_place_cluster(oct_zone *zone, const struct request *request)
 {
-    size_t length = extent_length_for(zone, request->size), soiled;
+    size_t length = extent_length_for(zone, request->size), dirty_bytes;
     bool packs_anyway =
         zone->flags & (ZONE_BUFFER | ZONE_NO_FREE) || (zone->flags & ZONE_CHILD && !zone->body);
     char *start = NULL;
 
     if (!packs_anyway && length * GRANULE < near_size() && zone_admits(zone, length * GRANULE))
         start = oct_extent_place(cluster_spot(zone, length), length, request);
-    return start || zone->flags & ZONE_HOME ? start : oct_tenant_alloc(zone, request, &soiled);
+    return start || zone->flags & ZONE_HOME ? start : oct_tenant_alloc(zone, request, &dirty_bytes);
 }
 
 static size_t member_size(const struct group *group, size_t i)

@@ -1,7 +1,7 @@
 /* Searching a zone's extents for room, and making new ones. */
 #include "spot.h"
 
-#include "segment/record.h"
+#include "core/meta.h"
 #include "supply.h"
 
 #define GUESTS_PER_SEGMENT (SEGMENT_SIZE / GUEST_UNIT)
@@ -20,7 +20,7 @@ static struct packed *new_span_extent(oct_zone *zone, size_t size)
     struct span *span = is_small(size)
                             ? oct_supply_segment(zone, false)
                             : oct_supply_run(zone, &(struct want){.size = size, .dense = true});
-    struct packed *packed = span ? oct_record_alloc(packed_record_size(span->size)) : NULL;
+    struct packed *packed = span ? oct_meta_alloc(packed_record_size(span->size)) : NULL;
 
     if (packed) {
         oct_packed_init(packed, zone, span->start, span->size);
@@ -81,9 +81,9 @@ static struct packed *new_guest(oct_zone *zone, size_t size)
 
     struct span *host = span_at(spot.packed->base);
     if (!host->guests)
-        host->guests = oct_record_calloc(GUESTS_PER_SEGMENT * sizeof(struct packed *));
+        host->guests = oct_meta_calloc(GUESTS_PER_SEGMENT * sizeof(struct packed *));
 
-    struct packed *guest = host->guests ? oct_record_alloc(packed_record_size(size)) : NULL;
+    struct packed *guest = host->guests ? oct_meta_alloc(packed_record_size(size)) : NULL;
     if (!guest) {
         oct_extent_drop_if_empty(spot.packed);
         return NULL;

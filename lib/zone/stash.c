@@ -2,8 +2,8 @@
  * only their own length, and keep their segments from going back to the pool. */
 #include "stash.h"
 
+#include "core/meta.h"
 #include "mixer.h"
-#include "segment/record.h"
 
 #include <string.h>
 
@@ -22,7 +22,7 @@ static size_t slack(const struct mixer *mixer)
     return min_size(LEAST_SLACK + mixer->bonus / SEGMENT_SIZE, MOST_SLACK);
 }
 
-/* The quick paths count nothing, so the places are what is limited: were they all full, there would
+/* The fast paths count nothing, so the places are what is limited: were they all full, there would
  * still be a live block for each segment. */
 static bool can_afford(const oct_zone *zone, size_t places, size_t bytes)
 {
@@ -44,11 +44,11 @@ bool oct_stash_widen(oct_zone *zone, size_t length)
     if (!can_afford(zone, mixer->all_places + more, bytes))
         return false;
     if (!stash || (places + more) * sizeof *stash > rounded_size(places * sizeof *stash)) {
-        if (!(stash = oct_record_alloc((places + more) * sizeof *stash)))
+        if (!(stash = oct_meta_alloc((places + more) * sizeof *stash)))
             return false;
         if (count > 0)
             memcpy(stash, mixer->stashes[length], count * sizeof *stash);
-        oct_record_free(mixer->stashes[length]);
+        oct_meta_free(mixer->stashes[length]);
     }
     mixer->stashes[length] = stash;
     mixer->tops[length] = stash + count;
@@ -87,7 +87,7 @@ void oct_stash_drop(struct mixer *mixer)
     while (mixer->stashes_in_use != 0) {
         size_t length = next_length(&mixer->stashes_in_use);
 
-        oct_record_free(mixer->stashes[length]);
+        oct_meta_free(mixer->stashes[length]);
         mixer->stashes[length] = mixer->tops[length] = mixer->ends[length] = NULL;
     }
     mixer->all_places = mixer->all_bytes = 0;

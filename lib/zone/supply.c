@@ -2,10 +2,10 @@
 #include "supply.h"
 
 #include "base/check_hooks.h"
+#include "core/arena.h"
+#include "core/meta.h"
 #include "mixed.h"
 #include "os/os.h"
-#include "segment/arena.h"
-#include "segment/record.h"
 
 /* Unless its step says more, a reserve doubles between these. */
 #define FIRST_RESERVE   SEGMENT_SIZE
@@ -17,7 +17,7 @@
 bool oct_supply_body(oct_zone *zone)
 {
     if (!zone->body)
-        zone->body = oct_record_calloc(sizeof *zone->body);
+        zone->body = oct_meta_calloc(sizeof *zone->body);
     return zone->body != NULL;
 }
 
@@ -148,7 +148,7 @@ void oct_supply_enlist(struct span *span, unsigned kind)
 void oct_supply_release(struct span *span)
 {
     list_remove(&span->in_zone);
-    oct_record_free(span->notes);
+    oct_meta_free(span->notes);
     oct_supply_give(span->zone, span);
 }
 
@@ -182,7 +182,7 @@ void oct_supply_give_all(oct_zone *zone)
         struct span *span = span_in_zone(link);
 
         if (span->notes)
-            oct_record_free(span->notes);
+            oct_meta_free(span->notes);
         if (is_mixed(span))
             mixed_set_owner(span, NULL);
         pending = give_with(pending, span);

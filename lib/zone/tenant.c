@@ -1,17 +1,17 @@
 /* Allocating, finding, resizing and freeing in a zone. */
 #include "tenant.h"
 
-#include "segment/large.h"
+#include "core/large.h"
 #include "spot.h"
 #include "supply.h"
 
 static void note_spare(const struct span *span)
 {
-    if (span->zone->flags & ZONE_RANGE && span->size > PEEK(span->capacity))
+    if (span->zone->flags & ZONE_RANGE && span->size > load_relaxed(span->capacity))
         range_of(span->zone)->has_spare = true;
 }
 
-static char *alloc_large(oct_zone *zone, const struct request *request, size_t *soiled)
+static char *alloc_large(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
 {
     size_t capacity = large_capacity(request->size);
     struct want want = large_want(capacity, request->alignment, request->growing);
@@ -21,13 +21,13 @@ static char *alloc_large(oct_zone *zone, const struct request *request, size_t *
     struct span *span = zone_admits(zone, capacity) ? oct_supply_run(zone, &want) : NULL;
     if (!span)
         return NULL;
-    POKE(span->capacity, capacity);
+    store_relaxed(span->capacity, capacity);
     span->note = note_for(request, capacity);
     oct_supply_enlist(span, KIND_ZONE_LARGE);
     note_spare(span);
     zone->charge += capacity;
     zone->unracked_blocks++;
-    *soiled = want.soiled;
+    *dirty_bytes = want.dirty_bytes;
     return span->start;
 }
 
@@ -47,12 +47,13 @@ static char *alloc_as_before(oct_zone *zone, const struct request *request)
         return NULL;
     if (suits_mixer(zone, request) && zone->body->mixer.segments > 0)
         return oct_mixer_alloc(zone, granules_for(request->size));
-    if (zone_rack(zone, class_of(aligned_size), is_movable(zone, request->family))->segments > 0)
-        return oct_tray_alloc(zone, class_of(aligned_size), request);
+    if (zone_bin(zone, binary_class_of(aligned_size), is_movable(zone, request->family))->segments >
+        0)
+        return oct_tray_alloc(zone, binary_class_of(aligned_size), request);
     return NULL;
 }
 
-static char *alloc(oct_zone *zone, const struct request *request, size_t *soiled)
+static char *alloc(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
 {
     size_t length = extent_length_for(zone, request->size);
     size_t aligned_size = max_size(request->size, request->alignment);
@@ -65,7 +66,7 @@ static char *alloc(oct_zone *zone, const struct request *request, size_t *soiled
     if (zone->flags & ZONE_BUFFER || !oct_supply_body(zone))
         return NULL;
     if (!is_small(aligned_size))
-        return alloc_large(zone, request, soiled);
+        return alloc_large(zone, request, dirty_bytes);
     if (suits_mixer(zone, request) && (start = oct_mixer_alloc(zone, length)))
         return start;
 
@@ -74,13 +75,13 @@ static char *alloc(oct_zone *zone, const struct request *request, size_t *soiled
                      zone_admits(zone, length * GRANULE) && request->alignment <= GRANULE &&
                      !(zone->flags & ZONE_RANGE);
     return must_pack ? oct_extent_place(oct_spot_any(zone, length), length, request)
-                     : oct_tray_alloc(zone, class_of(aligned_size), request);
+                     : oct_tray_alloc(zone, binary_class_of(aligned_size), request);
 }
 
 /* A block that is growing takes room for the next steps, where no class would give it that: in a
  * mixed segment, and in a no-free zone, which loses the old place at every move. Returns NULL for
  * any other. */
-static char *alloc_roomy(oct_zone *zone, const struct request *request, size_t *soiled)
+static char *alloc_roomy(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
 {
     if (!request->growing)
         return NULL;
@@ -90,27 +91,27 @@ static char *alloc_roomy(oct_zone *zone, const struct request *request, size_t *
 
     struct request roomy = *request;
     roomy.size = is_small(request->size) ? rounded_size(request->size) : with_spare(request->size);
-    return alloc(zone, &roomy, soiled);
+    return alloc(zone, &roomy, dirty_bytes);
 }
 
-char *oct_tenant_alloc(oct_zone *zone, const struct request *request, size_t *soiled)
+char *oct_tenant_alloc(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
 {
-    *soiled = SIZE_MAX;
+    *dirty_bytes = SIZE_MAX;
 
-    char *start = alloc_roomy(zone, request, soiled);
+    char *start = alloc_roomy(zone, request, dirty_bytes);
     if (!start)
-        start = alloc(zone, request, soiled);
+        start = alloc(zone, request, dirty_bytes);
     if (start || !(zone->flags & ZONE_RANGE))
         return start;
     oct_tenant_tidy(zone);
-    start = alloc(zone, request, soiled);
+    start = alloc(zone, request, dirty_bytes);
 
     /* A full zone serves any request up to the largest that it can, if need be from a larger class.
      */
     size_t size = max_size(request->size, request->alignment);
-    for (unsigned shift = is_small(size) ? class_of(size) : SHIFT_LIMIT;
+    for (unsigned shift = is_small(size) ? binary_class_of(size) : SHIFT_LIMIT;
          !start && shift < SHIFT_LIMIT; shift++)
-        if (zone_rack(zone, shift, is_movable(zone, request->family))->open)
+        if (zone_bin(zone, shift, is_movable(zone, request->family))->open)
             start = oct_tray_alloc(zone, shift, request);
     return start;
 }
@@ -121,7 +122,7 @@ enum finding oct_tenant_locate(struct span *span, const void *address, struct bl
     bool exact = span->zone && span->zone->flags & ZONE_EXACT;
 
     *block = (struct block){.start = span->start, .zone = span->zone, .span = span};
-    if (kind == KIND_RECORDS || kind == KIND_HELD)
+    if (kind == KIND_META || kind == KIND_HELD)
         return FOUND_FREE;
     if (kind == KIND_PACKED) {
         struct packed *guest = guest_at(span, address);
@@ -133,11 +134,11 @@ enum finding oct_tenant_locate(struct span *span, const void *address, struct bl
     if (span->shift != 0) {
         size_t index = block_index(address, span->shift);
 
-        block->start = segment_block(span, index);
-        block->capacity = segment_is_free(span, index) ? 0 : class_size(span->shift);
+        block->start = slab_block(span, index);
+        block->capacity = slab_is_free(span, index) ? 0 : class_size(span->shift);
         block->note = exact ? &span->notes[index] : NULL;
     } else {
-        block->capacity = PEEK(span->capacity);
+        block->capacity = load_relaxed(span->capacity);
         block->note = exact ? &span->note : NULL;
     }
     block->footprint = block->capacity;
@@ -216,7 +217,7 @@ void oct_tenant_tidy(oct_zone *zone)
         struct span *span = span_in_zone(link);
 
         if (span->shift == 0)
-            oct_pool_shorten(span, PEEK(span->capacity));
+            oct_pool_shorten(span, load_relaxed(span->capacity));
     }
     lock_release(&range->pool.lock);
     range->has_spare = false;

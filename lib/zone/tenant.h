@@ -23,8 +23,8 @@ ALWAYS_INLINE bool tenant_from_frontier(oct_zone *zone, size_t size, void **bloc
     return true;
 }
 
-/* Returns NULL if there is no room. From the offset `soiled` on, the block is zeros. */
-char *oct_tenant_alloc(oct_zone *zone, const struct request *request, size_t *soiled);
+/* Returns NULL if there is no room. From the offset `dirty_bytes` on, the block is zeros. */
+char *oct_tenant_alloc(oct_zone *zone, const struct request *request, size_t *dirty_bytes);
 
 /* Describes what lies at `address` in a span of any kind, the default zone's too. A block in a
  * thread's stack or a depot counts as live. */

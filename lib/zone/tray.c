@@ -1,8 +1,8 @@
-/* Between what a zone has at hand, its racks and its supply of segments. */
+/* Between what a zone has at hand, its bins and its supply of segments. */
 #include "tray.h"
 
 #include "account.h"
-#include "segment/record.h"
+#include "core/meta.h"
 #include "supply.h"
 
 #include <string.h>
@@ -31,8 +31,8 @@ static void bound_stash(struct tray *tray)
 
     if (!tray->stash)
         return;
-    if (tray->rack.segments > SLACK_SEGMENTS)
-        size = min_size(size, stashed(tray) + excess(tray->rack.used - at_hand(tray), 1));
+    if (tray->bin.segments > SLACK_SEGMENTS)
+        size = min_size(size, stashed(tray) + excess(tray->bin.used - at_hand(tray), 1));
     tray->stash_end = tray->stash + size;
 }
 
@@ -43,34 +43,34 @@ static bool open_segment(oct_zone *zone, struct tray *tray, unsigned shift, bool
     if (!segment)
         return false;
     if (zone->flags & ZONE_EXACT &&
-        !(segment->notes = oct_record_alloc(blocks_per_segment(shift) * sizeof(struct note)))) {
+        !(segment->notes = oct_meta_alloc(blocks_per_segment(shift) * sizeof(struct note)))) {
         oct_supply_give(zone, segment);
         return false;
     }
     segment->tray = tray;
-    oct_segment_open(&tray->rack, segment, shift);
-    oct_supply_enlist(segment, KIND_ZONE_SEGMENT);
+    oct_slab_open(&tray->bin, segment, shift);
+    oct_supply_enlist(segment, KIND_ZONE_SLAB);
     return true;
 }
 
-/* Nothing is at hand, so the bits of an open segment are all the rack's. A zone with a limit claims
+/* Nothing is at hand, so the bits of an open segment are all the bin's. A zone with a limit claims
  * one block at a time when it gets close. */
 static void claim(oct_zone *zone, struct tray *tray, unsigned shift)
 {
-    struct span *segment = span_of_link(tray->rack.open);
+    struct span *segment = span_of_link(tray->bin.open);
     size_t word = lowest_bit(segment->summary), first = word * WORD_BITS;
     uint64_t mask = segment->free_bits[word];
 
     if (!zone_has_credit(zone, SEGMENT_SIZE))
         mask &= -mask;
     if (mask == segment->free_bits[word])
-        segment_word_emptied(segment, word);
+        slab_word_emptied(segment, word);
 
     size_t count = count_bits(mask);
     segment->used = (uint16_t)(segment->used + count);
-    tray->rack.used += count;
+    tray->bin.used += count;
     zone->charge += count << shift;
-    tray->claim = (struct slots){segment_block(segment, first), &segment->free_bits[word], mask,
+    tray->claim = (struct slots){slab_block(segment, first), &segment->free_bits[word], mask,
                                  segment->notes ? &segment->notes[first] : NULL};
     bound_stash(tray);
 }
@@ -83,7 +83,7 @@ char *oct_tray_alloc(oct_zone *zone, unsigned shift, const struct request *reque
 
     while (!tray_take(tray, shift, &taken)) {
         if (!zone_admits(zone, class_size(shift)) ||
-            (!tray->rack.open && !open_segment(zone, tray, shift, movable)))
+            (!tray->bin.open && !open_segment(zone, tray, shift, movable)))
             return NULL;
         claim(zone, tray, shift);
     }
@@ -94,7 +94,7 @@ char *oct_tray_alloc(oct_zone *zone, unsigned shift, const struct request *reque
 
 void oct_tray_release(struct span *segment)
 {
-    segment_close(&segment->tray->rack, segment);
+    slab_close(&segment->tray->bin, segment);
     oct_supply_release(segment);
 }
 
@@ -110,13 +110,13 @@ static bool is_in_the_way(const struct span *segment)
 
 static void give_to_rack(struct span *segment, size_t index)
 {
-    struct rack *rack = &segment->tray->rack;
+    struct bin *bin = &segment->tray->bin;
 
     zone_refund(segment->zone, class_size(segment->shift));
-    segment_give(rack, segment, index);
+    slab_give(bin, segment, index);
     if (segment->used > 0)
         return;
-    if (rack_free_bytes(rack, segment->shift) > SLACK_SEGMENTS * SEGMENT_SIZE ||
+    if (bin_free_bytes(bin, segment->shift) > SLACK_SEGMENTS * SEGMENT_SIZE ||
         is_in_the_way(segment))
         oct_tray_release(segment);
     else
@@ -156,7 +156,7 @@ char *oct_tray_take_in(struct span *segment, struct window window, const struct 
         return NULL;
     give_all_at_hand(segment->tray, shift);
 
-    char *start = oct_segment_take_in(&segment->tray->rack, segment, window);
+    char *start = oct_slab_take_in(&segment->tray->bin, segment, window);
     if (start && segment->notes)
         segment->notes[block_index(start, shift)] = note_for(request, class_size(shift));
     if (start)
@@ -173,7 +173,7 @@ void oct_tray_give(struct span *segment, void *block)
 
     if (!tray->stash)
         tray->stash = tray->top = tray->stash_end =
-            oct_record_alloc(STASH_SIZE * sizeof *tray->stash);
+            oct_meta_alloc(STASH_SIZE * sizeof *tray->stash);
     if (stashed(tray) == STASH_SIZE)
         give_oldest(tray, STASH_SIZE / 2);
     bound_stash(tray);
@@ -208,8 +208,8 @@ static void settle(struct tray *tray, unsigned shift, void *context)
     struct link *next;
 
     give_all_at_hand(tray, shift);
-    for (struct link *link = body->kept_empty >> shift & 1 ? tray->rack.open : NULL;
-         link && rack_free_bytes(&tray->rack, shift) >= SEGMENT_SIZE; link = next) {
+    for (struct link *link = body->kept_empty >> shift & 1 ? tray->bin.open : NULL;
+         link && bin_free_bytes(&tray->bin, shift) >= SEGMENT_SIZE; link = next) {
         next = link->next;
         if (span_of_link(link)->used == 0)
             oct_tray_release(span_of_link(link));
@@ -225,16 +225,16 @@ void oct_tray_settle_all(oct_zone *zone)
 
 static void add_totals(struct tray *tray, unsigned shift, void *context)
 {
-    struct rack *sum = context;
+    struct bin *sum = context;
 
     (void)shift;
-    sum->segments += tray->rack.segments;
-    sum->used += tray->rack.used - at_hand(tray);
+    sum->segments += tray->bin.segments;
+    sum->used += tray->bin.used - at_hand(tray);
 }
 
-struct rack oct_tray_totals(const oct_zone *zone, unsigned shift)
+struct bin oct_tray_totals(const oct_zone *zone, unsigned shift)
 {
-    struct rack sum = {0};
+    struct bin sum = {0};
 
     each_of_class(zone, shift, add_totals, &sum);
     return sum;
@@ -242,7 +242,7 @@ struct rack oct_tray_totals(const oct_zone *zone, unsigned shift)
 
 size_t oct_tray_live_blocks(const oct_zone *zone)
 {
-    struct rack sum = {0};
+    struct bin sum = {0};
 
     each_tray(zone, add_totals, &sum);
     return sum.used;
@@ -261,15 +261,15 @@ size_t oct_tray_bytes_at_hand(const oct_zone *zone)
     return bytes;
 }
 
-/* `context` is the rack to leave, or NULL for the one that is there. */
+/* `context` is the bin to leave, or NULL for the one that is there. */
 static void reset(struct tray *tray, unsigned shift, void *context)
 {
-    const struct rack *rack = context ? context : &tray->rack;
+    const struct bin *bin = context ? context : &tray->bin;
 
     (void)shift;
     if (tray->stash)
-        oct_record_free(tray->stash);
-    *tray = (struct tray){.rack = *rack};
+        oct_meta_free(tray->stash);
+    *tray = (struct tray){.bin = *bin};
 }
 
 void oct_tray_drop_stashes(oct_zone *zone)
@@ -279,5 +279,5 @@ void oct_tray_drop_stashes(oct_zone *zone)
 
 void oct_tray_clear_all(oct_zone *zone)
 {
-    each_tray(zone, reset, &(struct rack){0});
+    each_tray(zone, reset, &(struct bin){0});
 }

@@ -1,7 +1,7 @@
-/* A zone's small blocks of one class. Between the rack of segments and the program lie two short
- * cuts, which spare the rack's lists and the zone's accounts: a stash of the blocks freed last, and
+/* A zone's small blocks of one class. Between the bin of segments and the program lie two short
+ * cuts, which spare the bin's lists and the zone's accounts: a stash of the blocks freed last, and
  * a claim on one word of a bitmap. Their blocks are "at hand": free in the bitmaps, which therefore
- * stay exact, but in use as far as the rack and the zone's charge go. The caller holds the zone's
+ * stay exact, but in use as far as the bin and the zone's charge go. The caller holds the zone's
  * lock. */
 #ifndef OCT_TRAY_H
 #define OCT_TRAY_H
@@ -68,7 +68,7 @@ ALWAYS_INLINE bool tray_stash(struct tray *tray, struct slots slot, bool exact)
 /* NULL if there is no room. The zone has a body. */
 char *oct_tray_alloc(oct_zone *zone, unsigned shift, const struct request *request);
 
-/* As oct_segment_take_in, for a segment that has a live block. */
+/* As oct_slab_take_in, for a segment that has a live block. */
 char *oct_tray_take_in(struct span *segment, struct window window, const struct request *request);
 
 void oct_tray_give(struct span *segment, void *block);
@@ -76,11 +76,11 @@ void oct_tray_give(struct span *segment, void *block);
 /* Releases an empty segment. Its tray has nothing at hand. */
 void oct_tray_release(struct span *segment);
 
-/* Returns all blocks at hand to the racks, and releases the empty segments. The zone has a body. */
+/* Returns all blocks at hand to the bins, and releases the empty segments. The zone has a body. */
 void oct_tray_settle_all(oct_zone *zone);
 
 /* The zone's segments of one class, and the blocks in them that are live. */
-struct rack oct_tray_totals(const oct_zone *zone, unsigned shift);
+struct bin oct_tray_totals(const oct_zone *zone, unsigned shift);
 
 size_t oct_tray_bytes_at_hand(const oct_zone *zone);
 size_t oct_tray_live_blocks(const oct_zone *zone);

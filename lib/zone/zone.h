@@ -7,8 +7,8 @@
 #ifndef OCT_ZONE_H
 #define OCT_ZONE_H
 
-#include "segment/holes.h"
-#include "segment/segment.h"
+#include "core/slab.h"
+#include "holes.h"
 
 enum zone_flag {
     ZONE_NO_FREE = OCT_ZONE_NO_FREE,
@@ -29,7 +29,7 @@ struct oct_zone {
     size_t charge;          /* the bytes of the live blocks, and of those at hand: see account.h */
     size_t earlier_peak;    /* of the charge, up to the last time that it fell */
     size_t limit;           /* SIZE_MAX for none */
-    size_t unracked_blocks; /* packed and large; the racks and the mixer count the others */
+    size_t unracked_blocks; /* packed and large; the bins and the mixer count the others */
     uint32_t step;
     uint16_t flags;
     bool extra_is_record;
@@ -59,7 +59,7 @@ struct slots {
 struct tray {
     struct slots *top, *stash, *stash_end;
     struct slots claim;
-    struct rack rack;
+    struct bin bin;
 };
 
 #define LONGEST_MIXED 64 /* granules */
@@ -182,9 +182,9 @@ ALWAYS_INLINE struct tray *zone_tray(const oct_zone *zone, size_t shift, bool mo
     return &(movable ? range_of(zone)->handle_trays : zone->body->trays)[shift - MIN_SHIFT];
 }
 
-static inline struct rack *zone_rack(const oct_zone *zone, unsigned shift, bool movable)
+static inline struct bin *zone_bin(const oct_zone *zone, unsigned shift, bool movable)
 {
-    return &zone_tray(zone, shift, movable)->rack;
+    return &zone_tray(zone, shift, movable)->bin;
 }
 
 static inline bool is_movable(const oct_zone *zone, enum oct_family family)

@@ -1,0 +1,91 @@
+/* The bodies of malloc, free, calloc and realloc. They are inline so that the libc names and the
+ * oct_ names each get a copy, with no jump between them; whatever is not quick is a tail call. */
+#ifndef OCT_FAST_H
+#define OCT_FAST_H
+
+#include "check/checked.h"
+#include "core/cache.h"
+#include "core/large.h"
+
+#include <string.h>
+
+void *oct_malloc_slow(size_t size);
+void *oct_calloc_slow(size_t size);
+/* `kind` is the map's for the block. `zone` is NULL but for the zone calls. */
+void oct_free_slow(void *block, size_t kind, oct_zone *zone);
+/* `block` is not NULL. In the first, the cache vouches for it, and it does not stay put. */
+void *oct_realloc_small(void *block, size_t size, size_t shift);
+void *oct_realloc_slow(void *block, size_t size);
+
+ALWAYS_INLINE void *fast_malloc(size_t size)
+{
+    if (OCT_CHECKING)
+        return oct_checked_malloc(size, CALLER);
+
+    void *block;
+
+    if (LIKELY(is_small(size)) && LIKELY(cache_pop(binary_class_of(size), &block)))
+        return block;
+    return oct_malloc_slow(size);
+}
+
+ALWAYS_INLINE void free_unchecked(void *block, oct_zone *zone)
+{
+    size_t kind = own_kind_at(block);
+
+    if (UNLIKELY(!cache_push(block, kind)))
+        oct_free_slow(block, kind, zone);
+}
+
+ALWAYS_INLINE void fast_free(void *block)
+{
+    if (OCT_CHECKING)
+        oct_checked_free(block, CALLER);
+    else
+        free_unchecked(block, NULL);
+}
+
+/* SIZE_MAX, which no call can serve, if the product overflows. */
+ALWAYS_INLINE size_t product(size_t count, size_t size)
+{
+    size_t total;
+
+    return __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total;
+}
+
+ALWAYS_INLINE void *fast_calloc(size_t count, size_t size)
+{
+    if (OCT_CHECKING)
+        return oct_checked_calloc(product(count, size), CALLER);
+
+    void *block;
+
+    size = product(count, size);
+    if (LIKELY(is_small(size)) && LIKELY(cache_pop(binary_class_of(size), &block)))
+        return memset(block, 0, size);
+    return oct_calloc_slow(size);
+}
+
+ALWAYS_INLINE void *fast_realloc(void *block, size_t size)
+{
+    if (OCT_CHECKING)
+        return oct_checked_realloc(block, size, CALLER);
+
+    if (UNLIKELY(!block))
+        return fast_malloc(size);
+
+    size_t kind = own_kind_at(block);
+    if (LIKELY(cache_vouches_for(block, kind)))
+        return LIKELY(size > 0 && stays_put(size, class_size(kind)))
+                   ? block
+                   : oct_realloc_small(block, size, kind);
+    if (LIKELY(is_plain_large(block, kind) && size > SEGMENT_SIZE)) {
+        size_t capacity = load_relaxed(own_span_at(block)->capacity);
+
+        if (LIKELY(size <= capacity && capacity - size < SEGMENT_SIZE))
+            return block;
+    }
+    return oct_realloc_slow(block, size);
+}
+
+#endif

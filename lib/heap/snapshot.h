@@ -1,0 +1,36 @@
+/* A snapshot of the live blocks, so that a visitor can run with no lock held. */
+#ifndef OCT_SNAPSHOT_H
+#define OCT_SNAPSHOT_H
+
+#include "zone/zone.h"
+
+/* Equal blocks side by side: those of one segment, or a single block. A mixed segment takes two
+ * rows whose footprint is 0, for the first and the last granules of its blocks; the second's size
+ * is the number of granules by which the last block overhangs. */
+struct snapshot_row {
+    struct oct_block first;
+    uint64_t live[MOST_BLOCKS / WORD_BITS];
+};
+
+struct snapshot {
+    struct snapshot_row *rows; /* NULL while they are being counted */
+    size_t count;
+    size_t mapped;
+    /* Blocks in a cache that are no segment's, are free there, or are cached twice. */
+    size_t strays;
+    const void *first_stray;
+};
+
+enum snapshot_scope {
+    SNAPSHOT_ZONE, /* one zone, without its children */
+    SNAPSHOT_HEAP  /* all zones but those in buffers */
+};
+
+/* Locks for itself. Returns false if there is no memory for the rows. */
+bool oct_snapshot_take(struct snapshot *snapshot, enum snapshot_scope scope, oct_zone *zone);
+void oct_snapshot_end(struct snapshot *snapshot);
+
+/* Stops when `visit` returns nonzero, and returns that. */
+int oct_snapshot_visit(const struct snapshot *snapshot, oct_visitor *visit, void *context);
+
+#endif
