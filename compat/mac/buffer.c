@@ -48,6 +48,9 @@ static void retire_record(struct heap *heap)
 {
     *heap = (struct heap){.generation = heap->generation + 1,
                           .tables = heap->tables,
+                          .table_room = heap->table_room,
+                          .purge_links = heap->purge_links,
+                          .link_room = heap->link_room,
                           .ownerships = heap->ownerships,
                           .ownership_room = heap->ownership_room,
                           .retired = heap->retired,

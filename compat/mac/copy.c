@@ -86,7 +86,7 @@ static OSErr copy_to_new_handle(struct heap *heap, const struct source *source, 
         move(copy.master->data, bytes_of(source), source->count, source->overreads);
         *result = &copy.master->data;
     }
-    stir(NULL, source->owner.master);
+    stir(copy.master, source->owner.master);
     return error;
 }
 
@@ -230,7 +230,7 @@ static OSErr munge(struct handle handle, size_t offset, const void *pattern, lon
     bool found = pick_range(handle.master, offset, pattern, pattern_length, &range);
     if (!found || (!replacement && (pattern || replacement_length != 0))) {
         *place = found ? (long)range.start : -1;
-        stir(handle.master, NULL);
+        stir(NULL, handle.master);
         return noErr;
     }
     OSErr result = find_source(replacement, replacement_length, "Munger", &source);

@@ -31,13 +31,6 @@ void octm_blame(const void *caller)
     oct_blame(caller);
 }
 
-void octm_report_stray(const void *address, const char *message)
-{
-    struct oct_block block;
-    bool is_block = octm_checking && oct_block_at(address, &block) && block.start == address;
-    report(is_block ? OCT_ERROR_MISMATCH : OCT_ERROR_INVALID_FREE, address, message);
-}
-
 void octm_start_up(void)
 {
     if (octm_scrambling != &off)

@@ -1,7 +1,8 @@
 /* What every call does on its way in and out: the lock, the blame and the result code.
  *
- * The layers, lowest first: entry, heap, master, owner, scramble, purge, room, and the Mac's calls.
- * Most calls have a short path, called "plain", for the application heap when nothing is watching.
+ * The layers, lowest first: entry, heap, stray, master, standard, owner, scramble, compact, purge,
+ * room, and then the Mac's calls. Most calls have a short path, called "plain", for the application
+ * heap when nothing is watching.
  */
 #ifndef OCTM_ENTRY_H
 #define OCTM_ENTRY_H
@@ -97,8 +98,5 @@ static inline void report(enum oct_error error, const void *address, const char 
     if (UNLIKELY(octm_checking))
         oct_report_error(error, address, message);
 }
-
-/* Reports an attempt to dispose of a block of another kind, or of no block at all. */
-void octm_report_stray(const void *address, const char *message);
 
 #endif

@@ -11,25 +11,12 @@ static bool attempt_table(struct request *request)
     return octm_add_masters(request->heap, request->size / MASTER_SIZE);
 }
 
-static OSErr add_masters(struct heap *heap, size_t count, struct handle source)
+static OSErr add_masters(struct heap *heap, size_t count)
 {
     if (count > maxSize / MASTER_SIZE)
         return memFullErr;
-    return satisfy(&(struct request){
-        .heap = heap, .size = count * MASTER_SIZE, .attempt = attempt_table, .source = source});
-}
-
-static OSErr ensure_master(struct heap *heap, struct handle source)
-{
-    if (!heap)
-        return memFullErr;
-    if (heap->first_free)
-        return noErr;
-    /* Failing that, a callback may have disposed of a handle. */
-    OSErr result = add_masters(heap, more_masters(heap), source);
-    if (result == memFullErr && heap->first_free)
-        return noErr;
-    return result;
+    return satisfy(
+        &(struct request){.heap = heap, .size = count * MASTER_SIZE, .attempt = attempt_table});
 }
 
 static Ptr allocate(const struct request *request, uint32_t number)
@@ -38,18 +25,43 @@ static Ptr allocate(const struct request *request, uint32_t number)
         request->heap->engine, request->size, OCT_FAMILY_HANDLE, number);
 }
 
-static bool attempt_new_handle(struct request *request)
+/* Makes the handle with the first free master pointer. */
+static bool make_handle(struct request *request)
 {
     struct heap *heap = request->heap;
-    /* A callback may have taken the last master pointer. */
-    if (!heap->first_free && !octm_add_masters(heap, more_masters(heap)))
-        return false;
-    Ptr data = allocate(request, heap->first_free);
-    if (!data)
+    Ptr data = request->empty ? NULL : allocate(request, heap->first_free);
+    if (!data && !request->empty)
         return false;
     request->target = (struct handle){heap, take_master(heap, data, request->size)};
     note_change(heap);
     return true;
+}
+
+/* A table never moves, so it could spoil the room that the block was promised. It stays only if the
+ * block fits too. */
+static bool make_handle_and_table(struct request *request, size_t count)
+{
+    if (!octm_add_masters(request->heap, count))
+        return false;
+    if (make_handle(request))
+        return true;
+    octm_take_back_masters(request->heap);
+    return false;
+}
+
+static bool attempt_new_handle(struct request *request)
+{
+    struct heap *heap = request->heap;
+    if (heap->first_free)
+        return make_handle(request);
+    /* A table takes at most a sixteenth of what the block leaves, so that a reserve goes far. */
+    size_t room = (size_t)octm_free_bytes(heap), count = more_masters(heap);
+    if (room < request->size)
+        return false;
+    if (count > (room - request->size) / 16 / MASTER_SIZE)
+        count = (room - request->size) / 16 / MASTER_SIZE;
+    return (count > 1 && make_handle_and_table(request, count)) ||
+           make_handle_and_table(request, 1);
 }
 
 OSErr octm_new_handle(struct heap *heap, Size size, bool clear, struct handle source,
@@ -59,10 +71,9 @@ OSErr octm_new_handle(struct heap *heap, Size size, bool clear, struct handle so
                               .size = (size_t)size,
                               .attempt = attempt_new_handle,
                               .clear = clear,
+                              .needs_master = true,
                               .source = source};
-    OSErr error = memFullErr;
-    if (request.size <= maxSize && (error = ensure_master(heap, source)) == noErr)
-        error = satisfy(&request);
+    OSErr error = satisfy(&request);
     *result = request.target;
     return error;
 }
@@ -72,7 +83,7 @@ static NOINLINE Handle new_handle(enum heap_name name, Size size, bool clear, co
     struct handle handle;
     enter(caller);
     OSErr result = octm_new_handle(octm_heap(name), size, clear, NO_HANDLE, &handle);
-    stir(NULL, NULL);
+    stir(handle.master, NULL);
     leave(result);
     return (Handle)handle.master;
 }
@@ -118,12 +129,14 @@ ALIAS(MFTempNewHandle, TempNewHandle);
 static Handle new_empty_handle(enum heap_name name, const void *caller)
 {
     enter(caller);
-    struct heap *heap = octm_heap(name);
-    OSErr result = ensure_master(heap, NO_HANDLE);
-    struct master *master = result == noErr ? take_master(heap, NULL, 0) : NULL;
+    struct request request = {.heap = octm_heap(name),
+                              .attempt = attempt_new_handle,
+                              .needs_master = true,
+                              .empty = true};
+    OSErr result = satisfy(&request);
     stir(NULL, NULL);
     leave(result);
-    return (Handle)master;
+    return (Handle)request.target.master;
 }
 
 Handle NewEmptyHandle(void)
@@ -140,7 +153,7 @@ void MoreMasters(void)
 {
     enter(CALLER);
     struct heap *heap = octm_heap(CURRENT_HEAP);
-    OSErr result = add_masters(heap, heap ? more_masters(heap) : 1, NO_HANDLE);
+    OSErr result = add_masters(heap, heap ? more_masters(heap) : 1);
     stir(NULL, NULL);
     leave(result);
 }
@@ -150,7 +163,7 @@ void MoreMasterPointers(UInt32 count)
     OSErr result = noErr;
     enter(CALLER);
     if (count > 0)
-        result = add_masters(octm_heap(CURRENT_HEAP), count, NO_HANDLE);
+        result = add_masters(octm_heap(CURRENT_HEAP), count);
     stir(NULL, NULL);
     leave(result);
 }
@@ -180,15 +193,18 @@ static OSErr dispose_of(Handle address)
         octm_report_stray(address, "DisposeHandle was given something that is not a handle");
         return memWZErr;
     }
-    if (!(handle.master->state & LIVE)) {
+    if (!(handle.master->state & LIVE) ||
+        (handle.master->doomed && octm_is_purging_elsewhere(handle.master))) {
         report(OCT_ERROR_DOUBLE_FREE, address, "DisposeHandle was given a disposed handle");
         return memWZErr;
     }
     while (handle.master->owned)
         if (!disown(handle))
             return memWZErr;
-    octm_drop_block(handle);
-    put_master(handle.heap, handle.master);
+    if (octm_is_purging_elsewhere(handle.master))
+        handle.master->doomed = true;
+    else
+        octm_end_handle(handle);
     return noErr;
 }
 
@@ -202,7 +218,7 @@ void DisposeHandle(Handle handle)
 {
     struct heap *heap = APPLICATION;
     struct master *master = plain_block(handle);
-    if (UNLIKELY(!master || is_purgeable(master) || master->owned)) {
+    if (UNLIKELY(!master || (master->state & (PURGEABLE | PURGING)) || master->owned)) {
         dispose_handle(handle, CALLER);
         return;
     }
@@ -262,6 +278,13 @@ static bool attempt_resize(struct request *request)
 {
     struct handle target = request->target;
     struct master *master = target.master;
+    if (octm_is_purging_elsewhere(master) &&
+        request->size <=
+            oct_exact_size(target.heap->engine, master->data, OCT_FAMILY_HANDLE, NULL)) {
+        set_block(master, master->data, request->size);
+        master->state &= (uint8_t)~ROUNDED;
+        return true;
+    }
     Ptr data = master->data ? resize_block(target, request->size)
                             : allocate(request, number_of(target.heap, master));
     if (!data)
@@ -274,14 +297,19 @@ static bool attempt_resize(struct request *request)
 
 OSErr octm_resize(struct handle target, size_t size, struct handle source)
 {
-    /* If the engine were the first to move it, the old place would not be poisoned. */
-    if (*octm_scrambling && size > target.master->size)
+    /* Scrambling moves the block while it is at its smallest. If the engine were the first to move
+     * it, the old place would not be poisoned. */
+    bool grows = size > target.master->size || !target.master->data;
+    if (*octm_scrambling && grows)
         octm_scramble_handle(target);
-    return satisfy(&(struct request){.heap = target.heap,
-                                     .size = size,
-                                     .attempt = attempt_resize,
-                                     .target = target,
-                                     .source = source});
+    OSErr result = satisfy(&(struct request){.heap = target.heap,
+                                             .size = size,
+                                             .attempt = attempt_resize,
+                                             .target = target,
+                                             .source = source});
+    if (*octm_scrambling && !grows && result == noErr)
+        octm_scramble_handle(target);
+    return result;
 }
 
 static NOINLINE void set_handle_size(Handle address, Size size, const void *caller)

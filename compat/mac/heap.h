@@ -36,11 +36,20 @@ struct heap {
     /* Master pointers. Free ones wait in a queue; 0 ends it. */
     uint32_t first_free, last_free;
     struct table *tables;
-    uint32_t table_count;
-    uint32_t purgeable;               /* handles that are purgeable and unlocked */
-    uint32_t purge_table, purge_slot; /* where the search for one resumes */
+    uint32_t table_count, table_room;
 
-    /* Indexed by a master pointer's place in the tables, and valid where it is `owned`. */
+    /* Every handle that is purgeable and unlocked is in the purge queue, or is being purged. Others
+     * drop out when they reach its front. A link is 0 outside the queue; the last leads to itself.
+     */
+    uint32_t purgeable; /* how many are purgeable and unlocked */
+    uint32_t first_to_purge, last_to_purge;
+    uint32_t *purge_links; /* by index_of */
+    size_t link_room;
+
+    /* The work that compaction has borrowed; see compact.c. */
+    uint64_t compaction_debt;
+
+    /* By index_of, and valid where the master pointer is `owned`. */
     struct ownership *ownerships;
     size_t ownership_room;
 
@@ -82,9 +91,6 @@ static inline bool is_standard(const struct heap *heap)
 {
     return (uintptr_t)heap - (uintptr_t)octm_heaps < sizeof octm_heaps;
 }
-
-/* Makes a standard heap on first use. Returns NULL only if there is no memory for it. */
-struct heap *octm_heap(enum heap_name name);
 
 /* The innermost heap that has `address` among its blocks, or NULL. */
 struct heap *octm_heap_of(const void *address);

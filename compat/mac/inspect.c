@@ -8,7 +8,8 @@ static bool owns_its_block(struct heap *heap, const struct master *master)
 {
     unsigned number;
     size_t size = master->state & ROUNDED ? rounded_size(master->size) : master->size;
-    return oct_exact_size(heap->engine, master->data, OCT_FAMILY_HANDLE, &number) == size &&
+    size_t held = oct_exact_size(heap->engine, master->data, OCT_FAMILY_HANDLE, &number);
+    return held != OCT_NO_SIZE && (master->state & PURGING ? held >= size : held == size) &&
            number == number_of(heap, master);
 }
 
@@ -56,6 +57,8 @@ static bool is_sound(struct heap *heap)
     FOR_EACH_MASTER (master, heap) {
         bool live = master->state & LIVE;
         if (!as_master(heap, master) || (live && master->data && !owns_its_block(heap, master)))
+            return false;
+        if (may_purge(master) && !*purge_link(heap, number_of(heap, master)))
             return false;
         free += !live;
         purgeable += is_purgeable(master);

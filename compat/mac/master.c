@@ -5,14 +5,36 @@
 
 #define MOST_TABLES 0x3FFFFFU
 
+/* Makes room in the heap's records for one more table, with `total` master pointers in all. */
+static bool grow_records(struct heap *heap, size_t total)
+{
+    if (heap->table_count == MOST_TABLES)
+        return false;
+    if (heap->table_count == heap->table_room) {
+        uint32_t room = 2 * heap->table_room + 4;
+        struct table *tables = oct_reallocarray(heap->tables, room, sizeof *tables);
+        if (!tables)
+            return false;
+        heap->tables = tables;
+        heap->table_room = room;
+    }
+    if (total > heap->link_room) {
+        uint32_t *links = oct_reallocarray(heap->purge_links, 2 * total, sizeof *links);
+        if (!links)
+            return false;
+        heap->purge_links = links;
+        heap->link_room = 2 * total;
+    }
+    return true;
+}
+
 bool octm_add_masters(struct heap *heap, size_t count)
 {
     uint32_t place = heap->table_count;
-    struct table *tables =
-        place < MOST_TABLES ? oct_reallocarray(heap->tables, place + 1, sizeof *tables) : NULL;
-    if (!tables)
+    uint32_t preceding =
+        place ? heap->tables[place - 1].preceding + heap->tables[place - 1].count : 0;
+    if (count > heap->span / MASTER_SIZE || !grow_records(heap, preceding + count))
         return false;
-    heap->tables = tables;
     struct master *masters =
         oct_exact_alloc(heap->engine, count * MASTER_SIZE, OCT_FAMILY_MASTERS, 0);
     if (!masters)
@@ -28,18 +50,41 @@ bool octm_add_masters(struct heap *heap, size_t count)
     if (!heap->first_free)
         heap->last_free = last;
     heap->first_free = first;
-    uint32_t preceding = place ? tables[place - 1].preceding + tables[place - 1].count : 0;
-    tables[heap->table_count++] = (struct table){first, (uint32_t)count, preceding};
+    heap->tables[heap->table_count++] = (struct table){first, (uint32_t)count, preceding};
+    memset(heap->purge_links + preceding, 0, count * sizeof *heap->purge_links);
     note_change(heap);
     return true;
 }
 
-struct heap *octm_measured_heap(enum heap_name name)
+void octm_take_back_masters(struct heap *heap)
 {
-    struct heap *heap = octm_heap(name);
-    if (heap && heap->table_count == 0 && is_standard(heap))
-        octm_add_masters(heap, more_masters(heap));
-    return heap;
+    struct table table = heap->tables[--heap->table_count];
+    heap->first_free = 0;
+    oct_exact_free(heap->engine, master_at(heap, table.first), OCT_FAMILY_MASTERS);
+    note_change(heap);
+}
+
+void octm_queue_purgeable(struct handle handle)
+{
+    struct heap *heap = handle.heap;
+    uint32_t number = number_of(heap, handle.master), *link = purge_link(heap, number);
+    if (*link)
+        return;
+    *link = number;
+    *(heap->first_to_purge ? purge_link(heap, heap->last_to_purge) : &heap->first_to_purge) =
+        number;
+    heap->last_to_purge = number;
+}
+
+struct master *octm_next_purgeable(struct heap *heap)
+{
+    for (uint32_t number; (number = heap->first_to_purge);) {
+        heap->first_to_purge = next_to_purge(heap, number);
+        *purge_link(heap, number) = 0;
+        if (is_purgeable(master_at(heap, number)))
+            return master_at(heap, number);
+    }
+    return NULL;
 }
 
 struct handle octm_look_up(Handle address)
@@ -57,8 +102,10 @@ OSErr octm_find_anywhere(Handle address, struct handle *handle)
     if (!address)
         return nilHandleErr;
     *handle = octm_look_up(address);
-    if (!handle->master)
+    if (!handle->master) {
+        octm_report_if_truncated(address);
         return memWZErr;
+    }
     if (handle->master->state & LIVE)
         return noErr;
     report(OCT_ERROR_USE_AFTER_FREE, address, "a handle was used after DisposeHandle");
@@ -72,6 +119,7 @@ struct handle octm_recover(const void *data)
     if (heap && oct_exact_size(heap->engine, data, OCT_FAMILY_HANDLE, &number) != OCT_NO_SIZE &&
         master_at(heap, number)->data == data)
         return (struct handle){heap, master_at(heap, number)};
+    octm_report_if_truncated(data);
     return NO_HANDLE;
 }
 
@@ -85,5 +133,20 @@ void octm_drop_block(struct handle handle)
     set_state(handle, master->state & (LIVE | SHIELDED));
     if (data)
         oct_exact_free(handle.heap->engine, data, OCT_FAMILY_HANDLE);
+    note_change(handle.heap);
+}
+
+void octm_end_handle(struct handle handle)
+{
+    octm_drop_block(handle);
+    handle.master->owned = handle.master->doomed = false;
+    put_master(handle.heap, handle.master);
+}
+
+void octm_trim_block(struct handle handle)
+{
+    struct master *master = handle.master;
+    oct_exact_resize(handle.heap->engine, master->data, OCT_FAMILY_HANDLE, master->size, false);
+    master->state &= (uint8_t)~ROUNDED;
     note_change(handle.heap);
 }

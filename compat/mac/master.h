@@ -2,7 +2,7 @@
 #ifndef OCTM_MASTER_H
 #define OCTM_MASTER_H
 
-#include "heap.h"
+#include "stray.h"
 
 enum {
     LOCKED = kHandleLockedMask,
@@ -25,6 +25,7 @@ struct master {
     };
     unsigned table : 22; /* its place in the heap's list of tables: the proof that it is real */
     unsigned owned : 1;  /* it has an owner or a word */
+    unsigned doomed : 1; /* disposed of while PURGING: it ends when the purge does */
     uint8_t state;
 };
 _Static_assert(sizeof(struct master) == MASTER_SIZE, "numbers count master pointers");
@@ -45,6 +46,13 @@ static inline struct master *master_at(const struct heap *heap, uint32_t number)
 static inline uint32_t number_of(const struct heap *heap, const struct master *master)
 {
     return (uint32_t)(((uintptr_t)master - (uintptr_t)heap->base) / MASTER_SIZE);
+}
+
+/* Counts the heap's master pointers from 0, with no gaps. */
+static inline size_t index_of(const struct heap *heap, const struct master *master)
+{
+    const struct table *table = &heap->tables[master->table];
+    return table->preceding + (number_of(heap, master) - table->first);
 }
 
 #define FOR_EACH_MASTER(each, heap)                                                                \
@@ -112,25 +120,50 @@ static inline bool may_move(const struct master *master)
     return !(master->state & (LOCKED | PURGING));
 }
 
+static inline uint32_t *purge_link(const struct heap *heap, uint32_t number)
+{
+    return &heap->purge_links[index_of(heap, master_at(heap, number))];
+}
+
+/* What follows `number` in the purge queue, or 0. */
+static inline uint32_t next_to_purge(const struct heap *heap, uint32_t number)
+{
+    return number == heap->last_to_purge ? 0 : *purge_link(heap, number);
+}
+
+/* Adds a handle to the purge queue, unless it is there. */
+void octm_queue_purgeable(struct handle handle);
+
+/* Takes the first purgeable handle off the queue; NULL if there is none. */
+struct master *octm_next_purgeable(struct heap *heap);
+
 static inline void set_state(struct handle handle, unsigned state)
 {
     handle.heap->purgeable -= is_purgeable(handle.master);
     handle.master->state = (uint8_t)state;
-    handle.heap->purgeable += is_purgeable(handle.master);
+    if (is_purgeable(handle.master)) {
+        handle.heap->purgeable++;
+        octm_queue_purgeable(handle);
+    }
 }
 
 /* Adds a table, if the heap has room for it as it is. */
 bool octm_add_masters(struct heap *heap, size_t count);
+
+/* Undoes that, where the table was added for want of a free master pointer and is still unused. */
+void octm_take_back_masters(struct heap *heap);
+
+/* The room that a new handle needs beside its block: at most that of a table of one. */
+static inline size_t room_for_master(const struct heap *heap)
+{
+    return heap->first_free ? 0 : 2 * MASTER_SIZE;
+}
 
 /* How many to add when they run out. */
 static inline size_t more_masters(const struct heap *heap)
 {
     return heap->zone->moreMast > 0 ? (size_t)heap->zone->moreMast : 1;
 }
-
-/* Like octm_heap, for a call that gives a figure. A standard heap gets its first table now, so that
- * the figure holds for NewHandle too. */
-struct heap *octm_measured_heap(enum heap_name name);
 
 /* Takes the oldest free master pointer; there must be one. */
 static inline struct master *take_master(struct heap *heap, Ptr data, size_t size)
@@ -173,6 +206,12 @@ static inline size_t rounded_size(uint32_t size)
 
 /* Frees a handle's block, and clears its public state. */
 void octm_drop_block(struct handle handle);
+
+/* Frees its master pointer as well. */
+void octm_end_handle(struct handle handle);
+
+/* Gives back what the block has beyond the handle's size. */
+void octm_trim_block(struct handle handle);
 
 /* As an address, a word of this is odd and unmapped. */
 #define POISON 0xDB

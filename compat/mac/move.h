@@ -2,7 +2,7 @@
 #ifndef OCTM_MOVE_H
 #define OCTM_MOVE_H
 
-#include "heap.h"
+#include "stray.h"
 
 #include <string.h>
 

@@ -1,23 +1,17 @@
 /* The calls that give a handle an owner, and ask for it. Neither changes MemError. */
 #include "owner.h"
 
-static size_t index_of(struct handle handle)
-{
-    const struct table *table = &handle.heap->tables[handle.master->table];
-    return (size_t)table->preceding + number_of(handle.heap, handle.master) - table->first;
-}
-
 struct ownership octm_ownership(struct handle handle)
 {
     if (!handle.master->owned)
         return (struct ownership){NULL, NULL};
-    return handle.heap->ownerships[index_of(handle)];
+    return handle.heap->ownerships[index_of(handle.heap, handle.master)];
 }
 
 OSErr octm_set_ownership(struct handle handle, struct ownership ownership)
 {
     struct heap *heap = handle.heap;
-    size_t index = index_of(handle);
+    size_t index = index_of(handle.heap, handle.master);
     bool owned = ownership.owner || ownership.word;
     if (owned && index >= heap->ownership_room) {
         size_t room = 2 * (index + 1);

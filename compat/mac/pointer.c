@@ -61,6 +61,8 @@ static struct heap *find_pointer(Ptr pointer, size_t *size)
 {
     struct heap *heap = octm_heap_of(pointer);
     *size = heap ? oct_exact_size(heap->engine, pointer, OCT_FAMILY_POINTER, NULL) : OCT_NO_SIZE;
+    if (!heap)
+        octm_report_if_truncated(pointer);
     return *size == OCT_NO_SIZE ? NULL : heap;
 }
 

@@ -4,11 +4,9 @@
 /* The handle that this thread's purge procedure is looking at. */
 static __thread struct master *being_purged;
 
-/* The purge procedure itself has no veto. */
-void octm_lay_claim(struct master *master)
+bool octm_is_purging_elsewhere(const struct master *master)
 {
-    if (master != being_purged)
-        master->state |= SPARED;
+    return (master->state & PURGING) && master != being_purged;
 }
 
 /* Whether a purge that has called back still has its handle to empty. */
@@ -38,9 +36,23 @@ static bool owner_objects(struct handle handle)
     return objects;
 }
 
+/* If another thread cut the handle short meanwhile, the end of the block can go now. */
+static void spare(struct handle handle)
+{
+    struct master *master = handle.master;
+    size_t size = oct_exact_size(handle.heap->engine, master->data, OCT_FAMILY_HANDLE, NULL);
+    if (size != OCT_NO_SIZE && size > master->size)
+        octm_trim_block(handle);
+    set_state(handle, master->state & ~(unsigned)(PURGING | SPARED));
+}
+
 bool octm_purge(struct handle handle)
 {
     struct master *master = handle.master, *outer = being_purged;
+    if (octm_is_purging_elsewhere(master)) {
+        master->state &= (uint8_t)~SPARED;
+        return true;
+    }
     if (!(master->state & PURGING)) {
         unsigned generation = handle.heap->generation;
         master->state |= PURGING;
@@ -51,42 +63,39 @@ bool octm_purge(struct handle handle)
 
         if (!is_under_way(handle, generation))
             return true;
-        if (kept || (master->state & SPARED)) {
-            set_state(handle, master->state & ~(unsigned)(PURGING | SPARED));
+        if ((kept || (master->state & SPARED)) && !master->doomed) {
+            spare(handle);
             return false;
         }
     }
-    octm_drop_block(handle);
+    if (master->doomed)
+        octm_end_handle(handle);
+    else
+        octm_drop_block(handle);
     return true;
 }
 
-/* The search goes round, so that a handle that was just refilled is the last to go again. */
-static struct master *next_purgeable(struct heap *heap)
+/* Purges the handle that has waited longest, unless it is in use or one of those two. Returns false
+ * if the zone has ended. */
+static bool purge_next(struct heap *heap, const struct master *first, const struct master *second)
 {
-    if (heap->purgeable == 0)
-        return NULL;
-    for (uint32_t visited = 0; visited <= heap->table_count; visited++) {
-        const struct table *table = &heap->tables[heap->purge_table];
-        while (heap->purge_slot < table->count) {
-            struct master *master = master_at(heap, table->first + heap->purge_slot++);
-            if (may_purge(master))
-                return master;
-        }
-        heap->purge_table = (heap->purge_table + 1) % heap->table_count;
-        heap->purge_slot = 0;
-    }
-    return NULL;
+    unsigned generation = heap->generation;
+    struct handle handle = {heap, octm_next_purgeable(heap)};
+    if (!handle.master)
+        return true;
+    if (handle.master != first && handle.master != second && may_purge(handle.master))
+        octm_purge(handle);
+    else
+        octm_queue_purgeable(handle);
+    return heap->generation == generation;
 }
 
 bool octm_purge_until(struct heap *heap, size_t needed, bool (*is_done)(void *), void *context)
 {
     /* Asking may take a pass over the heap, so after many refusals it is done less often. */
     size_t refused = 0, next_question = 0;
-    unsigned generation = heap->generation;
-    struct master *master;
-    for (uint32_t left = heap->purgeable; left > 0 && (master = next_purgeable(heap)); left--) {
-        octm_purge((struct handle){heap, master});
-        if (heap->generation != generation)
+    for (uint32_t left = heap->purgeable; left > 0 && heap->purgeable > 0; left--) {
+        if (!purge_next(heap, NULL, NULL))
             return false;
         if ((size_t)octm_free_bytes(heap) < needed || refused++ < next_question)
             continue;
@@ -100,13 +109,8 @@ bool octm_purge_until(struct heap *heap, size_t needed, bool (*is_done)(void *),
 static void purge_all_but(struct heap *heap, const struct master *first,
                           const struct master *second)
 {
-    unsigned generation = heap->generation;
-    FOR_EACH_MASTER (master, heap) {
-        if (master != first && master != second && may_purge(master))
-            octm_purge((struct handle){heap, master});
-        if (heap->generation != generation)
-            return;
-    }
+    for (uint32_t left = heap->purgeable; left > 0 && purge_next(heap, first, second); left--)
+        continue;
 }
 
 void octm_purge_all(struct heap *heap)
@@ -114,13 +118,14 @@ void octm_purge_all(struct heap *heap)
     purge_all_but(heap, NULL, NULL);
 }
 
-void octm_stir(struct master *first, struct master *second)
+void octm_stir(struct master *placed, struct master *source)
 {
     if (*octm_purging_always && !being_purged) {
         octm_end_lost_buffers();
         for (size_t i = 0; i < heap_count(); i++)
-            if (heap_at(i) && heap_at(i)->purgeable)
-                purge_all_but(heap_at(i), first, second);
+            if (heap_at(i))
+                purge_all_but(heap_at(i), placed, source);
     }
-    scramble();
+    if (*octm_scrambling)
+        octm_scramble(placed);
 }

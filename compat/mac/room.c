@@ -9,45 +9,6 @@ __thread Handle octm_saved_handle;
 /* The stack frame that called this thread's running grow-zone function, or 0. */
 static __thread uintptr_t grow_zone_frame;
 
-static enum oct_fate fate_in_compaction(void *heap, unsigned number)
-{
-    return may_move(master_at(heap, number)) ? OCT_MOVES : OCT_STAYS;
-}
-
-static enum oct_fate fate_in_purge(void *heap, unsigned number)
-{
-    return may_purge(master_at(heap, number)) ? OCT_GOES : fate_in_compaction(heap, number);
-}
-
-static void note_move(void *heap, unsigned number, void *block)
-{
-    struct master *master = master_at(heap, number);
-    set_block(master, block, master->size);
-}
-
-static bool slide(struct heap *heap, size_t size, const void *growing)
-{
-    struct oct_mover mover = {fate_in_compaction, note_move, heap};
-    octm_free_retired(heap);
-    bool has_room = oct_zone_compact(heap->engine, &mover, size, growing);
-    note_change(heap);
-    return has_room;
-}
-
-void octm_compact(struct heap *heap, size_t size)
-{
-    if (size >= maxSize || !slide(heap, size, NULL))
-        slide(heap, OCT_NO_SIZE, NULL);
-}
-
-size_t octm_largest(struct heap *heap, enum prospect prospect)
-{
-    struct oct_mover mover = {prospect == IF_PURGED ? fate_in_purge : fate_in_compaction, note_move,
-                              heap};
-    octm_free_retired(heap);
-    return oct_zone_largest(heap->engine, prospect == AS_IT_IS ? NULL : &mover);
-}
-
 /* A request's hold on one of its handles, which a callback must leave as it is. */
 struct hold {
     struct handle handle;
@@ -111,18 +72,32 @@ static Ptr growing_block(const struct request *request)
     return request->target.master ? request->target.master->data : request->pointer;
 }
 
-static bool attempt_with_compaction(void *context)
+static bool attempt_after(bool (*slide)(struct heap *, size_t, const void *), struct search *search)
 {
-    struct search *search = context;
     struct request *request = search->request;
     if (check_search(search) != noErr)
         return false;
     octm_free_retired(request->heap);
     if (request->attempt(request))
         return true;
-    /* Even a compaction that opens no large hole may free a place for a small block. */
-    slide(request->heap, request->size, growing_block(request));
+    size_t extra = request->needs_master ? room_for_master(request->heap) : 0;
+    slide(request->heap, request->size + extra, growing_block(request));
     return request->attempt(request);
+}
+
+static bool attempt_cheaply(void *search)
+{
+    return attempt_after(octm_slide_if_cheap, search);
+}
+
+/* Compacts and purges. Once nothing is left to purge, it compacts whatever that costs. */
+static bool attempt_by_all_means(struct search *search, size_t needed)
+{
+    struct heap *heap = search->request->heap;
+    if (heap->purgeable > 0 &&
+        (attempt_cheaply(search) || octm_purge_until(heap, needed, attempt_cheaply, search)))
+        return true;
+    return attempt_after(octm_slide, search);
 }
 
 /* A function that left by longjmp or an exception still seems to be running, but only to calls that
@@ -164,8 +139,7 @@ static bool run_search(struct search *search)
     size_t needed = least_needed(request);
     Size most_free = 0;
     for (int fruitless = 0; fruitless <= MOST_FRUITLESS_CALLS; fruitless++) {
-        if (attempt_with_compaction(search) ||
-            octm_purge_until(heap, needed, attempt_with_compaction, search))
+        if (attempt_by_all_means(search, needed))
             return true;
         if (check_search(search) != noErr)
             return false;

@@ -3,7 +3,9 @@
 #ifndef OCTM_ROOM_H
 #define OCTM_ROOM_H
 
+#include "compact.h"
 #include "purge.h"
+#include "standard.h"
 
 struct request {
     struct heap *heap;
@@ -11,6 +13,8 @@ struct request {
     /* Does the job, if the heap has room for it as it is. */
     bool (*attempt)(struct request *request);
     bool clear;
+    bool needs_master;    /* it is for a new handle */
+    bool empty;           /* which is to have no block */
     Ptr pointer;          /* the pointer block that is to grow, or the new one */
     struct handle target; /* the handle that is to grow or get a block, if any */
     struct handle source; /* a handle that is to be copied from, if any */
@@ -28,19 +32,6 @@ static inline OSErr satisfy(struct request *request)
         return noErr;
     return octm_make_room(request);
 }
-
-/* Slides unlocked handles together until `size` bytes are free in one piece, or as far as it can.
- */
-void octm_compact(struct heap *heap, size_t size);
-
-enum prospect {
-    AS_IT_IS,
-    IF_COMPACTED,
-    IF_PURGED
-};
-
-/* The largest block that could be had, or OCT_NO_SIZE. */
-size_t octm_largest(struct heap *heap, enum prospect prospect);
 
 /* What GZSaveHnd returns. */
 extern HIDDEN __thread Handle octm_saved_handle;

@@ -66,11 +66,12 @@ void octm_scramble_handle(struct handle handle)
     note_change(heap);
 }
 
-static void scramble_heap(struct heap *heap)
+static void scramble_heap(struct heap *heap, const struct master *exempt)
 {
     size_t earlier = heap->retired_count;
     FOR_EACH_MASTER (master, heap)
-        octm_scramble_handle((struct handle){heap, master});
+        if (master != exempt)
+            octm_scramble_handle((struct handle){heap, master});
 
     bool too_many = heap->retired_count > MOST_RETIRED_BLOCKS ||
                     heap->retired_bytes > MOST_RETIRED_BYTES ||
@@ -79,11 +80,11 @@ static void scramble_heap(struct heap *heap)
         free_oldest(heap, earlier);
 }
 
-void octm_scramble(void)
+void octm_scramble(const struct master *exempt)
 {
     octm_end_lost_buffers();
     /* A move can end only zones that come later in the order. */
     for (size_t i = 0; i < heap_count(); i++)
         if (heap_at(i))
-            scramble_heap(heap_at(i));
+            scramble_heap(heap_at(i), exempt);
 }

@@ -4,9 +4,9 @@
 
 #include "master.h"
 
-/* Move one handle, or every one in every heap, if it is unlocked and there is room for a copy. */
+/* Move one handle, or all in every heap but `exempt`, if unlocked and there is room for a copy. */
 void octm_scramble_handle(struct handle handle);
-void octm_scramble(void);
+void octm_scramble(const struct master *exempt);
 
 /* Frees the places that scrambling has left. Until then the engine takes them for live blocks, so
  * this comes before any compaction, walk or search for room. */

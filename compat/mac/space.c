@@ -10,18 +10,18 @@ static size_t purgeable_bytes(struct heap *heap)
 {
     size_t bytes = 0;
     struct oct_block block;
-    if (heap->purgeable == 0)
-        return 0;
-    FOR_EACH_MASTER (master, heap)
+    for (uint32_t number = heap->first_to_purge; number; number = next_to_purge(heap, number)) {
+        const struct master *master = master_at(heap, number);
         if (may_purge(master) && oct_zone_block_at(heap->engine, master->data, &block))
             bytes += block.footprint;
+    }
     return bytes;
 }
 
 static long free_memory(enum heap_name name, enum prospect prospect)
 {
     lock();
-    struct heap *heap = octm_measured_heap(name);
+    struct heap *heap = octm_heap(name);
     Size bytes = heap ? octm_free_bytes(heap) : 0;
     if (heap && prospect == IF_PURGED)
         bytes = as_figure((size_t)bytes + purgeable_bytes(heap));
@@ -48,7 +48,7 @@ ALIAS(MFFreeMem, TempFreeMem);
 static long max_block(enum heap_name name, enum prospect prospect)
 {
     lock();
-    Size bytes = largest(octm_measured_heap(name), prospect);
+    Size bytes = largest(octm_heap(name), prospect);
     leave(noErr);
     return bytes;
 }
@@ -105,7 +105,7 @@ static Size compact_memory(enum heap_name name, Size needed, const void *caller)
     enter(caller);
     /* Compaction could undo scrambling, so it is then left to the request that needs it. */
     scramble();
-    struct heap *heap = octm_measured_heap(name);
+    struct heap *heap = octm_heap(name);
     if (heap && !*octm_scrambling)
         octm_compact(heap, (size_t)needed);
     Size bytes = largest(heap, *octm_scrambling ? IF_COMPACTED : AS_IT_IS);
@@ -183,8 +183,10 @@ void PurgeMemSys(Size needed)
 static void reserve_memory(enum heap_name name, Size needed, const void *caller)
 {
     enter(caller);
-    OSErr result = satisfy(
-        &(struct request){.heap = octm_heap(name), .size = (size_t)needed, .attempt = has_room});
+    OSErr result = satisfy(&(struct request){.heap = octm_heap(name),
+                                             .size = (size_t)needed,
+                                             .attempt = has_room,
+                                             .needs_master = true});
     stir(NULL, NULL);
     leave(result);
 }

@@ -22,7 +22,7 @@ void InitZone(GrowZoneUPP grow_zone, short more_masters, void *limit, void *star
 static THz zone_named(enum heap_name name)
 {
     lock();
-    THz zone = octm_expose(octm_measured_heap(name));
+    THz zone = octm_expose(octm_heap(name));
     unlock();
     return zone;
 }

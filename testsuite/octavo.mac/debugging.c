@@ -87,6 +87,34 @@ static void scrambling_moves_every_unlocked_handle(void)
     CHECK(number == 19 && CheckAllHeaps());
 }
 
+static void scrambling_moves_the_handle_in_hand(void)
+{
+    set_option("mac_scramble", "1");
+    Handle handle = filled_handle(100, 1);
+    static const Size sizes[] = {100, 90, 91, 30000, 90};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        Ptr place = *handle;
+        SetHandleSize(handle, sizes[i]);
+        CHECK(*handle != place && test_is_filled(*handle, 90, 1));
+    }
+}
+
+static void scrambling_does_not_copy_a_block_that_is_new(void)
+{
+    if (oct_is_checking())
+        test_unsupported("the checking build fills new blocks");
+    set_option("mac_scramble", "1");
+    size_t before = test_resident_bytes();
+    Handle handle = NewHandle(MaxBlock() / 3);
+    SetHandleSize(handle, 5120);
+    SetHandleSize(handle, MaxBlock() / 3);
+    SetHandleSize(handle, 5120);
+    EmptyHandle(handle);
+    ReallocateHandle(handle, MaxBlock() / 3);
+    CHECK_EQUAL(MemError(), noErr);
+    CHECK_AT_MOST(test_resident_bytes(), before + 24 * MIB);
+}
+
 static void other_calls_do_not_scramble(void)
 {
     set_option("mac_scramble", "1");
@@ -183,6 +211,8 @@ static void debug_str_prints_a_pascal_string(void)
 int main(void)
 {
     RUN(scrambling_moves_every_unlocked_handle);
+    RUN(scrambling_moves_the_handle_in_hand);
+    RUN(scrambling_does_not_copy_a_block_that_is_new);
     RUN(other_calls_do_not_scramble);
     RUN(an_old_place_stays_poisoned_and_counts_as_free);
     RUN(purging_always_spares_the_handles_in_hand);

@@ -19,6 +19,32 @@ static void the_default_heap_is_large_and_costs_nothing(void)
     CHECK_AT_MOST(test_resident_bytes() - before, 2 * MIB);
 }
 
+static void the_other_zones_follow_mac_heap(void)
+{
+    set_option("mac_heap", "2M");
+    CHECK(TempFreeMem() > 1800 << 10 && TempFreeMem() <= 2 << 20);
+    CHECK(FreeMemSys() > 200 << 10 && FreeMemSys() <= 256 << 10);
+}
+
+static void unless_they_have_sizes_of_their_own(void)
+{
+    set_option("mac_heap", "2M");
+    set_option("mac_temp_heap", "16M");
+    set_option("mac_system_heap", "4M");
+    CHECK(TempFreeMem() > 15 << 20 && FreeMemSys() > 3 << 20 && FreeMem() <= 2 << 20);
+}
+
+static void asking_does_not_use_up_the_last_block(void)
+{
+    Ptr last = NULL;
+    set_option("mac_heap", "2M");
+    for (Ptr pointer; (pointer = NewPtr(4000));)
+        last = pointer;
+    DisposePtr(last);
+    CHECK(FreeMem() >= 4000 && MaxBlock() >= 4000 && PurgeSpaceContiguous() >= 4000);
+    CHECK(NewPtr(4000));
+}
+
 static void figures_never_pass_max_size(void)
 {
     if (sizeof(void *) == 4)
@@ -280,6 +306,9 @@ static void the_fail_option_reaches_the_program(void)
 int main(void)
 {
     RUN(the_default_heap_is_large_and_costs_nothing);
+    RUN(the_other_zones_follow_mac_heap);
+    RUN(unless_they_have_sizes_of_their_own);
+    RUN(asking_does_not_use_up_the_last_block);
     RUN(figures_never_pass_max_size);
     RUN(allocation_ends_with_mem_full_err);
     RUN(no_request_within_max_block_fails);

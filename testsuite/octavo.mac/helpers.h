@@ -6,6 +6,7 @@
 
 #include <Carbon.h>
 #include <octavo.h>
+#include <string.h>
 
 /* Makes a call, and checks the result code that it stores. */
 #define CHECK_RESULT(call, code) (LMSetMemErr(1), (void)(call), CHECK_EQUAL(MemError(), code))

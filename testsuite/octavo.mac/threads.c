@@ -114,6 +114,69 @@ static void a_handle_locked_during_its_purge_procedure_survives(void)
     CHECK(is_filled(handle, 100, 1) && CheckAllHeaps());
 }
 
+static void (*meddle)(Handle);
+
+static void *meddle_with(void *handle)
+{
+    meddle(handle);
+    CHECK_EQUAL(MemError(), noErr);
+    /* This would take the block's place, if that were free. */
+    Handle other = filled_handle(20000, 2);
+    CompactMem(maxSize);
+    DisposeHandle(other);
+    return NULL;
+}
+
+static void save_while_another_thread_meddles(Handle handle)
+{
+    Ptr place = *handle;
+    pthread_join(start(meddle_with, handle), NULL);
+    CHECK(*handle == place && test_is_filled(place, 20000, 1) && CheckAllHeaps());
+    CHECK_RESULT(GetHandleSize(handle), noErr);
+    purges++;
+}
+
+static void cut_short(Handle handle)
+{
+    SetHandleSize(handle, 10);
+}
+
+static void replace(Handle handle)
+{
+    ReallocateHandle(handle, 10);
+}
+
+static void lock_and_dispose(Handle handle)
+{
+    HLock(handle);
+    DisposeHandle(handle);
+}
+
+static Handle purged_during(void (*call)(Handle))
+{
+    Handle handle = filled_handle(20000, 1);
+    int before = purges;
+    meddle = call;
+    HPurge(handle);
+    PurgeMem(maxSize);
+    CHECK(purges == before + 1 && CheckAllHeaps());
+    return handle;
+}
+
+static void a_handle_outlives_its_purge_procedure(void)
+{
+    GetZone()->purgeProc = save_while_another_thread_meddles;
+    long free = FreeMem();
+    CHECK(!*purged_during(EmptyHandle) && !*purged_during(cut_short));
+    CHECK(!*purged_during(DisposeHandle) && !*purged_during(lock_and_dispose));
+    CHECK_EQUAL(FreeMem(), free);
+    CHECK(is_filled(purged_during(replace), 10, 1) && FreeMem() > free - 10000);
+
+    Handle disposed = purged_during(DisposeHandle);
+    if (!oct_is_checking())
+        CHECK_RESULT(HLock(disposed), memWZErr);
+}
+
 static atomic_bool stopping;
 
 static void *allocate_until_stopped(void *unused)
@@ -170,6 +233,7 @@ int main(void)
     RUN(the_result_code_and_current_zone_are_per_thread);
     RUN(threads_share_a_tight_zone);
     RUN(a_handle_locked_during_its_purge_procedure_survives);
+    RUN(a_handle_outlives_its_purge_procedure);
     RUN(a_child_of_fork_can_allocate);
     RUN(stack_space_can_all_be_used);
     return 0;

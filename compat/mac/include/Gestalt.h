@@ -24,4 +24,11 @@ OSErr Gestalt(OSType selector, long *response);
 }
 #endif
 
+/* The rest, where the package octavo-toolbox is in use. */
+#ifdef __has_include
+#if __has_include(<octavo-toolbox/Gestalt.h>)
+#include <octavo-toolbox/Gestalt.h>
+#endif
+#endif
+
 #endif

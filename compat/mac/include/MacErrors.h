@@ -29,4 +29,11 @@ enum {
     gestaltUndefSelectorErr = -5551
 };
 
+/* The rest, where the package octavo-toolbox is in use. */
+#ifdef __has_include
+#if __has_include(<octavo-toolbox/MacErrors.h>)
+#include <octavo-toolbox/MacErrors.h>
+#endif
+#endif
+
 #endif

@@ -128,4 +128,11 @@ void DebugStr(ConstStr255Param message);
 }
 #endif
 
+/* The rest, where the package octavo-toolbox is in use. */
+#ifdef __has_include
+#if __has_include(<octavo-toolbox/MacTypes.h>)
+#include <octavo-toolbox/MacTypes.h>
+#endif
+#endif
+
 #endif

@@ -1,9 +1,7 @@
-/* The older name of <MacMemory.h>. It also stands in for libc's <memory.h>, which it hides. */
+/* The older name of <MacMemory.h>. */
 #ifndef __MEMORY__
 #define __MEMORY__
 
 #include "MacMemory.h"
-
-#include <string.h>
 
 #endif

@@ -15,4 +15,11 @@ void ExitToShell(void);
 }
 #endif
 
+/* The rest, where the package octavo-toolbox is in use. */
+#ifdef __has_include
+#if __has_include(<octavo-toolbox/OSUtils.h>)
+#include <octavo-toolbox/OSUtils.h>
+#endif
+#endif
+
 #endif

@@ -2,6 +2,8 @@
  * option set below the size of the text, only another allocator could copy it. */
 #include <Memory.h>
 
+#include <string.h>
+
 int main(void)
 {
     static char text[3000000];

@@ -10,4 +10,11 @@
 #include "../ToolUtils.h"
 #include "../Types.h"
 
+/* The rest, where the package octavo-toolbox is in use. */
+#ifdef __has_include
+#if __has_include(<octavo-toolbox/CoreServices.h>)
+#include <octavo-toolbox/CoreServices.h>
+#endif
+#endif
+
 #endif

@@ -1,0 +1,51 @@
+/* Programs that keep a pointer or a handle in 32 bits. */
+#include "helpers.h"
+
+static void *through_a_refcon(void *address)
+{
+    volatile SInt32 refcon = (SInt32)(intptr_t)address;
+    return (void *)(intptr_t)refcon;
+}
+
+static void *truncated(void *address)
+{
+    if (!oct_is_checking() || through_a_refcon(address) == address)
+        test_unsupported("it needs the checking build and wide addresses");
+    return through_a_refcon(address);
+}
+
+static void locking_a_truncated_handle(void)
+{
+    HLock(truncated(NewHandle(8)));
+}
+
+static void disposing_of_a_truncated_handle(void)
+{
+    DisposeHandle(truncated(TempNewHandle(8, NULL)));
+}
+
+static void measuring_a_truncated_pointer(void)
+{
+    GetPtrSize((Ptr)(uintptr_t)(UInt32)(uintptr_t)truncated(NewPtrSys(8)));
+}
+
+static void disposing_of_a_truncated_pointer(void)
+{
+    DisposePtr(truncated(NewPtr(8)));
+}
+
+static void another_small_address_is_no_truncated_one(void)
+{
+    Handle handle = NewHandle(8);
+    CHECK_RESULT(HLock(through_a_refcon((Ptr)handle + (64 << 20))), memWZErr);
+}
+
+int main(void)
+{
+    RUN_ABORTING(locking_a_truncated_handle, "a handle was truncated to 32 bits");
+    RUN_ABORTING(disposing_of_a_truncated_handle, "a handle was truncated to 32 bits");
+    RUN_ABORTING(measuring_a_truncated_pointer, "a pointer was truncated to 32 bits");
+    RUN_ABORTING(disposing_of_a_truncated_pointer, "a pointer was truncated to 32 bits");
+    RUN(another_small_address_is_no_truncated_one);
+    return 0;
+}
