@@ -306,6 +306,15 @@ struct oct_foreign_heap {
 };
 OCT_API void oct_set_foreign_heap(const struct oct_foreign_heap *heap);
 
+/* As pthread_atfork, for a layer that holds locks of its own while it allocates. `prepare` runs
+ * after the handlers of all other libraries, and the other two before theirs. Among themselves they
+ * keep pthread_atfork's order. The structure must last. */
+struct oct_fork_handlers {
+    void (*prepare)(void), (*parent)(void), (*child)(void);
+    struct oct_fork_handlers *next; /* Octavo's own */
+};
+OCT_API void oct_at_fork(struct oct_fork_handlers *handlers);
+
 /* oct_zone_malloc and oct_zone_free, fit to be members of a NeXTSTEP or Darwin table, so that no
  * wrapper stands between. The table starts with a pointer to its zone. A size of 0 counts as 1. */
 struct _malloc_zone_t;

@@ -130,7 +130,7 @@ NO_INLINE static int free_slow(oct_zone *zone, void *address, enum oct_family fa
 
     if (!lock_block(zone, address, family, &block))
         return 0;
-    oct_tenant_free(&block);
+    oct_zones_free(&block);
     lock_release(zone->lock);
     return 1;
 }
@@ -209,7 +209,7 @@ NO_INLINE static void *resize_slow(oct_zone *zone, void *address, enum oct_famil
 
     /* A block that shrinks keeps no spare room, nor does one that will never move. */
     bool done = size <= LARGEST_REQUEST &&
-                oct_tenant_resize(&block, size, may_move && size >= block.capacity);
+                oct_zones_resize(&block, size, may_move && size >= block.capacity);
     lock_release(zone->lock);
     if (done)
         return address;

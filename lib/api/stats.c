@@ -5,56 +5,12 @@
 #include "core/cache.h"
 #include "heap/heap.h"
 #include "os/os.h"
-#include "zone/lane.h"
 
 struct tally {
     struct oct_stats *stats;
-    struct bins bins;
     size_t cached[SHIFT_LIMIT];
     struct oct_zone_stats default_zone;
 };
-
-static void add_extent(struct packed *packed, void *context)
-{
-    *(size_t *)context += packed_size(packed);
-}
-
-static void add_zone(oct_zone *zone, void *context)
-{
-    struct oct_zone_stats *stats = context;
-    const struct body *body = zone->body;
-
-    stats->live_bytes += zone_live_bytes(zone);
-    stats->live_blocks += zone_live_blocks(zone);
-    stats->peak_bytes += zone_peak(zone);
-    oct_extent_each(zone, add_extent, &stats->held_bytes);
-    if (!body)
-        return;
-    for (const struct link *link = body->spans; link; link = link->next)
-        stats->held_bytes += span_in_zone(link)->size;
-    for (const struct link *link = body->spares; link; link = link->next)
-        stats->held_bytes += SEGMENT_SIZE;
-    stats->held_bytes += body->reserve ? body->reserve->size : 0;
-}
-
-static void tally_zone(oct_zone *zone, void *context)
-{
-    struct tally *tally = context;
-
-    if (OCT_CHECKING)
-        oct_checked_drain_zone(zone);
-    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++) {
-        struct bin totals = oct_tray_totals(zone, shift);
-
-        tally->bins.of[shift].segments += totals.segments;
-        tally->bins.of[shift].used += totals.used;
-    }
-    tally->stats->zones += zone == public_zone(zone);
-    tally->stats->live_bytes += zone_live_bytes(zone);
-    tally->stats->live_blocks += zone_live_blocks(zone);
-    if (zone->flags & ZONE_HOME)
-        add_zone(zone, &tally->default_zone);
-}
 
 static void add_plain(struct tally *tally, size_t blocks, size_t bytes, size_t held)
 {
@@ -80,7 +36,6 @@ static void tally_cache(struct cache *cache, void *context)
 
 static void tally_class(struct tally *tally, unsigned shift)
 {
-    const struct bin *in_zones = &tally->bins.of[shift];
     size_t segments = 0, used = 0, cached = tally->cached[shift];
 
     for (const struct arena *arena = oct_arenas; arena < oct_arenas + load_relaxed(oct_arena_count);
@@ -91,8 +46,6 @@ static void tally_class(struct tally *tally, unsigned shift)
     }
     used = excess(used, cached);
     add_plain(tally, used, used << shift, segments * SEGMENT_SIZE);
-    used += in_zones->used;
-    segments += in_zones->segments;
     tally->stats->classes[shift - MIN_SHIFT] = (struct oct_class_stats){
         class_size(shift), used, segments * blocks_per_segment(shift) - used};
 }
@@ -101,8 +54,7 @@ static void tally_span(struct tally *tally, const struct span *span)
 {
     struct oct_stats *stats = tally->stats;
     unsigned kind = kind_at(span->start);
-    size_t capacity =
-        kind == KIND_LARGE || kind == KIND_ZONE_LARGE ? load_relaxed(span->capacity) : 0;
+    size_t capacity = kind == KIND_LARGE ? load_relaxed(span->capacity) : 0;
 
     if (kind == KIND_FREE)
         stats->free_runs[min_size(floor_log2(span->size / SEGMENT_SIZE), OCT_RUN_BUCKETS - 1)]++;
@@ -137,13 +89,13 @@ static struct oct_zone_stats gather(struct oct_stats *stats)
     *stats = (struct oct_stats){.resident_bytes = oct_resident_bytes(),
                                 .peak_bytes = oct_resident_peak(),
                                 .system_requests = oct_os_requests()};
-    oct_lineage_each(tally_zone, &tally);
     oct_cache_each(tally_cache, &tally);
     for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
         tally_class(&tally, shift);
     for (struct span *span = oct_map_next_span(NULL); span;
          span = oct_map_next_span(span_end(span)))
         tally_span(&tally, span);
+    oct_zones_add_totals(stats, &tally.default_zone);
     oct_heap_each_pool(tally_pool, stats);
     oct_heap_each_lock(tally_lock, &stats->locks_taken);
     oct_heap_thaw(frozen);
@@ -164,10 +116,6 @@ void oct_zone_get_stats(oct_zone *zone, struct oct_zone_stats *stats)
     if (is_default_zone(zone)) {
         *stats = gather(&whole);
     } else if (oct_zone_is_usable(zone)) {
-        oct_lane_lock_all(zone);
-        if (OCT_CHECKING)
-            oct_checked_drain_zone(zone);
-        oct_lane_each(zone, add_zone, stats);
-        oct_lane_unlock_all(zone);
+        oct_zones_get_stats(zone, stats);
     }
 }

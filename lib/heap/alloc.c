@@ -4,8 +4,6 @@
 #include "core/large.h"
 #include "heap.h"
 #include "os/os.h"
-#include "zone/lane.h"
-#include "zone/tenant.h"
 
 #include <errno.h>
 #include <string.h>
@@ -55,26 +53,6 @@ char *oct_block_take_large(const struct request *request, bool only_dirty, size_
     return span ? span->start : NULL;
 }
 
-/* A zone takes its spans from the arena of the calling thread, which gets one with its cache. */
-static void warm_up_for(const oct_zone *zone)
-{
-    if (!zone || !(zone->flags & ZONE_CONTIGUOUS))
-        oct_cache_warm_up();
-}
-
-static char *alloc_in(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
-{
-    bool clashed = lock_is_taken(zone->lock);
-
-    lock_acquire(zone->lock);
-    if (UNLIKELY(clashed))
-        oct_lane_note_clash(zone);
-
-    char *start = oct_tenant_alloc(zone, request, dirty_bytes);
-    lock_release(zone->lock);
-    return start;
-}
-
 static char *try_alloc(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
 {
     size_t aligned_size = max_size(request->size, request->alignment);
@@ -84,23 +62,14 @@ static char *try_alloc(oct_zone *zone, const struct request *request, size_t *di
         return is_small(aligned_size)
                    ? plain_small(binary_class_of(aligned_size), request->zeroed, dirty_bytes)
                    : oct_block_take_large(request, false, dirty_bytes);
-    warm_up_for(zone);
-
-    oct_zone *lane = this_lane(zone);
-    char *start = alloc_in(lane, request, dirty_bytes);
-    return start || lane == zone ? start : alloc_in(zone, request, dirty_bytes);
+    return oct_zones_alloc(zone, request, dirty_bytes);
 }
 
 /* After a failure: frees what it can and says to try again, unless the zone itself is full. */
 static bool reclaimed(oct_zone *zone, size_t size)
 {
-    if (!is_default_zone(zone)) {
-        lock_acquire(zone->lock);
-        bool full = zone->flags & ZONE_CONTIGUOUS || !zone_admits(zone, rounded_size(size));
-        lock_release(zone->lock);
-        if (full)
-            return false;
-    }
+    if (!is_default_zone(zone) && oct_zones_is_full(zone, size))
+        return false;
     oct_heap_trim(0);
     return true;
 }
@@ -141,14 +110,15 @@ void *oct_block_alloc(oct_zone *zone, const struct request *request)
     if (UNLIKELY(!start))
         return oct_no_memory();
     if (request->zeroed)
-        clear(start, min_size(dirty_bytes, request->size), !zone || !(zone->flags & ZONE_BUFFER));
+        clear(start, is_default_zone(zone) ? min_size(dirty_bytes, request->size) : dirty_bytes,
+              !oct_zones_in_buffer(zone));
     return start;
 }
 
 /* Beside a plain block of the default zone, there is room only in its segment. */
 static void *plain_beside(const struct block *neighbour, size_t size)
 {
-    struct window page = oct_place_page_of(neighbour->start);
+    struct window page = oct_zones_page_of(neighbour->start);
     struct span *segment = neighbour->span;
     unsigned shift = segment->shift;
 
@@ -168,43 +138,26 @@ void *oct_block_alloc_near(oct_zone *zone, const void *neighbour, size_t size)
 
     if (size > LARGEST_REQUEST)
         return oct_no_memory();
-    warm_up_for(zone);
+    if (!oct_zones_in_buffer(zone))
+        oct_cache_warm_up();
     oct_arena_drain_class(kind_at(neighbour));
 
     struct lock *lock = oct_block_lock(zone, neighbour, &block, &finding);
     if (finding <= FOUND_INSIDE) {
-        zone = block.zone;
-        start = zone ? oct_place_beside(&block, &request) : plain_beside(&block, size);
-    }
-    if (!start) {
-        zone = is_default_zone(zone) ? this_home() : zone;
-        lock = lock_switch(lock, zone->lock);
-        start = oct_place_cluster(zone, &request);
+        zone = public_zone(block.zone);
+        start = block.zone ? oct_zones_alloc_beside(&block, &request) : plain_beside(&block, size);
     }
     lock_switch(lock, NULL);
+    if (!start)
+        start = oct_zones_alloc_cluster(zone, &request);
     return start ? start : oct_block_alloc(zone, &request);
-}
-
-static void *try_group(oct_zone *zone, const struct group *group)
-{
-    lock_acquire(zone->lock);
-    char *start = oct_place_group(zone, group);
-    if (!start && zone->flags & ZONE_RANGE) {
-        oct_tenant_tidy(zone);
-        start = oct_place_group(zone, group);
-    }
-    lock_release(zone->lock);
-    return start;
 }
 
 void *oct_block_alloc_group(oct_zone *zone, const struct group *group)
 {
-    warm_up_for(zone);
-    if (is_default_zone(zone))
-        zone = this_home();
+    void *start = oct_zones_alloc_group(zone, group);
 
-    void *start = try_group(zone, group);
     if (!start && reclaimed(zone, 0))
-        start = try_group(zone, group);
+        start = oct_zones_alloc_group(zone, group);
     return start ? start : oct_no_memory();
 }

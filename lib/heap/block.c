@@ -3,22 +3,37 @@
 
 #include "core/cache.h"
 #include "core/large.h"
-#include "zone/lineage.h"
-#include "zone/tenant.h"
+
+enum finding oct_block_locate(struct span *span, const void *address, struct block *block)
+{
+    unsigned kind = kind_at(span->start);
+
+    if (span->zone)
+        return oct_zones_locate(span, address, block);
+    *block = (struct block){.start = span->start, .span = span};
+    if (kind == KIND_META || kind == KIND_HELD)
+        return FOUND_FREE;
+    if (span->shift != 0) {
+        size_t index = block_index(address, span->shift);
+
+        block->start = slab_block(span, index);
+        block->capacity = slab_is_free(span, index) ? 0 : class_size(span->shift);
+    } else {
+        block->capacity = load_relaxed(span->capacity);
+    }
+    block->footprint = block->capacity;
+    if (distance(block->start, address) >= block->capacity)
+        return FOUND_FREE;
+    return block->start == address ? FOUND_LIVE : FOUND_INSIDE;
+}
 
 struct lock *oct_block_lock(oct_zone *zone, const void *address, struct block *block,
                             enum finding *finding)
 {
-    if (zone && zone->flags & ZONE_BUFFER) {
-        struct packed *packed = packed_of_link(zone->extents);
+    struct lock *lock = zone ? oct_zones_lock_buffer(zone, address, block, finding) : NULL;
 
-        if (distance(packed->base, address) < packed_size(packed)) {
-            lock_acquire(zone->lock);
-            *block = (struct block){0};
-            *finding = oct_extent_locate(packed, address, block);
-            return zone->lock;
-        }
-    }
+    if (lock)
+        return lock;
 
     struct span *span = oct_map_lock_span(address);
     if (!span) {
@@ -26,7 +41,7 @@ struct lock *oct_block_lock(oct_zone *zone, const void *address, struct block *b
         *finding = FOUND_NOTHING;
         return NULL;
     }
-    *finding = oct_tenant_locate(span, address, block);
+    *finding = oct_block_locate(span, address, block);
     return load_relaxed(span->lock);
 }
 
@@ -101,19 +116,7 @@ enum finding oct_block_free(oct_zone *zone, void *address)
 
     struct lock *lock = oct_block_lock(zone, address, &block, &finding);
     if (finding == FOUND_LIVE && block.zone)
-        oct_tenant_free(&block);
+        oct_zones_free(&block);
     lock_switch(lock, NULL);
     return finding;
-}
-
-struct oct_block oct_block_describe(const struct block *block)
-{
-    return (struct oct_block){
-        .start = block->start,
-        .size = block_size(block),
-        .footprint = block->footprint,
-        .zone = public_zone(block->zone),
-        .family = block->note ? block->note->family : OCT_FAMILY_MALLOC,
-        .tag = block->note ? block->note->tag : 0,
-    };
 }

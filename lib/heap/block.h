@@ -6,7 +6,7 @@
 #ifndef OCT_BLOCK_H
 #define OCT_BLOCK_H
 
-#include "zone/place.h"
+#include "zone/interface.h"
 
 /* Sets errno to ENOMEM and returns NULL. */
 void *oct_no_memory(void);
@@ -20,6 +20,10 @@ char *oct_block_take_large(const struct request *request, bool only_dirty, size_
 /* As the public calls. `neighbour` may be NULL, or no block's. */
 void *oct_block_alloc_near(oct_zone *zone, const void *neighbour, size_t size);
 void *oct_block_alloc_group(oct_zone *zone, const struct group *group);
+
+/* Describes what lies at `address` in a locked span of any kind. A block in a thread's stack or a
+ * depot counts as live. */
+enum finding oct_block_locate(struct span *span, const void *address, struct block *block);
 
 /* Locks what covers `address` and describes it. Pass the lock, which may be NULL, to lock_switch.
  */
@@ -39,13 +43,11 @@ enum finding oct_block_free(oct_zone *zone, void *address);
 /* Resizes a live block in place, or fails. With `spare` it may keep or take room to grow. */
 bool oct_block_resize(const struct block *block, size_t size, bool spare);
 
-/* Moves a live block to a new one of `size` bytes in `zone`, with its family and tag. */
+/* Moves a live block to a new one of `size` bytes in `zone`, with its family and tag. With no
+ * `zone` it stays in its own. */
 void *oct_block_move(const struct block *block, oct_zone *zone, size_t size);
 
 /* In place if that suits; else to `zone`. */
 void *oct_block_realloc(const struct block *block, oct_zone *zone, size_t size);
-
-/* The public description. */
-struct oct_block oct_block_describe(const struct block *block);
 
 #endif

@@ -6,14 +6,12 @@
 #include "core/meta.h"
 #include "os/options.h"
 #include "os/os.h"
-#include "zone/lineage.h"
-#include "zone/supply.h"
-#include "zone/tenant.h"
+#include "zone/interface.h"
 
 void oct_heap_each_lock(lock_action *action, void *context)
 {
     action(oct_cache_list_lock(), context);
-    oct_lineage_each_lock(action, context);
+    oct_zones_each_lock(action, context);
     for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++)
         action(&oct_arenas[arena].pool.lock, context);
     for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++)
@@ -53,36 +51,12 @@ void oct_heap_thaw(bool frozen)
     open_unless_list(oct_cache_list_lock(), NULL);
 }
 
-struct pool_visit {
-    pool_visitor *visit;
-    void *context;
-};
-
-static void visit_range(oct_zone *zone, void *context)
-{
-    const struct pool_visit *pools = context;
-
-    if (zone->flags & ZONE_RANGE)
-        pools->visit(&range_of(zone)->pool, pools->context);
-}
-
 void oct_heap_each_pool(pool_visitor *visit, void *context)
 {
-    oct_lineage_each(visit_range, &(struct pool_visit){visit, context});
+    oct_zones_each_pool(visit, context);
     for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++) {
         visit(&oct_arenas[arena].pool, context);
         visit(oct_meta_pool(arena), context);
-    }
-}
-
-static void trim_zone(oct_zone *zone, void *context)
-{
-    (void)context;
-    if (OCT_CHECKING)
-        oct_checked_drain_zone(zone);
-    if (zone->body) {
-        zone_settle(zone);
-        oct_supply_drop_reserve(zone);
     }
 }
 
@@ -105,8 +79,7 @@ bool oct_heap_trim(size_t keep)
 
     bool frozen = oct_heap_freeze();
     before = max_size(before, oct_resident_bytes());
-    oct_lineage_drop_relics();
-    oct_lineage_each(trim_zone, NULL);
+    oct_zones_trim();
     oct_heap_each_pool(trim_pool, &keep);
     bool released = oct_resident_bytes() < before;
     oct_heap_thaw(frozen);

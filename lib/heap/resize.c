@@ -2,7 +2,7 @@
 #include "block.h"
 #include "core/arena.h"
 #include "core/large.h"
-#include "zone/tenant.h"
+#include "heap.h"
 
 #include <errno.h>
 #include <string.h>
@@ -25,7 +25,7 @@ bool oct_block_resize(const struct block *block, size_t size, bool spare)
     /* The block may have been merged into another zone since it was found. */
     struct lock *lock =
         oct_block_lock(block->span ? NULL : block->zone, block->start, &current, &finding);
-    bool done = finding == FOUND_LIVE && oct_tenant_resize(&current, size, spare);
+    bool done = finding == FOUND_LIVE && oct_zones_resize(&current, size, spare);
     lock_switch(lock, NULL);
     return done;
 }
@@ -51,6 +51,25 @@ static void *move_very_large(const struct block *block, const struct request *re
     return moved ? moved->start : NULL;
 }
 
+/* Another thread may merge the block's zone at any moment, so `block->zone` is not to be trusted.
+ */
+static void *alloc_with(const struct block *block, const struct request *request)
+{
+    enum refusal refusal;
+
+    if (request->size > LARGEST_REQUEST)
+        return oct_no_memory();
+
+    void *start = oct_zones_alloc_with(block, request, &refusal);
+    if (!start && refusal == REFUSED_NO_MEMORY) {
+        oct_heap_trim(0);
+        start = oct_zones_alloc_with(block, request, &refusal);
+    }
+    if (start)
+        return start;
+    return refusal == REFUSED_DEFAULT_ZONE ? oct_block_alloc(NULL, request) : oct_no_memory();
+}
+
 void *oct_block_move(const struct block *block, oct_zone *zone, size_t size)
 {
     struct request request = request_like(block, size);
@@ -61,14 +80,14 @@ void *oct_block_move(const struct block *block, oct_zone *zone, size_t size)
         size > block->capacity && size <= LARGEST_REQUEST &&
         (start = move_very_large(block, &request)))
         return start;
-    start = oct_block_alloc(zone, &request);
+    start = !zone && block->zone ? alloc_with(block, &request) : oct_block_alloc(zone, &request);
     return start ? copy_and_free(block, start, size) : NULL;
 }
 
 void *oct_block_realloc(const struct block *block, oct_zone *zone, size_t size)
 {
-    bool would_waste =
-        !block->packed && size < block->capacity && !stays_put(size, block->capacity);
+    bool would_waste = size < block->capacity && !stays_put(size, block->capacity) &&
+                       !(block->zone && oct_zones_shrinks_in_place(block));
 
     if (!would_waste && oct_block_resize(block, size, true))
         return block->start;

@@ -5,8 +5,6 @@
 #include "core/cache.h"
 #include "heap.h"
 #include "os/os.h"
-#include "zone/lane.h"
-#include "zone/tenant.h"
 
 static struct snapshot_row *add_row(struct snapshot *snapshot, const struct block *block)
 {
@@ -18,74 +16,25 @@ static struct snapshot_row *add_row(struct snapshot *snapshot, const struct bloc
     return row;
 }
 
-static void count_extent(struct packed *packed, void *context)
-{
-    struct block block;
-
-    for (size_t at = 0; oct_extent_next_block(packed, &at, &block);)
-        add_row(context, &block);
-}
-
-/* A segment or a large block. An exact zone's blocks differ in their notes, and get a row each. */
+/* A slab or a large block. */
 static void count_span(struct snapshot *snapshot, struct span *span)
 {
-    size_t blocks = span->shift ? blocks_per_segment(span->shift) : 1;
     struct block block;
 
-    if (span->shift == 0 || span->notes) {
-        for (size_t i = 0; i < blocks; i++)
-            if (oct_tenant_locate(span, slab_block(span, i), &block) == FOUND_LIVE)
-                add_row(snapshot, &block);
-            else if (!snapshot->rows && span->shift == 0)
-                snapshot->count++; /* it may leave a thread's cache before the second count */
+    if (span->shift == 0) {
+        if (oct_block_locate(span, span->start, &block) == FOUND_LIVE)
+            add_row(snapshot, &block);
+        else if (!snapshot->rows)
+            snapshot->count++; /* it may leave a thread's cache before the second count */
         return;
     }
 
-    size_t size = class_size(span->shift);
-    block = (struct block){
-        .start = span->start, .capacity = size, .footprint = size, .zone = span->zone};
+    size_t size = class_size(span->shift), blocks = blocks_per_segment(span->shift);
+    block = (struct block){.start = span->start, .capacity = size, .footprint = size};
 
     struct snapshot_row *row = add_row(snapshot, &block);
     for (size_t word = 0; row && word < words_for(blocks); word++)
         row->live[word] = ~span->free_bits[word] & UINT64_MAX >> excess(WORD_BITS, blocks);
-}
-
-static void count_mixed(struct snapshot *snapshot, const struct span *segment)
-{
-    struct block block = {.start = segment->start, .zone = segment->zone};
-    struct snapshot_row *firsts = add_row(snapshot, &block), *lasts = add_row(snapshot, &block);
-    const uint8_t *lengths = length_at(segment->start);
-
-    if (!firsts || !lasts)
-        return;
-    firsts->live[0] = lasts->live[0] = 0;
-    for (size_t at = 0; at < MOST_BLOCKS; at++) {
-        if (lengths[at] == 0)
-            continue;
-        bit_set(firsts->live, at);
-        at += lengths[at] - 1U;
-        if (at < MOST_BLOCKS)
-            bit_set(lasts->live, at);
-        else
-            lasts->first.size = at + 1 - MOST_BLOCKS;
-    }
-}
-
-static void count_zone(oct_zone *zone, void *context)
-{
-    oct_extent_each(zone, count_extent, context);
-    for (struct link *link = zone->body ? zone->body->spans : NULL; link; link = link->next) {
-        if (is_mixed(span_in_zone(link)))
-            count_mixed(context, span_in_zone(link));
-        else
-            count_span(context, span_in_zone(link));
-    }
-}
-
-static void count_home(oct_zone *zone, void *context)
-{
-    if (zone->flags & ZONE_HOME)
-        count_zone(zone, context);
 }
 
 /* The rows so far are in address order. */
@@ -142,32 +91,32 @@ static void count_plain_blocks(struct snapshot *snapshot)
     oct_cache_each(strike_off_cache, snapshot);
 }
 
-static void count(struct snapshot *snapshot, enum snapshot_scope scope, oct_zone *zone)
-{
-    snapshot->count = 0;
-    if (scope == SNAPSHOT_ZONE && !is_default_zone(zone)) {
-        oct_lane_each(zone, count_zone, snapshot);
-    } else {
-        count_plain_blocks(snapshot);
-        oct_lineage_each(scope == SNAPSHOT_HEAP ? count_zone : count_home, snapshot);
-    }
-}
-
 bool oct_snapshot_take(struct snapshot *snapshot, enum snapshot_scope scope, oct_zone *zone)
 {
     bool whole = scope == SNAPSHOT_HEAP || is_default_zone(zone);
     bool frozen = whole && oct_heap_freeze();
 
-    if (!whole)
-        oct_lane_lock_all(zone);
     *snapshot = (struct snapshot){0};
-    count(snapshot, scope, zone);
-    snapshot->mapped = round_up((snapshot->count + 1) * sizeof *snapshot->rows, oct_os_page_size());
+    zone = scope == SNAPSHOT_HEAP ? NULL : public_zone(zone);
+    if (whole)
+        count_plain_blocks(snapshot);
+    else
+        oct_zones_lock(zone);
+
+    size_t rows = snapshot->count + 1;
+    snapshot->zone_bytes = oct_zones_snapshot(zone, NULL);
+    snapshot->mapped =
+        round_up(rows * sizeof *snapshot->rows + snapshot->zone_bytes, oct_os_page_size());
     snapshot->rows = oct_os_map(snapshot->mapped, 0, false);
-    if (snapshot->rows)
-        count(snapshot, scope, zone);
+    snapshot->count = 0;
+    if (snapshot->rows) {
+        snapshot->zone_rows = snapshot->rows + rows;
+        oct_zones_snapshot(zone, snapshot->zone_rows);
+        if (whole)
+            count_plain_blocks(snapshot);
+    }
     if (!whole)
-        oct_lane_unlock_all(zone);
+        oct_zones_unlock(zone);
     oct_heap_thaw(frozen);
     return snapshot->rows != NULL;
 }
@@ -177,36 +126,19 @@ void oct_snapshot_end(struct snapshot *snapshot)
     oct_os_unmap(snapshot->rows, snapshot->mapped);
 }
 
-static bool is_mixed_row(const struct snapshot_row *row)
-{
-    return row->first.footprint == 0;
-}
-
-static struct oct_block block_of_row(const struct snapshot_row *row, size_t i)
-{
-    struct oct_block block = row->first;
-
-    if (is_mixed_row(row)) {
-        size_t last = bits_next(row[1].live, i, MOST_BLOCKS, true);
-        size_t end = last < MOST_BLOCKS ? last + 1 : MOST_BLOCKS + row[1].first.size;
-
-        block.size = block.footprint = (end - i) * GRANULE;
-    }
-    block.start = (char *)block.start + i * (is_mixed_row(row) ? GRANULE : block.footprint);
-    return block;
-}
-
 int oct_snapshot_visit(const struct snapshot *snapshot, oct_visitor *visit, void *context)
 {
     for (const struct snapshot_row *row = snapshot->rows; row < snapshot->rows + snapshot->count;
-         row += is_mixed_row(row) ? 2 : 1) {
+         row++) {
         for (size_t i = 0; (i = bits_next(row->live, i, MOST_BLOCKS, true)) < MOST_BLOCKS; i++) {
-            struct oct_block block = block_of_row(row, i);
-            int result = visit(&block, context);
+            struct oct_block block = row->first;
 
+            block.start = (char *)block.start + i * block.footprint;
+
+            int result = visit(&block, context);
             if (result != 0)
                 return result;
         }
     }
-    return 0;
+    return oct_zones_visit_snapshot(snapshot->zone_rows, snapshot->zone_bytes, visit, context);
 }

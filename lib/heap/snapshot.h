@@ -2,11 +2,9 @@
 #ifndef OCT_SNAPSHOT_H
 #define OCT_SNAPSHOT_H
 
-#include "zone/zone.h"
+#include "zone/interface.h"
 
-/* Equal blocks side by side: those of one segment, or a single block. A mixed segment takes two
- * rows whose footprint is 0, for the first and the last granules of its blocks; the second's size
- * is the number of granules by which the last block overhangs. */
+/* Equal blocks side by side: those of one slab, or a single block. */
 struct snapshot_row {
     struct oct_block first;
     uint64_t live[MOST_BLOCKS / WORD_BITS];
@@ -15,6 +13,8 @@ struct snapshot_row {
 struct snapshot {
     struct snapshot_row *rows; /* NULL while they are being counted */
     size_t count;
+    void *zone_rows; /* the zone layer's, behind those */
+    size_t zone_bytes;
     size_t mapped;
     /* Blocks in a cache that are no segment's, are free there, or are cached twice. */
     size_t strays;

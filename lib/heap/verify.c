@@ -4,13 +4,10 @@
 #include "heap.h"
 #include "os/report.h"
 #include "snapshot.h"
-#include "zone/lane.h"
-#include "zone/tenant.h"
 
 struct audit {
     int faults;
-    size_t free_bytes, used_bytes;  /* by the map */
-    size_t live_bytes, live_blocks; /* of the zone at hand, by its bitmaps */
+    size_t free_bytes, used_bytes; /* by the map */
 };
 
 static void expect(struct audit *audit, bool holds, const void *where, const char *otherwise)
@@ -58,9 +55,9 @@ static void check_span(struct audit *audit, const struct span *span)
     }
     expect(audit, oct_map_span_start(span_end(span) - 1) == span->start, span->start,
            "a span overlaps another");
-    if (span->shift != 0)
+    if (span->shift != 0 && !span->zone)
         check_segment(audit, span);
-    if (kind == KIND_LARGE || kind == KIND_ZONE_LARGE)
+    if (kind == KIND_LARGE)
         expect(audit, load_relaxed(span->capacity) <= span->size, span->start,
                "a block is larger than its span");
     audit->used_bytes += span->size;
@@ -74,71 +71,9 @@ static void subtract_pool(struct pool *pool, void *context)
     audit->used_bytes -= pool_used(pool);
 }
 
-static void check_note(struct audit *audit, const struct block *block)
-{
-    expect(audit,
-           !block->note ||
-               (block->note->slack <= block->capacity && block->note->family <= OCT_FAMILY_MASTERS),
-           block->start, "the record behind a block has been overwritten");
-}
-
-static void check_extent(struct packed *packed, void *context)
-{
-    struct audit *audit = context;
-    bool sound = oct_packed_is_sound(packed);
-    struct block block;
-
-    expect(audit, sound, packed->base, "the bitmaps of packed blocks disagree");
-    for (size_t at = 0; sound && oct_extent_next_block(packed, &at, &block);) {
-        check_note(audit, &block);
-        audit->live_bytes += block.footprint;
-        audit->live_blocks++;
-    }
-}
-
-static void check_zone(oct_zone *zone, void *context)
-{
-    struct audit *audit = context;
-
-    audit->live_bytes = audit->live_blocks = 0;
-    oct_extent_each(zone, check_extent, audit);
-    for (struct link *link = zone->body ? zone->body->spans : NULL; link; link = link->next) {
-        const struct span *span = span_in_zone(link);
-
-        expect(audit, span->zone == zone && load_relaxed(span->lock) == zone->lock, span->start,
-               "a zone lists a span that is not its own");
-        if (is_mixed(span)) {
-            expect(audit, oct_mixed_is_sound(span, &audit->live_blocks), span->start,
-                   "a segment's holes disagree with its blocks");
-            audit->live_bytes += span->used * GRANULE;
-            continue;
-        }
-        if (span->shift != 0)
-            check_segment(audit, span);
-        audit->live_bytes +=
-            span->shift ? (size_t)span->used << span->shift : load_relaxed(span->capacity);
-        audit->live_blocks += span->shift ? span->used : 1;
-    }
-    expect(audit, audit->live_bytes == zone->charge && audit->live_blocks == zone_live_blocks(zone),
-           zone, "a zone's counts disagree with its blocks");
-}
-
-/* A segment's counts agree with its bitmap only while none of its blocks is at hand. */
-static void settle_zone(oct_zone *zone, void *context)
-{
-    (void)context;
-    zone_settle(zone);
-}
-
 int oct_verify_zone(oct_zone *zone)
 {
-    struct audit audit = {0};
-
-    oct_lane_lock_all(zone);
-    oct_lane_each(zone, settle_zone, NULL);
-    oct_lane_each(zone, check_zone, &audit);
-    oct_lane_unlock_all(zone);
-    return audit.faults;
+    return oct_zones_verify(zone);
 }
 
 int oct_verify_heap(void)
@@ -147,14 +82,13 @@ int oct_verify_heap(void)
     struct snapshot snapshot;
     bool frozen = oct_heap_freeze();
 
-    oct_lineage_each(settle_zone, NULL);
     for (struct span *span = oct_map_next_span(NULL); span;
          span = oct_map_next_span(span_end(span)))
         check_span(&audit, span);
     oct_heap_each_pool(subtract_pool, &audit);
     expect(&audit, audit.free_bytes == 0 && audit.used_bytes == 0, NULL,
            "the pools disagree with the map");
-    oct_lineage_each(check_zone, &audit);
+    audit.faults += oct_zones_verify_all();
     if (audit.faults == 0 && oct_snapshot_take(&snapshot, SNAPSHOT_ZONE, NULL)) {
         expect(&audit, snapshot.strays == 0, snapshot.first_stray,
                "this block has been freed twice");

@@ -1,6 +1,7 @@
 /* Choosing where placed blocks go. */
 #include "place.h"
 
+#include "interface.h"
 #include "os/os.h"
 #include "spot.h"
 #include "tenant.h"
@@ -10,7 +11,7 @@ static size_t near_size(void)
     return min_size(oct_os_page_size(), SEGMENT_SIZE);
 }
 
-struct window oct_place_page_of(const void *address)
+struct window oct_zones_page_of(const void *address)
 {
     char *start = align_down(address, near_size());
 
@@ -27,7 +28,7 @@ static struct spot spot_between(struct packed *packed, char *start, char *end, s
 
 char *oct_place_beside(const struct block *neighbour, const struct request *request)
 {
-    struct window page = oct_place_page_of(neighbour->start);
+    struct window page = oct_zones_page_of(neighbour->start);
     struct span *span = neighbour->span;
 
     if (neighbour->packed) {

@@ -5,22 +5,12 @@
 
 #include "zone.h"
 
-/* The part of a segment that lies on the same page as `address`. */
-struct window oct_place_page_of(const void *address);
-
 /* On the page of a zone's live block, or failing that in its extent. */
 char *oct_place_beside(const struct block *neighbour, const struct request *request);
 
 /* On a page that keeps room for more. */
 char *oct_place_cluster(oct_zone *zone, const struct request *request);
 
-/* Member i has sizes[i] bytes, or `size` if `sizes` is NULL. There is at least one. */
-struct group {
-    size_t count;
-    const size_t *sizes;
-    size_t size;
-    void **blocks;
-};
 char *oct_place_group(oct_zone *zone, const struct group *group);
 
 #endif

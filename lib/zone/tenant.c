@@ -2,6 +2,7 @@
 #include "tenant.h"
 
 #include "core/large.h"
+#include "interface.h"
 #include "spot.h"
 #include "supply.h"
 
@@ -116,13 +117,13 @@ char *oct_tenant_alloc(oct_zone *zone, const struct request *request, size_t *di
     return start;
 }
 
-enum finding oct_tenant_locate(struct span *span, const void *address, struct block *block)
+enum finding oct_zones_locate(struct span *span, const void *address, struct block *block)
 {
     unsigned kind = kind_at(span->start);
-    bool exact = span->zone && span->zone->flags & ZONE_EXACT;
+    bool exact = span->zone->flags & ZONE_EXACT;
 
     *block = (struct block){.start = span->start, .zone = span->zone, .span = span};
-    if (kind == KIND_META || kind == KIND_HELD)
+    if (kind == KIND_HELD)
         return FOUND_FREE;
     if (kind == KIND_PACKED) {
         struct packed *guest = guest_at(span, address);
@@ -147,7 +148,7 @@ enum finding oct_tenant_locate(struct span *span, const void *address, struct bl
     return block->start == address ? FOUND_LIVE : FOUND_INSIDE;
 }
 
-void oct_tenant_free(const struct block *block)
+void oct_zones_free(const struct block *block)
 {
     oct_zone *zone = block->zone;
 
@@ -187,7 +188,7 @@ static bool resize_large(const struct block *block, size_t capacity, bool spare)
     return done;
 }
 
-bool oct_tenant_resize(const struct block *block, size_t size, bool spare)
+bool oct_zones_resize(const struct block *block, size_t size, bool spare)
 {
     size_t capacity = block->capacity;
 

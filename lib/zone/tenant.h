@@ -5,6 +5,7 @@
 
 #include "account.h"
 #include "extent.h"
+#include "interface.h"
 
 /* Takes a block at the frontier of a zone that is neither exact nor in a buffer, or returns false.
  */
@@ -26,17 +27,13 @@ ALWAYS_INLINE bool tenant_from_frontier(oct_zone *zone, size_t size, void **bloc
 /* Returns NULL if there is no room. From the offset `dirty_bytes` on, the block is zeros. */
 char *oct_tenant_alloc(oct_zone *zone, const struct request *request, size_t *dirty_bytes);
 
-/* Describes what lies at `address` in a span of any kind, the default zone's too. A block in a
- * thread's stack or a depot counts as live. */
-enum finding oct_tenant_locate(struct span *span, const void *address, struct block *block);
-
-void oct_tenant_free(const struct block *block);
-
-/* Resizes in place, or fails. With `spare`, a large block may keep or take room to grow. */
-bool oct_tenant_resize(const struct block *block, size_t size, bool spare);
-
 /* Makes all free space in a ZONE_RANGE free runs: its empty segments and large blocks' spare room.
  */
 void oct_tenant_tidy(oct_zone *zone);
+
+/* The names that lib/check still uses. */
+#define oct_tenant_locate oct_block_locate
+#define oct_tenant_free   oct_zones_free
+#define oct_tenant_resize oct_zones_resize
 
 #endif
