@@ -1,8 +1,12 @@
 /* What the checking layer keeps inside the engine's structures.
  *
- * A checked block is a slot or a frame. A slot is a plain block of up to 512 bytes: it starts where
- * the engine's block does, the rest of that is its guard, and it has a stamp. Any other block is a
- * frame: it has a guard of its own on each side, and an entry. */
+ * A red zone is a run of known bytes beside a block, in which an overrun shows. A shadow record
+ * holds a block's size, state and history, apart from the block. There are two layouts:
+ *
+ *     slot          | block | red zone |              the default zone's, up to 510 bytes
+ *     padded block  | red zone | block | red zone |   all others
+ *
+ * Either fills one block of the engine. A segment's shadow records form its shadow array. */
 #ifndef OCT_CHECK_FIELDS_H
 #define OCT_CHECK_FIELDS_H
 
@@ -14,54 +18,67 @@
 
 enum state {
     STATE_UNUSED,
-    STATE_RELEASED, /* a frame that is past its quarantine, or is being resized */
+    STATE_RELEASED, /* a padded block that is past its quarantine, or is being resized */
     STATE_FREED,    /* poisoned */
     STATE_LIVE
 };
 
-/* From the top, `bits` holds the history, the state, and a slot's size or a frame's flags. */
-struct stamp {
+/* From the top, `bits` holds the history, the state, and a slot's size or a padded block's flags.
+ */
+struct shadow {
     _Atomic uint32_t serial, bits;
 };
 
 #define STATE_SHIFT   LARGEST_SLOT_SHIFT
 #define HISTORY_SHIFT (STATE_SHIFT + 2)
 
-enum frame_flag {
-    FRAME_PAGED = 1,   /* the engine's block ends with a guard page */
-    FRAME_WATCHED = 2, /* by touch tracking */
-    FRAME_TOUCHED = 4,
-    FRAME_ORPHAN = 8 /* freed by the end of its zone */
+enum padded_flag {
+    PADDED_PAGED = 1,   /* the engine's block ends with a guard page */
+    PADDED_WATCHED = 2, /* by touch tracking */
+    PADDED_TOUCHED = 4,
+    PADDED_ORPHAN = 8 /* freed by the end of its zone */
 };
 
 struct entry {
-    struct stamp stamp;
+    struct shadow stamp;
     uint64_t size : 48;
     uint64_t front : 16; /* the bytes before the block: in granules if paged, else their log */
 };
 
-/* Freed frames, oldest first, by where the engine's block starts. */
+#define CHECK_SPAN_FIELDS                                                                          \
+    void *checks;       /* its shadow array, or NULL */                                            \
+    struct entry entry; /* of a large block */
+
+#define CHECK_SPAN_INIT(span) ((span)->checks = NULL, store_relaxed((span)->entry.stamp.bits, 0))
+
+/* For each segment; see shadow_array_at and room_in_plain_padded. */
+#define CHECK_LEAF_FIELDS                                                                          \
+    atomic_uintptr_t sheets[LEAF_SIZE / SEGMENT_SIZE];                                             \
+    _Atomic(char *) frame_hints[LEAF_SIZE / SEGMENT_SIZE];
+
+/* Freed padded blocks, oldest first, by where the engine's block starts. */
 struct quarantine {
     char **ring;
     size_t first, room;
     size_t cost;
     atomic_size_t count, bytes;
+    atomic_size_t charged; /* a zone's live blocks, without their red zones; see limit.h */
 };
 
-struct stamped_slot {
+struct queued_slot {
     char *start;
-    struct stamp *stamp;
+    struct shadow *shadow;
 };
 
 /* See slot_queue.h. The positions wrap round, and the limits may lag. All zeros is a queue that
  * refuses both calls. */
 struct slot_queue {
-    _Alignas(32) struct stamped_slot *ring;
+    _Alignas(32) struct queued_slot *ring;
     uint32_t head, tail;
     uint32_t take_limit, add_limit;
 };
 
-/* How a call from `caller` changes a stamp's bits, the size aside. */
+/* How a call from `caller` changes a shadow record's bits, the size aside. */
 struct shortcut {
     const void *caller;
     uint32_t key, bits;
@@ -70,7 +87,7 @@ struct shortcut {
 /* A thread's freed blocks of the default zone, and its latest call sites. */
 struct thread_quarantine {
     struct slot_queue slots[LARGEST_SLOT_SHIFT - MIN_SHIFT + 1];
-    struct quarantine frames;
+    struct quarantine padded;
     struct shortcut shortcuts[SHORTCUT_COUNT];
 };
 

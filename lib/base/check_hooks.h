@@ -1,5 +1,5 @@
-/* What the engine tells the checking layer. It may hold locks, so a fault that these find is only
- * noted, and reported when the public call ends. */
+/* What the engine tells the checking layer. It may hold locks, so a error that these find is only
+ * deferred, and reported when the public call ends. */
 #ifndef OCT_CHECK_HOOKS_H
 #define OCT_CHECK_HOOKS_H
 
@@ -25,8 +25,11 @@ oct_zone *oct_checked_zone_buried(oct_zone *zone);
 /* These end the quarantine of this thread's blocks, and of a locked zone's. */
 void oct_checked_drain_thread(void);
 void oct_checked_drain_zone(oct_zone *zone);
+/* The same for a thread that is exiting. Blocks with guard pages stay in quarantine. */
+void oct_checked_cache_closes(void);
 
-/* What a thread has in quarantine: adds its slots to `slots`, by class, and returns its frames. */
+/* What a thread has in quarantine: adds its slots to `slots`, by class, and returns its padded
+ * blocks. */
 const struct quarantine *oct_checked_spy(struct cache *cache, size_t *slots);
 
 /* Hold no lock for these. */

@@ -1,7 +1,7 @@
 /* The slow side of checking an access. */
 #include "access.h"
 
-#include "fault.h"
+#include "error.h"
 #include "print.h"
 #include "slot.h"
 
@@ -16,7 +16,7 @@ size_t oct_access_room_slow(const void *address)
 {
     struct view view;
 
-    if (!oct_view_glance(address, &view))
+    if (!oct_view_lock_free(address, &view))
         return SIZE_MAX;
     if (kind_at(view.block.start) == KIND_LARGE)
         store_relaxed(LEAF_ENTRY(frame_hints, address, SEGMENT_SIZE), view.block.start);
@@ -27,11 +27,11 @@ size_t oct_access_room_slow(const void *address)
 static void prefer_next_slot(struct view *view, const char *address, size_t size)
 {
     char *end = view->start + view->block.capacity;
-    bool starts_in_guard = view->state == STATE_UNUSED || address > view_end(view);
+    bool starts_in_red_zone = view->state == STATE_UNUSED || address > view_end(view);
     struct view next;
 
-    if (starts_in_guard && size > distance(address, end) && offset_in(end, SEGMENT_SIZE) != 0 &&
-        oct_view_glance(end, &next) && next.state == STATE_LIVE)
+    if (starts_in_red_zone && size > distance(address, end) && offset_in(end, SEGMENT_SIZE) != 0 &&
+        oct_view_lock_free(end, &next) && next.state == STATE_LIVE)
         *view = next;
 }
 
@@ -50,8 +50,8 @@ static void note(const struct view *view, const char *address, size_t size, enum
     char deed[64];
 
     snprintf(deed, sizeof deed, "%s %zu byte%s at", verbs[access], size, plural(size));
-    oct_fault_note(view->state == STATE_LIVE ? error : OCT_ERROR_USE_AFTER_FREE, view, address,
-                   deed, "");
+    oct_error_defer(view->state == STATE_LIVE ? error : OCT_ERROR_USE_AFTER_FREE, view, address,
+                    deed, "");
 }
 
 bool oct_access_examine(oct_zone *zone, const void *address, size_t size, enum access access,
@@ -64,7 +64,7 @@ bool oct_access_examine(oct_zone *zone, const void *address, size_t size, enum a
         return true;
 
     struct lock *lock = oct_view_lock(zone, address, &view, &finding);
-    if (view.stamp && !view.entry) {
+    if (view.shadow && !view.entry) {
         prefer_next_slot(&view, address, size);
         oct_slot_find_nearest(&view);
     }
@@ -73,6 +73,6 @@ bool oct_access_examine(oct_zone *zone, const void *address, size_t size, enum a
     if (!good && is_first_from(call.caller))
         note(&view, address, size, access);
     lock_switch(lock, NULL);
-    report_noted_faults(call);
+    report_deferred_errors(call);
     return good;
 }

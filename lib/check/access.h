@@ -19,10 +19,10 @@ ALWAYS_INLINE size_t offset_in_class(const void *address, unsigned shift)
     return offset_in(address, SEGMENT_SIZE) - (block_index(address, shift) << shift);
 }
 
-/* Serves the commonest sort of frame: a plain one with no special alignment. A segment of those has
- * a hint in the map, which is the address of its entries plus its class. Any other segment's hint
- * is the start of a large block that was once found there, or 0. */
-ALWAYS_INLINE ptrdiff_t room_in_plain_frame(const char *hint, const void *address)
+/* Serves the commonest sort of padded block: a plain one with no special alignment. A segment of
+ * those has a hint in the map, which is the address of its shadow records plus its class. Any other
+ * segment's hint is the start of a large block that was once found there, or 0. */
+ALWAYS_INLINE ptrdiff_t room_in_plain_padded(const char *hint, const void *address)
 {
     unsigned shift = (unsigned)offset_in(hint, GRANULE);
     const struct entry *entry =
@@ -31,40 +31,41 @@ ALWAYS_INLINE ptrdiff_t room_in_plain_frame(const char *hint, const void *addres
     size_t offset = shift ? offset_in_class(address, shift) : distance(hint, address);
 
     if (UNLIKELY(live_size(load_relaxed(entry->stamp.bits)) != 0 || entry->front != MIN_SHIFT ||
-                 (ptrdiff_t)offset < (ptrdiff_t)FRONT_GUARD))
+                 (ptrdiff_t)offset < (ptrdiff_t)FRONT_RED_ZONE))
         return -1;
-    return (ptrdiff_t)(entry->size + FRONT_GUARD - offset);
+    return (ptrdiff_t)(entry->size + FRONT_RED_ZONE - offset);
 }
 
 /* The bytes that may be touched from `address` on, or PTRDIFF_MAX far from the heap. A negative
  * number proves nothing. */
-ALWAYS_INLINE ptrdiff_t room_at_a_glance(const void *address)
+ALWAYS_INLINE ptrdiff_t access_room_fast(const void *address)
 {
-    uintptr_t sheet = sheet_at(address);
+    uintptr_t array = shadow_array_at(address);
 
-    if (LIKELY(sheet))
-        return live_size(load_relaxed(sheet_stamp(sheet, address)->bits)) -
-               (ptrdiff_t)offset_in_class(address, sheet_shift(sheet));
+    if (LIKELY(array))
+        return live_size(load_relaxed(slot_shadow(array, address)->bits)) -
+               (ptrdiff_t)offset_in_class(address, shadow_array_shift(array));
     if (!has_table(address))
         return PTRDIFF_MAX;
 
     const char *hint = load_relaxed(LEAF_ENTRY(frame_hints, address, SEGMENT_SIZE));
-    return LIKELY(hint) ? room_in_plain_frame(hint, address) : -1;
+    return LIKELY(hint) ? room_in_plain_padded(hint, address) : -1;
 }
 
 /* True if the access is plainly good. False proves nothing. */
 ALWAYS_INLINE bool access_is_plain(const void *address, size_t size)
 {
-    return LIKELY((ptrdiff_t)size >= 0) && LIKELY((ptrdiff_t)size <= room_at_a_glance(address));
+    return LIKELY((ptrdiff_t)size >= 0) && LIKELY((ptrdiff_t)size <= access_room_fast(address));
 }
 
-/* The bytes that may be touched from `address` on; SIZE_MAX outside our blocks and their guards. */
+/* The bytes that may be touched from `address` on; SIZE_MAX outside our blocks and their red zones.
+ */
 static inline size_t access_room(const void *address)
 {
-    ptrdiff_t room = room_at_a_glance(address);
+    ptrdiff_t room = access_room_fast(address);
 
     if (room < 0)
-        return sheet_at(address) ? 0 : oct_access_room_slow(address);
+        return shadow_array_at(address) ? 0 : oct_access_room_slow(address);
     return room == PTRDIFF_MAX ? SIZE_MAX : (size_t)room;
 }
 

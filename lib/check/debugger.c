@@ -1,13 +1,13 @@
 /* The debugger's public calls. api/no_debugger.c has the fast build's. */
 #include "access.h"
-#include "fault.h"
+#include "error.h"
+#include "guard_page.h"
 #include "leaks.h"
-#include "life.h"
+#include "lifecycle.h"
 #include "listing.h"
 #include "os/report.h"
-#include "pages.h"
 #include "print.h"
-#include "survey.h"
+#include "walk.h"
 #include "zone/lineage.h"
 
 int oct_is_checking(void)
@@ -34,22 +34,22 @@ void oct_set_serial(size_t serial)
 
 size_t oct_block_serial(const void *address)
 {
-    struct held held;
+    struct locked_block locked;
 
-    life_look(NULL, address, &held);
-    return view_holds(&held.view, address) ? view_serial(&held.view) : 0;
+    lifecycle_look_up(NULL, address, &locked);
+    return view_holds(&locked.view, address) ? view_serial(&locked.view) : 0;
 }
 
 void oct_tag_block(void *block, const char *tag)
 {
-    struct held held;
+    struct locked_block locked;
 
-    if (oct_life_hold(NULL, block, &held) &&
-        oct_history_word(held.view.history, EVENT_TAGGED) != (uintptr_t)tag) {
-        held.view.history = oct_history_add(held.view.history, EVENT_TAGGED, (uintptr_t)tag);
-        oct_view_write(&held.view);
+    if (oct_lifecycle_lock(NULL, block, &locked) &&
+        oct_history_word(locked.view.history, EVENT_TAGGED) != (uintptr_t)tag) {
+        locked.view.history = oct_history_add(locked.view.history, EVENT_TAGGED, (uintptr_t)tag);
+        oct_view_write(&locked.view);
     }
-    life_let_go(&held);
+    lifecycle_unlock(&locked);
 }
 
 int oct_describe(const void *address)
@@ -64,31 +64,31 @@ size_t oct_mark(void)
 
 size_t oct_list_since(size_t mark)
 {
-    struct scratch sightings = {0};
+    struct scratch listing = {0};
     char title[64];
 
-    oct_survey_each(NULL, oct_listing_sight, &sightings);
-    for (size_t i = 0; i < sightings.count; i++) {
-        struct sighting *sighting = (struct sighting *)sightings.items + i;
+    oct_walk_each(NULL, oct_listing_add, &listing);
+    for (size_t i = 0; i < listing.count; i++) {
+        struct listed_block *listed_block = (struct listed_block *)listing.items + i;
 
-        sighting->wanted = sighting->serial >= mark;
+        listed_block->wanted = listed_block->serial >= mark;
     }
     snprintf(title, sizeof title, "live since serial %zu", mark);
-    return oct_listing_print(&sightings, title, false);
+    return oct_listing_print(&listing, title, false);
 }
 
 size_t oct_list_zone(oct_zone *zone)
 {
-    struct scratch sightings = {0};
+    struct scratch listing = {0};
     char title[100];
 
     if (!oct_checked_zone_is_usable(zone, THIS_CALL("oct_list_zone")))
         return 0;
-    oct_survey_each(public_zone(zone), oct_listing_sight, &sightings);
+    oct_walk_each(public_zone(zone), oct_listing_add, &listing);
     lock_acquire(public_zone(zone)->lock);
     oct_name_zone(title + sprintf(title, "live in "), ZONE_WORDS, zone);
     lock_release(public_zone(zone)->lock);
-    return oct_listing_print(&sightings, title, false);
+    return oct_listing_print(&listing, title, false);
 }
 
 size_t oct_list_leaks(void)
@@ -98,8 +98,8 @@ size_t oct_list_leaks(void)
 
 static void watch(struct view *view, void *context)
 {
-    if (view->state == STATE_LIVE && view->flags & FRAME_PAGED)
-        *(size_t *)context += oct_pages_watch(view);
+    if (view->state == STATE_LIVE && view->flags & PADDED_PAGED)
+        *(size_t *)context += oct_guard_page_watch(view);
 }
 
 size_t oct_touch_begin(oct_zone *zone)
@@ -107,29 +107,29 @@ size_t oct_touch_begin(oct_zone *zone)
     size_t watched = 0;
 
     if (oct_checked_zone_is_usable(zone, THIS_CALL("oct_touch_begin")))
-        oct_survey_each(public_zone(zone), watch, &watched);
-    if (watched == 0 && !oct_life_wants_pages(NULL))
+        oct_walk_each(public_zone(zone), watch, &watched);
+    if (watched == 0 && !oct_lifecycle_wants_pages(NULL))
         oct_say("octavo: touch tracking needs the option guard=page");
     return watched;
 }
 
 static void end_watch(struct view *view, void *context)
 {
-    if (!(view->flags & (FRAME_WATCHED | FRAME_TOUCHED)))
+    if (!(view->flags & (PADDED_WATCHED | PADDED_TOUCHED)))
         return;
-    if (view->flags & FRAME_TOUCHED) {
-        oct_listing_sight(view, context);
+    if (view->flags & PADDED_TOUCHED) {
+        oct_listing_add(view, context);
         view->history = oct_history_before_touch(view->history);
     }
-    oct_pages_unwatch(view);
-    view->flags &= ~(unsigned)FRAME_TOUCHED;
+    oct_guard_page_unwatch(view);
+    view->flags &= ~(unsigned)PADDED_TOUCHED;
     oct_view_write(view);
 }
 
 size_t oct_touch_end(void)
 {
-    struct scratch sightings = {0};
+    struct scratch listing = {0};
 
-    oct_survey_each(NULL, end_watch, &sightings);
-    return oct_listing_print(&sightings, "touched", false);
+    oct_walk_each(NULL, end_watch, &listing);
+    return oct_listing_print(&listing, "touched", false);
 }

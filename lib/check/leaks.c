@@ -2,11 +2,11 @@
  * a pointer to it. */
 #include "leaks.h"
 
+#include "guard_page.h"
 #include "heap/heap.h"
 #include "listing.h"
 #include "os/os.h"
 #include "os/report.h"
-#include "pages.h"
 #include "pause.h"
 #include "roots.h"
 #include "zone/lineage.h"
@@ -18,20 +18,20 @@
 #define MAC_STEP    2  /* Mac structures are packed */
 
 enum {
-    SIGHTINGS,
+    LISTING,
     PENDING,
     SCRATCHES
 };
 
-/* A sighting stays wanted until it is reached. Those reached and not yet read are pending. */
+/* A listed_block stays wanted until it is reached. Those reached and not yet read are pending. */
 struct hunt {
     struct scratch scratches[SCRATCHES];
-    struct sighting *blocks;
+    struct listed_block *blocks;
     size_t count;
-    struct sighting **pending_top;
+    struct listed_block **pending_top;
 };
 
-static struct sighting *block_holding(const struct hunt *hunt, const char *address)
+static struct listed_block *block_holding(const struct hunt *hunt, const char *address)
 {
     size_t low = 0, high = hunt->count;
 
@@ -47,14 +47,14 @@ static struct sighting *block_holding(const struct hunt *hunt, const char *addre
     }
 
     /* Every block has a guard behind it, so a pointer to its end is its own. */
-    struct sighting *below = low > 0 ? &hunt->blocks[low - 1] : NULL;
+    struct listed_block *below = low > 0 ? &hunt->blocks[low - 1] : NULL;
     return below && distance(below->block.start, address) <= below->block.size ? below : NULL;
 }
 
 /* A handle leads to its own data, and not to that of the others in its table. */
 static void reach(struct hunt *hunt, const char *address)
 {
-    struct sighting *target = block_holding(hunt, address);
+    struct listed_block *target = block_holding(hunt, address);
 
     if (target && target->block.family == OCT_FAMILY_MASTERS &&
         distance(target->block.start, address) < target->block.size)
@@ -109,13 +109,13 @@ static void scan_block(struct hunt *hunt, const struct oct_block *block)
     scan(hunt, start, distance(start, end), step);
 }
 
-static void sight_unwatched(struct view *view, void *context)
+static void list_unwatched(struct view *view, void *context)
 {
-    if (view->flags & FRAME_WATCHED) {
-        oct_pages_unwatch(view);
+    if (view->flags & PADDED_WATCHED) {
+        oct_guard_page_unwatch(view);
         oct_view_write(view);
     }
-    oct_listing_sight(view, context);
+    oct_listing_add(view, context);
 }
 
 static bool search(struct hunt *hunt, const void *stack_top)
@@ -123,9 +123,9 @@ static bool search(struct hunt *hunt, const void *stack_top)
     struct scratch *pending = &hunt->scratches[PENDING];
 
     for (size_t i = 0; i < hunt->count; i++)
-        oct_scratch_add(pending, sizeof(struct sighting *));
+        oct_scratch_add(pending, sizeof(struct listed_block *));
     hunt->pending_top = pending->items;
-    if (pending->failed || hunt->scratches[SIGHTINGS].failed ||
+    if (pending->failed || hunt->scratches[LISTING].failed ||
         !oct_roots_each(hunt->scratches, SCRATCHES, stack_top, scan_root, hunt))
         return false;
     oct_lineage_each(scan_extra, hunt);
@@ -137,14 +137,14 @@ static bool search(struct hunt *hunt, const void *stack_top)
 NO_INLINE static size_t hunt_below(const void *stack_top, bool all)
 {
     struct hunt hunt = {0};
-    struct scratch *sightings = &hunt.scratches[SIGHTINGS];
+    struct scratch *listing = &hunt.scratches[LISTING];
     bool frozen = oct_heap_freeze();
 
     if (frozen)
         oct_pause_threads();
-    oct_view_each_in_heap(sight_unwatched, sightings);
-    hunt.blocks = sightings->items;
-    hunt.count = sightings->count;
+    oct_view_each_in_heap(list_unwatched, listing);
+    hunt.blocks = listing->items;
+    hunt.count = listing->count;
     for (size_t i = 0; i < hunt.count; i++)
         hunt.blocks[i].wanted = hunt.blocks[i].block.family != OCT_FAMILY_MASTERS;
 
@@ -155,9 +155,9 @@ NO_INLINE static size_t hunt_below(const void *stack_top, bool all)
     oct_scratch_end(&hunt.scratches[PENDING]);
     if (!searched) {
         oct_say("octavo: cannot search for leaks without /proc and some free memory");
-        sightings->count = 0;
+        listing->count = 0;
     }
-    return oct_listing_print(sightings, "leak", true);
+    return oct_listing_print(listing, "leak", true);
 }
 
 /* The registers that callers may keep pointers in are saved in this frame, above its variable. */

@@ -1,30 +1,30 @@
-/* Grouping, sorting and printing sightings. */
+/* Grouping, sorting and printing listing. */
 #include "listing.h"
 
 #include "os/report.h"
 #include "print.h"
 #include "sort.h"
 
-void oct_listing_sight(struct view *view, void *context)
+void oct_listing_add(struct view *view, void *context)
 {
-    struct sighting *sighting =
-        view->state == STATE_LIVE ? oct_scratch_add(context, sizeof *sighting) : NULL;
+    struct listed_block *listed_block =
+        view->state == STATE_LIVE ? oct_scratch_add(context, sizeof *listed_block) : NULL;
 
-    if (sighting)
-        *sighting =
-            (struct sighting){oct_view_describe(view), view_serial(view), view->history, true};
+    if (listed_block)
+        *listed_block =
+            (struct listed_block){oct_view_describe(view), view_serial(view), view->history, true};
 }
 
 /* Blocks with one history. */
 struct site {
     uint32_t history;
     size_t blocks, bytes;
-    struct sighting first;
+    struct listed_block first;
 };
 
 static bool by_history_and_age(const void *a, const void *b)
 {
-    const struct sighting *one = a, *other = b;
+    const struct listed_block *one = a, *other = b;
 
     return one->history != other->history ? one->history < other->history
                                           : one->serial < other->serial;
@@ -39,12 +39,12 @@ static bool by_size_and_age(const void *a, const void *b)
 }
 
 /* Returns the totals. */
-static struct site group_by_site(struct scratch *sightings, struct scratch *sites)
+static struct site group_by_site(struct scratch *listing, struct scratch *sites)
 {
-    struct sighting *all = sightings->items;
+    struct listed_block *all = listing->items;
     struct site *site = NULL, total = {0};
 
-    for (size_t i = 0; i < sightings->count; i++)
+    for (size_t i = 0; i < listing->count; i++)
         if (all[i].wanted)
             all[total.blocks++] = all[i];
     oct_sort(all, total.blocks, sizeof *all, by_history_and_age);
@@ -73,10 +73,10 @@ static void print_site(const struct site *site)
     oct_print_history(site->history);
 }
 
-size_t oct_listing_print(struct scratch *sightings, const char *title, bool quiet)
+size_t oct_listing_print(struct scratch *listing, const char *title, bool quiet)
 {
     struct scratch sites = {0};
-    struct site total = group_by_site(sightings, &sites);
+    struct site total = group_by_site(listing, &sites);
 
     oct_print_begin();
     if (total.blocks > 0 || !quiet)
@@ -84,10 +84,10 @@ size_t oct_listing_print(struct scratch *sightings, const char *title, bool quie
                 total.bytes, plural(total.bytes));
     for (size_t i = 0; i < sites.count; i++)
         print_site((struct site *)sites.items + i);
-    if (sightings->failed || sites.failed)
+    if (listing->failed || sites.failed)
         oct_say("octavo: there was no memory to list all blocks");
     oct_print_end();
     oct_scratch_end(&sites);
-    oct_scratch_end(sightings);
+    oct_scratch_end(listing);
     return total.blocks;
 }

@@ -6,18 +6,18 @@
 #include "view.h"
 
 /* A live block, as it was. */
-struct sighting {
+struct listed_block {
     struct oct_block block;
     size_t serial;
     uint32_t history;
     bool wanted;
 };
 
-/* A visitor that adds a live block to the scratch of sightings that is its context. */
-void oct_listing_sight(struct view *view, void *context);
+/* A visitor that adds a live block to the scratch of listing that is its context. */
+void oct_listing_add(struct view *view, void *context);
 
-/* Prints the wanted sightings by call site, under "octavo: TITLE: N blocks...", and returns their
+/* Prints the wanted listing by call site, under "octavo: TITLE: N blocks...", and returns their
  * number. Ends the scratch. If there are none, it is silent when `quiet`. */
-size_t oct_listing_print(struct scratch *sightings, const char *title, bool quiet);
+size_t oct_listing_print(struct scratch *listing, const char *title, bool quiet);
 
 #endif

@@ -1,22 +1,23 @@
-/* The queues of freed frames. A frame's poison is checked when it leaves its queue. */
+/* The queues of freed padded blocks. A padded block's poison is checked when it leaves its queue.
+ */
 #include "quarantine.h"
 
 #include "base/check_hooks.h"
 #include "core/meta.h"
-#include "fault.h"
-#include "frame.h"
+#include "error.h"
+#include "padded.h"
 #include "slot_queue.h"
 #include "zone/tenant.h"
 
-#define BUDGET       (512 * KIB)
-#define LEAST_COST   512
-#define PAGE_BARGAIN 256 /* a paged frame that is freed takes address space, but no memory */
-#define FIRST_ROOM   8
+#define BUDGET         (512 * KIB)
+#define LEAST_COST     512
+#define PAGED_DISCOUNT 256 /* a paged block that is freed takes address space, but no memory */
+#define FIRST_ROOM     8
 
 static size_t cost_of(const struct view *view)
 {
-    if (view->flags & FRAME_PAGED)
-        return view->block.footprint / PAGE_BARGAIN;
+    if (view->flags & PADDED_PAGED)
+        return view->block.footprint / PAGED_DISCOUNT;
     return clamp_size(view->size, LEAST_COST, BUDGET);
 }
 
@@ -51,7 +52,7 @@ static bool push(struct quarantine *queue, const struct view *view)
 
 static void pop(struct quarantine *queue, struct view *view)
 {
-    oct_view_glance(queue->ring[queue->first++ & (queue->room - 1)], view);
+    oct_view_lock_free(queue->ring[queue->first++ & (queue->room - 1)], view);
     queue->cost -= cost_of(view);
     store_relaxed(queue->count, load_relaxed(queue->count) - 1);
     store_relaxed(queue->bytes, load_relaxed(queue->bytes) - view->block.footprint);
@@ -69,7 +70,7 @@ static void forget(struct quarantine *queue)
 /* Of a block that would fill the queue alone, only the poisoned head is kept. */
 static size_t size_to_keep(const struct view *view)
 {
-    bool too_large = view->size > BUDGET && !(view->flags & FRAME_PAGED);
+    bool too_large = view->size > BUDGET && !(view->flags & PADDED_PAGED);
 
     return too_large ? view_front(view) + FILL_LIMIT : 0;
 }
@@ -82,8 +83,8 @@ static void give_back(struct view *view)
         lock_switch(NULL, view->block.zone ? NULL : load_relaxed(view->block.span->lock));
     bool is_head = size_to_keep(view) > 0;
 
-    oct_frame_examine(view, false);
-    oct_frame_release(view);
+    oct_padded_examine(view, false);
+    oct_padded_release(view);
     lock_switch(lock, NULL);
     if (view->block.zone)
         oct_tenant_free(&view->block);
@@ -115,14 +116,14 @@ static void drain(struct quarantine *queue)
     forget(queue);
 }
 
-void oct_quarantine_plain_frame(struct view *view)
+void oct_quarantine_plain(struct view *view)
 {
     struct cache *cache = oct_cache_warm_up();
 
     if (size_to_keep(view) && oct_block_resize(&view->block, size_to_keep(view), false))
-        oct_view_glance(view->block.start, view);
-    if (cache && push(&cache->quarantine.frames, view))
-        trim(&cache->quarantine.frames);
+        oct_view_lock_free(view->block.start, view);
+    if (cache && push(&cache->quarantine.padded, view))
+        trim(&cache->quarantine.padded);
     else
         give_back(view);
 }
@@ -131,7 +132,7 @@ bool oct_quarantine_in_zone(struct view *view)
 {
     if (size_to_keep(view) && !view->block.packed &&
         oct_tenant_resize(&view->block, size_to_keep(view), false))
-        oct_view_glance(view->block.start, view);
+        oct_view_lock_free(view->block.start, view);
     return push(&view->block.zone->quarantine, view);
 }
 
@@ -152,37 +153,42 @@ void oct_checked_drain_thread(void)
     if (cache == &oct_no_cache)
         return;
     oct_queue_drain_all();
-    drain(&cache->quarantine.frames);
+    drain(&cache->quarantine.padded);
+}
+
+void oct_checked_cache_closes(void)
+{
+    oct_checked_drain_thread();
 }
 
 bool oct_quarantine_make_room(oct_zone *zone)
 {
     zone = unless_default(zone);
 
-    struct quarantine *queue = zone ? &zone->quarantine : &oct_thread.cache->quarantine.frames;
+    struct quarantine *queue = zone ? &zone->quarantine : &oct_thread.cache->quarantine.padded;
     struct lock *lock = lock_switch(NULL, zone ? zone->lock : NULL);
-    bool held_some = load_relaxed(queue->count) > 0;
+    bool had_some = load_relaxed(queue->count) > 0;
 
-    if (held_some)
+    if (had_some)
         drain(queue);
     lock_switch(lock, NULL);
-    return held_some;
+    return had_some;
 }
 
 const struct quarantine *oct_checked_spy(struct cache *cache, size_t *slots)
 {
     for (unsigned shift = MIN_SHIFT; is_slot_kind(shift); shift++)
         slots[shift] += queue_length(queue_of(cache, shift));
-    return &cache->quarantine.frames;
+    return &cache->quarantine.padded;
 }
 
 static void clear_block(struct view *view, void *context)
 {
     (void)context;
-    oct_frame_examine(view, false);
-    if (view->state == STATE_LIVE && !(view->flags & FRAME_PAGED))
-        oct_frame_retire(view);
-    oct_frame_release(view);
+    oct_padded_examine(view, false);
+    if (view->state == STATE_LIVE && !(view->flags & PADDED_PAGED))
+        oct_padded_poison(view);
+    oct_padded_release(view);
 }
 
 void oct_checked_zone_clears(oct_zone *zone)
@@ -206,5 +212,5 @@ void oct_checked_zone_merged(oct_zone *zone, oct_zone *heir)
 
 void oct_checked_thread_exits(void)
 {
-    report_noted_faults(THIS_CALL("the end of a thread"));
+    report_deferred_errors(THIS_CALL("the end of a thread"));
 }

@@ -1,14 +1,14 @@
-/* Freed frames wait before the engine gets them back, so that a late write or a second free still
- * finds them freed. A thread holds those of the default zone, and any other zone its own. Slots
- * wait as slot_queue.h says. */
+/* Freed padded blocks wait before the engine gets them back, so that a late write or a second free
+ * still finds them freed. A thread holds those of the default zone, and any other zone its own.
+ * Slots wait as slot_queue.h says. */
 #ifndef OCT_CHECK_QUARANTINE_H
 #define OCT_CHECK_QUARANTINE_H
 
 #include "core/cache.h"
 #include "view.h"
 
-/* Takes a plain frame that is freed and poisoned. Hold no lock. */
-void oct_quarantine_plain_frame(struct view *view);
+/* Takes a plain padded block that is freed and poisoned. Hold no lock. */
+void oct_quarantine_plain(struct view *view);
 
 /* The same for a zone's block, with the zone locked. Returns false if there is no memory. Nothing
  * goes back to the engine until oct_quarantine_trim_zone. */

@@ -1,7 +1,7 @@
 /* Resizing blocks of every sort. */
 #include "resize.h"
 
-#include "pages.h"
+#include "guard_page.h"
 #include "quarantine.h"
 #include "slot.h"
 
@@ -12,23 +12,23 @@
 #define VERY_LARGE (2 * MIB)
 
 /* A tag goes with the contents. */
-static struct birth with_tag_of(const struct view *view, struct birth birth)
+static struct origin with_tag_of(const struct view *view, struct origin origin)
 {
     uintptr_t tag =
         load_relaxed(oct_history_has_tags) ? oct_history_word(view->history, EVENT_TAGGED) : 0;
 
     if (tag)
-        birth.history = oct_history_add(birth.history, EVENT_TAGGED, tag);
-    return birth;
+        origin.history = oct_history_add(origin.history, EVENT_TAGGED, tag);
+    return origin;
 }
 
-/* Returns where the engine's block starts afterwards, or NULL. A paged frame can only shrink. */
+/* Returns where the engine's block starts afterwards, or NULL. A paged block can only shrink. */
 static char *resize_around(const struct view *view, size_t size, bool may_move)
 {
     const struct block *block = &view->block;
-    size_t needed = framed_size(view->block.zone, view_front(view), size);
+    size_t needed = padded_size(view->block.zone, view_front(view), size);
 
-    if (view->flags & FRAME_PAGED)
+    if (view->flags & PADDED_PAGED)
         return block->start;
     if (oct_block_resize(block, needed, may_move && (size > view->size || !block->note)))
         return block->start;
@@ -36,67 +36,69 @@ static char *resize_around(const struct view *view, size_t size, bool may_move)
         return oct_quarantine_make_room(block->zone) && oct_block_resize(block, needed, false)
                    ? block->start
                    : NULL;
-    return !block->zone && block->capacity >= VERY_LARGE && view_front(view) == FRONT_GUARD
+    return !block->zone && block->capacity >= VERY_LARGE && view_front(view) == FRONT_RED_ZONE
                ? oct_block_move(block, NULL, needed)
                : NULL;
 }
 
-/* While the engine works the frame counts as released, so that a heap check passes it by. */
-static void *resize_frame(struct held *held, size_t size, bool may_move, struct birth birth)
+/* While the engine works the padded block counts as released, so that a heap check passes it by. */
+static void *resize_padded(struct locked_block *locked, size_t size, bool may_move,
+                           struct origin origin)
 {
-    struct view *view = &held->view;
+    struct view *view = &locked->view;
 
-    oct_pages_unwatch(view);
+    oct_guard_page_unwatch(view);
 
     const struct view old = *view;
     oct_zone *buffer = view_buffer(view);
     view->state = STATE_RELEASED;
     oct_view_write(view);
-    life_let_go(held);
+    lifecycle_unlock(locked);
 
     char *base = resize_around(&old, size, may_move);
-    held->lock =
-        oct_block_lock(buffer, base ? base : old.block.start, &view->block, &held->finding);
+    locked->lock =
+        oct_block_lock(buffer, base ? base : old.block.start, &view->block, &locked->finding);
     oct_view_read(view);
     view->start = view->block.start + view_front(&old);
     view->flags = old.flags;
     if (base)
-        oct_frame_dress(view, size, old.size, birth);
+        oct_padded_make_live(view, size, old.size, origin);
     else
-        oct_frame_dress(view, old.size, SIZE_MAX, (struct birth){old.serial, old.history});
+        oct_padded_make_live(view, old.size, SIZE_MAX, (struct origin){old.serial, old.history});
     return base ? view->start : NULL;
 }
 
-static void *resize_in_place(struct held *held, size_t size, bool may_move, struct birth birth)
+static void *resize_in_place(struct locked_block *locked, size_t size, bool may_move,
+                             struct origin origin)
 {
-    const struct view *view = &held->view;
+    const struct view *view = &locked->view;
 
-    if (view->flags & FRAME_PAGED && size > view->size)
+    if (view->flags & PADDED_PAGED && size > view->size)
         return NULL;
     if (view->entry)
-        return resize_frame(held, size, may_move, birth);
-    if (size > view->block.capacity - SLOT_GUARD)
+        return resize_padded(locked, size, may_move, origin);
+    if (size > view->block.capacity - SLOT_RED_ZONE)
         return NULL;
-    slot_resize(view->start, view->block.span->shift, view->stamp, size, birth);
+    slot_resize(view->start, view->block.span->shift, view->shadow, size, origin);
     return view->start;
 }
 
 /* As the engine's realloc has it. And a guard page is of use only right behind the block. */
 static bool had_better_move(const struct view *view, size_t size)
 {
-    size_t needed = framed_size(view->block.zone, view_front(view), size);
+    size_t needed = padded_size(view->block.zone, view_front(view), size);
 
     if (view->block.note && size <= view->size)
         return false;
-    if (view->flags & FRAME_PAGED)
+    if (view->flags & PADDED_PAGED)
         return round_up(size, GRANULE) != round_up(view->size, GRANULE);
     return !view->block.packed && needed < view->block.capacity &&
            !stays_put(size, view->block.capacity);
 }
 
-static void *move(struct held *held, oct_zone *zone, size_t size, struct birth birth)
+static void *move(struct locked_block *locked, oct_zone *zone, size_t size, struct origin origin)
 {
-    struct view *view = &held->view;
+    struct view *view = &locked->view;
     oct_zone *buffer = view_buffer(view);
     struct request request = {.size = size,
                               .growing = size > view->size,
@@ -104,36 +106,36 @@ static void *move(struct held *held, oct_zone *zone, size_t size, struct birth b
                               .tag = view->block.note ? view->block.note->tag : 0};
     struct trace trace;
 
-    life_let_go(held);
+    lifecycle_unlock(locked);
 
-    char *moved = oct_life_begin(zone, &request, birth);
+    char *moved = oct_lifecycle_alloc(zone, &request, origin);
     if (moved)
         memcpy(moved, view->start, min_size(size, view->size));
-    if (oct_life_hold(buffer, view->start, held) && moved) {
-        oct_history_trace(birth.history, EVENT_ALLOCATED, &trace);
-        oct_life_end(held, &trace);
+    if (oct_lifecycle_lock(buffer, view->start, locked) && moved) {
+        oct_history_trace(origin.history, EVENT_ALLOCATED, &trace);
+        oct_lifecycle_free(locked, &trace);
     }
     return moved;
 }
 
-void *oct_resize_held(struct held *held, oct_zone *zone, size_t size, bool may_move,
-                      struct birth birth)
+void *oct_resize_locked(struct locked_block *locked, oct_zone *zone, size_t size, bool may_move,
+                        struct origin origin)
 {
-    struct view *view = &held->view;
+    struct view *view = &locked->view;
     bool moves_first = may_move && had_better_move(view, size);
     bool may_remap = is_default_zone(zone) || view->block.capacity < VERY_LARGE || view->block.zone;
     int saved_errno = errno;
     void *result = NULL;
 
-    birth = with_tag_of(view, birth);
-    oct_life_examine(view);
+    origin = with_tag_of(view, origin);
+    oct_lifecycle_examine(view);
     if (!moves_first)
-        result = resize_in_place(held, size, may_move && may_remap, birth);
+        result = resize_in_place(locked, size, may_move && may_remap, origin);
     if (!result && may_move)
-        result = move(held, zone, size, birth);
-    if (!result && may_move && held->finding == FOUND_LIVE)
-        result = resize_in_place(held, size, false, birth);
-    life_let_go(held);
+        result = move(locked, zone, size, origin);
+    if (!result && may_move && locked->finding == FOUND_LIVE)
+        result = resize_in_place(locked, size, false, origin);
+    lifecycle_unlock(locked);
     errno = result ? saved_errno : ENOMEM;
     return result;
 }

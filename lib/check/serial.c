@@ -2,10 +2,10 @@
 #include "serial.h"
 
 #include "base/check_hooks.h"
-#include "fault.h"
+#include "error.h"
 #include "os/options.h"
 #include "os/report.h"
-#include "survey.h"
+#include "walk.h"
 
 #include <signal.h>
 
@@ -44,8 +44,8 @@ static void renew_batch(void)
 
     uint32_t generation = atomic_load(&oct_generation);
     size_t size = any_option_needs_numbers() ? 1 : BATCH_SIZE;
-    bool is_quick = size > 1 && load_relaxed(oct_options.stack) <= 1 &&
-                    load_relaxed(oct_options.guard) == GUARD_BYTES;
+    bool is_fast = size > 1 && load_relaxed(oct_options.stack) <= 1 &&
+                   load_relaxed(oct_options.guard) == GUARD_BYTES;
 
     return_batch();
     oct_batch.next = load_relaxed(next_unclaimed);
@@ -58,7 +58,7 @@ static void renew_batch(void)
     if (history != oct_batch.epoch)
         batches_expire(); /* the shortcuts lead from the old one */
     oct_batch.epoch = history;
-    oct_batch.generation = is_quick ? generation : 0;
+    oct_batch.generation = is_fast ? generation : 0;
 }
 
 static void obey_options(size_t serial, struct call call)
@@ -69,9 +69,9 @@ static void obey_options(size_t serial, struct call call)
     if (every > 0 && serial >= from && (serial - from) % every == 0) {
         char name[64];
 
-        oct_survey_examine(NULL, true);
+        oct_walk_examine(NULL, true);
         snprintf(name, sizeof name, "the check before allocation %zu", serial);
-        report_noted_faults((struct call){name, call.caller});
+        report_deferred_errors((struct call){name, call.caller});
     }
     if (serial == load_relaxed(oct_options.break_at)) {
         oct_say("octavo: stopping at allocation %zu", serial);
@@ -79,20 +79,20 @@ static void obey_options(size_t serial, struct call call)
     }
 }
 
-bool oct_serial_take(struct birth *birth, struct call call)
+bool oct_serial_take(struct origin *origin, struct call call)
 {
     struct trace trace;
 
-    if (!batch_has_quick_number())
+    if (!batch_has_fast_number())
         renew_batch();
-    birth->serial = oct_batch.next++;
-    birth->history = oct_batch.epoch;
+    origin->serial = oct_batch.next++;
+    origin->history = oct_batch.epoch;
     oct_history_capture(&trace, call.caller);
-    birth->history = oct_history_add_trace(birth->history, EVENT_ALLOCATED, &trace);
-    if (birth->serial == 0)
+    origin->history = oct_history_add_trace(origin->history, EVENT_ALLOCATED, &trace);
+    if (origin->serial == 0)
         return true;
-    obey_options(birth->serial, call);
-    return birth->serial != load_relaxed(oct_options.fail);
+    obey_options(origin->serial, call);
+    return origin->serial != load_relaxed(oct_options.fail);
 }
 
 size_t oct_serial_mark(void)

@@ -16,7 +16,7 @@ extern INTERNAL _Thread_local struct batch oct_batch;
 /* Changes when batches must be given up. Always odd. */
 extern INTERNAL _Atomic uint32_t oct_generation;
 
-static inline bool batch_has_quick_number(void)
+static inline bool batch_has_fast_number(void)
 {
     return oct_batch.generation == load_relaxed(oct_generation) && oct_batch.next != oct_batch.end;
 }
@@ -27,15 +27,15 @@ static inline void batches_expire(void)
     atomic_fetch_add(&oct_generation, 2);
 }
 
-/* What a new block is stamped with. */
-struct birth {
+/* What a new block is with_shadow with. */
+struct origin {
     size_t serial;
     uint32_t history;
 };
 
 /* Numbers an allocation, and stops or checks the heap if an option says so. Returns false if it is
  * to fail. Hold no lock. */
-bool oct_serial_take(struct birth *birth, struct call call);
+bool oct_serial_take(struct origin *origin, struct call call);
 
 /* Makes all threads take new batches, from the number returned on. */
 size_t oct_serial_mark(void);

@@ -1,7 +1,7 @@
 /* Telling what the damage in a slot means. */
 #include "slot.h"
 
-#include "fault.h"
+#include "error.h"
 
 #include <string.h>
 
@@ -12,7 +12,7 @@
 const uint8_t oct_slot_edge[2 * LARGEST_SLOT] = {[LARGEST_SLOT... 2 * LARGEST_SLOT - 1] = 0xFF};
 const uint64_t oct_slot_patterns[2 * PATTERN_COUNT] = {CYCLE, CYCLE};
 
-static size_t guard_start(const struct view *view)
+static size_t red_zone_start(const struct view *view)
 {
     return view->state == STATE_LIVE ? view->size : 0;
 }
@@ -26,62 +26,63 @@ void oct_slot_find_nearest(struct view *view)
     if (view->state != STATE_UNUSED)
         return;
     for (char *slot = segment->start; slot < span_end(segment); slot += class_size(segment->shift))
-        if (oct_view_glance(slot, &other) && (slot < address || view->state == STATE_UNUSED))
+        if (oct_view_lock_free(slot, &other) && (slot < address || view->state == STATE_UNUSED))
             *view = other;
 }
 
-static void note_stray_write(struct view view, const char *address)
+static void defer_wild_write(struct view view, const char *address)
 {
     oct_slot_find_nearest(&view);
-    note_write(view.start > address ? OCT_ERROR_UNDERRUN : OCT_ERROR_OVERRUN, &view, address, "");
+    defer_bad_write(view.start > address ? OCT_ERROR_UNDERRUN : OCT_ERROR_OVERRUN, &view, address,
+                    "");
 }
 
 /* Damage that reaches the end of a slot, but not back to its block, came from the next slot. */
-static void note_damage(const struct view *view, const char *first, bool reaches_end)
+static void defer_damage(const struct view *view, const char *first, bool reaches_end)
 {
     char *end = view->start + view->block.capacity;
     struct view next = {0};
 
     if (reaches_end && offset_in(end, SEGMENT_SIZE) != 0)
-        oct_view_glance(end, &next);
+        oct_view_lock_free(end, &next);
 
     bool has_next = next.state != STATE_UNUSED;
-    bool is_own = view->state != STATE_UNUSED && first == view->start + guard_start(view);
+    bool is_own = view->state != STATE_UNUSED && first == view->start + red_zone_start(view);
     if (has_next && !is_own && (view->state != STATE_FREED || first >= view_end(view)))
-        note_write(OCT_ERROR_UNDERRUN, &next, first, "");
+        defer_bad_write(OCT_ERROR_UNDERRUN, &next, first, "");
     else if (view->state == STATE_LIVE)
-        note_write(OCT_ERROR_OVERRUN, view, first,
-                   has_next ? ", or else just before the next block" : "");
+        defer_bad_write(OCT_ERROR_OVERRUN, view, first,
+                        has_next ? ", or else just before the next block" : "");
     else if (view->state == STATE_FREED)
-        note_write(OCT_ERROR_USE_AFTER_FREE, view, first, "");
+        defer_bad_write(OCT_ERROR_USE_AFTER_FREE, view, first, "");
     else
-        note_stray_write(*view, first);
+        defer_wild_write(*view, first);
 }
 
-SHARES_GUARDS bool oct_slot_examine(char *slot, bool mend)
+SHARES_RED_ZONES bool oct_slot_examine(char *slot, bool repair)
 {
     struct view view, again;
 
-    oct_view_glance(slot, &view);
+    oct_view_lock_free(slot, &view);
 
     unsigned shift = view.block.span->shift;
     char pattern = (char)*slot_pattern(slot, shift);
-    char *first = slot + guard_start(&view), *end = slot + class_size(shift);
+    char *first = slot + red_zone_start(&view), *end = slot + class_size(shift);
     while (first < end && *(volatile char *)first == pattern)
         first++;
 
     bool reaches_end = end[-1] != pattern || end[-2] != pattern;
     slot_fence(memory_order_acquire);
-    oct_view_glance(slot, &again);
+    oct_view_lock_free(slot, &again);
     if (first == end || again.serial != view.serial || again.state != view.state)
         return false;
-    note_damage(&view, first, reaches_end);
-    if (mend)
+    defer_damage(&view, first, reaches_end);
+    if (repair)
         memset(first, pattern, distance(first, end));
     return true;
 }
 
-SHARES_GUARDS void oct_slot_examine_guards(const struct view *view)
+SHARES_RED_ZONES void oct_slot_examine_red_zones(const struct view *view)
 {
     unsigned shift = view->block.span->shift;
 

@@ -1,7 +1,7 @@
 /* The bytes of slots. A slot holds its pattern wherever the program has not written: as junk in a
- * new block, as the guard behind it, and as poison once it is freed. The guard has two bytes at
- * least, which also guard the front of the next slot; a segment's first slot is never handed out.
- * Neighbours differ in their patterns, so that copying too much from one to another shows. */
+ * new block, as the red zone behind it, and as poison once it is freed. The red zone has two bytes
+ * at least, which also red zone the front of the next slot; a segment's first slot is never handed
+ * out. Neighbours differ in their patterns, so that copying too much from one to another shows. */
 #ifndef OCT_CHECK_SLOT_H
 #define OCT_CHECK_SLOT_H
 
@@ -10,12 +10,12 @@
 
 #include <string.h>
 
-#define SLOT_GUARD         2
-#define LARGEST_SLOT_BLOCK (LARGEST_SLOT - SLOT_GUARD)
+#define SLOT_RED_ZONE      2
+#define LARGEST_SLOT_BLOCK (LARGEST_SLOT - SLOT_RED_ZONE)
 #define PATTERN_COUNT      16
 
-/* A thread rewrites the guard that its neighbour reads, with the bytes that are there. */
-#define SHARES_GUARDS __attribute__((no_sanitize("thread")))
+/* A thread rewrites the red zone that its neighbour reads, with the bytes that are there. */
+#define SHARES_RED_ZONES __attribute__((no_sanitize("thread")))
 
 #ifdef __SANITIZE_THREAD__
 #define slot_fence atomic_signal_fence
@@ -37,7 +37,7 @@
 /* The smallest slot is one narrow chunk, and the others are wide ones. */
 typedef uint64_t narrow_chunk __attribute__((vector_size(16), may_alias, aligned(1)));
 typedef uint64_t wide_chunk __attribute__((vector_size(32), may_alias, aligned(1)));
-typedef uint16_t slot_guard __attribute__((may_alias));
+typedef uint16_t slot_red_zone __attribute__((may_alias));
 
 /* 512 bytes of zeros and then of ones: a window on it masks off the first N bytes of a slot. */
 extern INTERNAL const uint8_t oct_slot_edge[2 * LARGEST_SLOT];
@@ -51,7 +51,7 @@ ALWAYS_INLINE uint8_t pattern_byte(size_t number)
 
 ALWAYS_INLINE unsigned slot_class(size_t size)
 {
-    return binary_class_of(size + SLOT_GUARD);
+    return binary_class_of(size + SLOT_RED_ZONE);
 }
 
 /* Points at the slot's pattern, just behind that of the slot before it. The classes start the cycle
@@ -120,7 +120,8 @@ ALWAYS_INLINE bool slot_is_intact(const char *slot, unsigned shift, size_t size)
 
 ALWAYS_INLINE bool slot_front_is_intact(const char *slot, unsigned shift)
 {
-    return ((const slot_guard *)slot)[-1] == ((const slot_guard *)slot_pattern(slot, shift))[-1];
+    return ((const slot_red_zone *)slot)[-1] ==
+           ((const slot_red_zone *)slot_pattern(slot, shift))[-1];
 }
 
 /* Writes `zeros` bytes of zeros, and the pattern after them. They are none, or a block of the
@@ -144,42 +145,42 @@ ALWAYS_INLINE void slot_fill(char *slot, unsigned shift, size_t zeros)
     }
 }
 
-/* A heap check runs while other threads allocate. It finds no false damage, because a stamp claims
- * bytes before they are written, and gives them up only once they hold the pattern again. */
-ALWAYS_INLINE void slot_claim(struct stamp *stamp, size_t serial, uint32_t bits)
+/* A heap check runs while other threads allocate. It finds no false damage, because a shadow record
+ * claims bytes before they are written, and gives them up only once they hold the pattern again. */
+ALWAYS_INLINE void slot_make_live(struct shadow *shadow, size_t serial, uint32_t bits)
 {
-    store_relaxed(stamp->serial, (uint32_t)serial);
-    store_relaxed(stamp->bits, bits);
+    store_relaxed(shadow->serial, (uint32_t)serial);
+    store_relaxed(shadow->bits, bits);
     slot_fence(memory_order_release);
 }
 
-ALWAYS_INLINE void slot_resize(char *slot, unsigned shift, struct stamp *stamp, size_t size,
-                               struct birth birth)
+ALWAYS_INLINE void slot_resize(char *slot, unsigned shift, struct shadow *shadow, size_t size,
+                               struct origin origin)
 {
-    size_t old_size = detail_in(load_relaxed(stamp->bits));
+    size_t old_size = detail_in(load_relaxed(shadow->bits));
 
     if (size < old_size) {
         memset(slot + size, (uint8_t)*slot_pattern(slot, shift), old_size - size);
         slot_fence(memory_order_release);
     }
-    slot_claim(stamp, birth.serial, stamp_bits(birth.history, STATE_LIVE, size));
+    slot_make_live(shadow, origin.serial, shadow_bits(origin.history, STATE_LIVE, size));
 }
 
-ALWAYS_INLINE void slot_retire(char *slot, unsigned shift, struct stamp *stamp, uint32_t bits)
+ALWAYS_INLINE void slot_poison(char *slot, unsigned shift, struct shadow *shadow, uint32_t bits)
 {
     slot_fill(slot, shift, 0);
-    atomic_store_explicit(&stamp->bits, bits, memory_order_release);
+    atomic_store_explicit(&shadow->bits, bits, memory_order_release);
 }
 
-/* Notes any damage in a slot, and returns whether there was some. With `mend` it is not found
- * again. */
-bool oct_slot_examine(char *slot, bool mend);
+/* Defers an error for any damage in a slot, and returns whether there was some. With `repair` it is
+ * not found again. */
+bool oct_slot_examine(char *slot, bool repair);
 
 /* Replaces the view of a slot that never held a block with that of the nearest one below that has,
  * or else above, if the segment has any. */
 void oct_slot_find_nearest(struct view *view);
 
-/* A live slot's own guard, and the one in front of it. */
-void oct_slot_examine_guards(const struct view *view);
+/* A live slot's own red zone, and the one in front of it. */
+void oct_slot_examine_red_zones(const struct view *view);
 
 #endif

@@ -5,10 +5,11 @@
 
 #include <errno.h>
 
-#define TRADE  128 /* slots at a time */
-#define LEEWAY 32  /* the least that a queue is left able to take or add */
+#define TRANSFER 128 /* slots at a time */
+#define HEADROOM 32  /* the least that a queue is left able to take or add */
 
-_Static_assert(QUARANTINED_SLOTS + TRADE + 2 * LEEWAY <= QUEUE_ROOM, "no trade undoes the last");
+_Static_assert(QUARANTINED_SLOTS + TRANSFER + 2 * HEADROOM <= QUEUE_ROOM,
+               "no trade undoes the last");
 
 /* It starts where a quiet thread will touch only one page of the ring. */
 static bool open_queue(struct slot_queue *queue)
@@ -16,7 +17,7 @@ static bool open_queue(struct slot_queue *queue)
     int saved_errno = errno;
 
     queue->ring = oct_meta_alloc(QUEUE_ROOM * sizeof *queue->ring);
-    queue->head = queue->tail = queue->take_limit = queue->add_limit = TRADE;
+    queue->head = queue->tail = queue->take_limit = queue->add_limit = TRANSFER;
     errno = saved_errno;
     return queue->ring != NULL;
 }
@@ -47,18 +48,18 @@ static void take_from_engine(struct slot_queue *queue, unsigned shift)
         return;
 
     uint32_t end = queue->head;
-    uint32_t at = end - (uint32_t)min_size(1 + cache_spy_count(oct_thread.cache, shift), TRADE);
+    uint32_t at = end - (uint32_t)min_size(1 + cache_spy_count(oct_thread.cache, shift), TRANSFER);
     queue->head = at;
     do
-        queue->ring[at % QUEUE_ROOM] = stamped(slot);
+        queue->ring[at % QUEUE_ROOM] = with_shadow(slot);
     while (++at != end && cache_pop(shift, &slot));
 }
 
 /* Straight to the bitmaps, which put the slots back in order. */
 static void give_to_engine(struct slot_queue *queue, unsigned shift)
 {
-    void *slots[TRADE];
-    size_t count = min_size(queue_length(queue), TRADE);
+    void *slots[TRANSFER];
+    size_t count = min_size(queue_length(queue), TRANSFER);
 
     for (size_t i = 0; i < count; i++)
         slots[i] = queue_take(queue).start;
@@ -72,7 +73,7 @@ bool oct_queue_prepare_to_take(unsigned shift)
     if (!queue)
         return false;
     update_limits(queue);
-    if (queue->take_limit - queue->head < LEEWAY) {
+    if (queue->take_limit - queue->head < HEADROOM) {
         take_from_engine(queue, shift);
         update_limits(queue);
     }
@@ -85,7 +86,7 @@ bool oct_queue_prepare_to_add(unsigned shift)
 
     if (!queue)
         return false;
-    if (queue_length(queue) > QUEUE_ROOM - LEEWAY)
+    if (queue_length(queue) > QUEUE_ROOM - HEADROOM)
         give_to_engine(queue, shift);
     update_limits(queue);
     return true;
@@ -96,7 +97,7 @@ void oct_queue_add(char *slot)
     unsigned shift = kind_at(slot);
 
     if (oct_queue_prepare_to_add(shift))
-        queue_add(queue_of(oct_thread.cache, shift), stamped(slot));
+        queue_add(queue_of(oct_thread.cache, shift), with_shadow(slot));
     else
         oct_cache_free(slot, shift);
 }

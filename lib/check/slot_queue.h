@@ -5,7 +5,7 @@
 #define OCT_CHECK_SLOT_QUEUE_H
 
 #include "core/cache.h"
-#include "stamp.h"
+#include "shadow.h"
 
 #define QUARANTINED_SLOTS 256
 #define QUEUE_ROOM        (2 * QUARANTINED_SLOTS)
@@ -26,21 +26,21 @@ ALWAYS_INLINE bool queue_can_add(const struct slot_queue *queue)
 }
 
 /* The slot `ahead` places behind the head. Past the tail it is good for a prefetch only. */
-ALWAYS_INLINE struct stamped_slot queue_peek(const struct slot_queue *queue, uint32_t ahead)
+ALWAYS_INLINE struct queued_slot queue_peek(const struct slot_queue *queue, uint32_t ahead)
 {
     return queue->ring[(queue->head + ahead) % QUEUE_ROOM];
 }
 
-ALWAYS_INLINE struct stamped_slot queue_take(struct slot_queue *queue)
+ALWAYS_INLINE struct queued_slot queue_take(struct slot_queue *queue)
 {
     uint32_t head = queue->head;
-    struct stamped_slot first = queue->ring[head % QUEUE_ROOM];
+    struct queued_slot first = queue->ring[head % QUEUE_ROOM];
 
     queue->head = head + 1;
     return first;
 }
 
-ALWAYS_INLINE void queue_add(struct slot_queue *queue, struct stamped_slot freed)
+ALWAYS_INLINE void queue_add(struct slot_queue *queue, struct queued_slot freed)
 {
     uint32_t tail = queue->tail;
 

@@ -1,11 +1,12 @@
-/* Where stamps and entries are kept: in an array for each span, out of the program's reach. */
+/* Where shadow records are kept: in an array for each span, out of the program's reach. */
 #include "view.h"
 
 #include "core/meta.h"
 #include "zone/lineage.h"
 #include "zone/tenant.h"
 
-/* No frame is smaller than this, so a packed span has an entry for each such piece. */
+/* No padded block is smaller than this, so a packed span has a shadow record for each such piece.
+ */
 #define CELL_SHIFT 5
 
 struct visit {
@@ -43,12 +44,12 @@ static struct entry *entry_of(const struct block *block)
     return (struct entry *)span->checks + (distance(span->start, block->start) >> cell_shift(span));
 }
 
-/* An entry in a buffer may be damaged, and a released one may be of an earlier block. */
+/* A shadow record in a buffer may be damaged, and a released one may be of an earlier block. */
 static void read_entry(struct view *view, unsigned flags)
 {
     const struct entry *entry = view->entry;
     uint64_t front =
-        flags & FRAME_PAGED ? entry->front * GRANULE : (uint64_t)1 << entry->front % 48;
+        flags & PADDED_PAGED ? entry->front * GRANULE : (uint64_t)1 << entry->front % 48;
     bool fits = front + (view->state == STATE_LIVE ? entry->size : 0) <= view->block.capacity;
 
     if (!fits || front < least_front(view->block.zone) || (flags && !view->block.span)) {
@@ -63,21 +64,21 @@ static void read_entry(struct view *view, unsigned flags)
 void oct_view_read(struct view *view)
 {
     char *base = view->block.start;
-    uintptr_t sheet = view->block.zone ? 0 : sheet_at(base);
+    uintptr_t array = view->block.zone ? 0 : shadow_array_at(base);
 
     view->start = base;
     view->size = view->flags = 0;
     view->state = STATE_UNUSED;
-    view->entry = sheet ? NULL : entry_of(&view->block);
-    view->stamp = sheet ? sheet_stamp(sheet, base) : (struct stamp *)view->entry;
-    if (!view->stamp)
+    view->entry = array ? NULL : entry_of(&view->block);
+    view->shadow = array ? slot_shadow(array, base) : (struct shadow *)view->entry;
+    if (!view->shadow)
         return;
 
-    uint32_t bits = atomic_load_explicit(&view->stamp->bits, memory_order_acquire);
-    view->serial = load_relaxed(view->stamp->serial);
+    uint32_t bits = atomic_load_explicit(&view->shadow->bits, memory_order_acquire);
+    view->serial = load_relaxed(view->shadow->serial);
     view->history = history_in(bits);
     view->state = state_in(bits);
-    if (sheet)
+    if (array)
         view->size = detail_in(bits);
     else
         read_entry(view, detail_in(bits));
@@ -90,12 +91,12 @@ void oct_view_write(const struct view *view)
 
         view->entry->size = view->size & (((uint64_t)1 << 48) - 1);
         view->entry->front =
-            (uint16_t)(view->flags & FRAME_PAGED ? front / GRANULE : floor_log2(front));
+            (uint16_t)(view->flags & PADDED_PAGED ? front / GRANULE : floor_log2(front));
     }
-    store_relaxed(view->stamp->serial, view->serial);
+    store_relaxed(view->shadow->serial, view->serial);
     atomic_store_explicit(
-        &view->stamp->bits,
-        stamp_bits(view->history, view->state, view->entry ? view->flags : view->size),
+        &view->shadow->bits,
+        shadow_bits(view->history, view->state, view->entry ? view->flags : view->size),
         memory_order_release);
 }
 
@@ -108,7 +109,7 @@ static bool read_if_found(struct view *view, enum finding finding)
     return view->state != STATE_UNUSED;
 }
 
-/* A plain segment keeps its stamps and entries while the blocks are free. */
+/* A plain segment keeps its shadow records while the blocks are free. */
 static bool view_in_segment(const void *address, struct view *view)
 {
     unsigned kind = kind_at(address);
@@ -139,7 +140,8 @@ struct lock *oct_view_lock(oct_zone *zone, const void *address, struct view *vie
     return lock;
 }
 
-__attribute__((no_sanitize("thread"))) bool oct_view_glance(const void *address, struct view *view)
+__attribute__((no_sanitize("thread"))) bool oct_view_lock_free(const void *address,
+                                                               struct view *view)
 {
     if (is_binary_class(kind_at(address)) && is_mappable(address))
         return view_in_segment(address, view);

@@ -1,20 +1,20 @@
-/* Finding a checked block's stamp or entry, and reading and writing it as a view. */
+/* Finding a checked block's shadow record, and reading and writing it as a view. */
 #ifndef OCT_CHECK_VIEW_H
 #define OCT_CHECK_VIEW_H
 
 #include "heap/block.h"
-#include "stamp.h"
+#include "shadow.h"
 
-#define FRONT_GUARD GRANULE
+#define FRONT_RED_ZONE GRANULE
 
 /* Joins the family of a paged block in the engine's note, so that compaction leaves it alone. */
 #define PINNED_FAMILY 4
 
 /* A copy of what is known of a block. */
 struct view {
-    struct block block;  /* the engine's, which holds it */
-    struct stamp *stamp; /* NULL if the address is in no checked block */
-    struct entry *entry; /* NULL for a slot */
+    struct block block;    /* the engine's, which holds it */
+    struct shadow *shadow; /* NULL if the address is in no checked block */
+    struct entry *entry;   /* NULL for a slot */
     char *start;
     size_t size;
     uint32_t serial, history;
@@ -33,10 +33,10 @@ static inline oct_zone *unless_default(oct_zone *zone)
     return is_default_zone(zone) ? NULL : zone;
 }
 
-/* A zone in a buffer may vanish unannounced, so its entries lie before its blocks. */
+/* A zone in a buffer may vanish unannounced, so its shadow records lie before its blocks. */
 static inline size_t least_front(const oct_zone *zone)
 {
-    return is_buffer(zone) ? 2 * FRONT_GUARD : FRONT_GUARD;
+    return is_buffer(zone) ? 2 * FRONT_RED_ZONE : FRONT_RED_ZONE;
 }
 
 /* The zone by which the block must be looked up, since the map does not know it; or NULL. */
@@ -70,21 +70,22 @@ static inline size_t view_serial(const struct view *view)
     return (size_t)((uint64_t)oct_history_word(view->history, EVENT_EPOCH) << 32 | view->serial);
 }
 
-/* Gives a span the entries that its kind needs, if it has none. The caller holds its guard. */
+/* Gives a span the shadow records that its kind needs, if it has none. The caller holds its lock.
+ */
 bool oct_view_provide(struct span *span);
 
 /* Fills in the rest from view->block, which the engine counts as live. */
 void oct_view_read(struct view *view);
 void oct_view_write(const struct view *view);
 
-/* The block around `address`, guards included. A frame's span is left locked: pass the result to
- * lock_switch. `zone` is as for oct_block_lock. */
+/* The block around `address`, red zones included. A padded block's span is left locked: pass the
+ * result to lock_switch. `zone` is as for oct_block_lock. */
 struct lock *oct_view_lock(oct_zone *zone, const void *address, struct view *view,
                            enum finding *finding);
 
 /* The same with no lock, so that a signal handler may ask. It is sure only of blocks that are in
  * use, and knows none in a buffer. Returns whether there is a block. */
-bool oct_view_glance(const void *address, struct view *view);
+bool oct_view_lock_free(const void *address, struct view *view);
 
 struct oct_block oct_view_describe(const struct view *view);
 

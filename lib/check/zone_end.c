@@ -1,13 +1,13 @@
 /* The end of a zone, and catching the use of it or of its blocks afterwards. */
 #include "base/check_hooks.h"
-#include "fault.h"
-#include "life.h"
+#include "error.h"
+#include "lifecycle.h"
 #include "quarantine.h"
 #include "zone/lineage.h"
 
 #include <errno.h>
 
-#define GRAVES 256
+#define DEAD_ZONES 256
 
 /* Of the zone that this thread is destroying. */
 static _Thread_local uint32_t history_of_end;
@@ -15,25 +15,25 @@ static _Thread_local uint32_t history_of_end;
 /* A dead zone has no use for its step, so that holds the history of its end. */
 oct_zone *oct_checked_zone_buried(oct_zone *zone)
 {
-    static _Atomic(oct_zone *) graves[GRAVES];
+    static _Atomic(oct_zone *) dead_zones[DEAD_ZONES];
     static atomic_uint turn;
 
     zone->step = history_of_end;
-    return atomic_exchange(&graves[atomic_fetch_add(&turn, 1) % GRAVES], zone);
+    return atomic_exchange(&dead_zones[atomic_fetch_add(&turn, 1) % DEAD_ZONES], zone);
 }
 
 bool oct_checked_zone_is_usable(const oct_zone *zone, struct call call)
 {
     if (LIKELY(!zone || !(zone->flags & ZONE_DEAD)))
         return true;
-    oct_fault_dead_zone(zone, zone->step, call);
+    oct_error_dead_zone(zone, zone->step, call);
     errno = EINVAL;
     return false;
 }
 
 struct ending {
     struct trace trace;
-    bool all_held;
+    bool all_quarantined;
 };
 
 static void orphan(struct view *view, void *context)
@@ -41,15 +41,15 @@ static void orphan(struct view *view, void *context)
     struct ending *ending = context;
 
     if (view->state == STATE_LIVE)
-        oct_frame_examine(view, true);
-    view->flags |= FRAME_ORPHAN;
+        oct_padded_examine(view, true);
+    view->flags |= PADDED_ORPHAN;
     if (view->state == STATE_FREED) {
         oct_view_write(view);
         return;
     }
     view->history = oct_history_add_trace(view->history, EVENT_FREED, &ending->trace);
-    oct_frame_retire(view);
-    ending->all_held = oct_quarantine_in_zone(view) && ending->all_held;
+    oct_padded_poison(view);
+    ending->all_quarantined = oct_quarantine_in_zone(view) && ending->all_quarantined;
 }
 
 /* Frees the zone's blocks one by one and merges it, so that its heir's quarantine watches over the
@@ -61,14 +61,14 @@ static bool end_by_merging(oct_zone *zone, struct ending *ending)
             return false;
     lock_acquire(zone->lock);
     oct_view_each_in_zone(zone, orphan, ending);
-    if (ending->all_held) {
+    if (ending->all_quarantined) {
         zone->flags &= (uint16_t)~ZONE_NO_FREE;
         oct_quarantine_trim_zone(zone);
     }
     lock_release(zone->lock);
-    if (ending->all_held)
+    if (ending->all_quarantined)
         oct_lineage_merge(zone);
-    return ending->all_held;
+    return ending->all_quarantined;
 }
 
 /* A parent with a limit would be charged for the blocks, and could then reuse them unchecked. */
@@ -80,7 +80,7 @@ static bool has_heir(const oct_zone *zone)
 
 void oct_checked_zone_end(oct_zone *zone, bool destroy, struct call call)
 {
-    struct ending ending = {.all_held = true};
+    struct ending ending = {.all_quarantined = true};
 
     if (is_default_zone(zone) || !oct_checked_zone_is_usable(zone, call))
         return;
@@ -91,13 +91,13 @@ void oct_checked_zone_end(oct_zone *zone, bool destroy, struct call call)
     else if (!has_heir(zone) || !end_by_merging(zone, &ending))
         oct_lineage_destroy(zone);
     history_of_end = NO_HISTORY;
-    report_noted_faults(call);
+    report_deferred_errors(call);
 }
 
 bool oct_checked_is_orphan(const void *address)
 {
-    struct held held;
+    struct locked_block locked;
 
-    life_look(NULL, address, &held);
-    return held.view.state == STATE_FREED && held.view.flags & FRAME_ORPHAN;
+    lifecycle_look_up(NULL, address, &locked);
+    return locked.view.state == STATE_FREED && locked.view.flags & PADDED_ORPHAN;
 }

@@ -1,8 +1,8 @@
 /* The checked calls on exact and contiguous zones, which the Mac's are. */
 #include "base/check_hooks.h"
-#include "fault.h"
+#include "error.h"
 #include "heap/foreign.h"
-#include "life.h"
+#include "lifecycle.h"
 #include "os/os.h"
 #include "resize.h"
 #include "zone/account.h"
@@ -11,125 +11,126 @@
 #include <errno.h>
 #include <string.h>
 
-static bool hold_exact(oct_zone *zone, const void *block, enum oct_family family, struct held *held)
+static bool lock_exact(oct_zone *zone, const void *block, enum oct_family family,
+                       struct locked_block *locked)
 {
-    return oct_life_hold(zone, block, held) && held->view.block.zone == zone &&
-           view_family(&held->view) == family;
+    return oct_lifecycle_lock(zone, block, locked) && locked->view.block.zone == zone &&
+           view_family(&locked->view) == family;
 }
 
 bool oct_checked_exact_free(oct_zone *zone, void *block, enum oct_family family, struct call call)
 {
     struct trace trace;
-    struct held held;
+    struct locked_block locked;
 
     oct_history_capture(&trace, call.caller);
 
-    bool found = hold_exact(zone, block, family, &held);
+    bool found = lock_exact(zone, block, family, &locked);
     if (found) {
-        oct_life_end(&held, &trace);
+        oct_lifecycle_free(&locked, &trace);
     } else {
-        bool explained = oct_life_note_misuse(&held.view, block, family);
+        bool explained = oct_lifecycle_defer_misuse(&locked.view, block, family);
 
-        life_let_go(&held);
+        lifecycle_unlock(&locked);
         if (!explained)
-            oct_foreign_report(block, held.finding);
+            oct_foreign_report(block, locked.finding);
     }
-    report_noted_faults(call);
+    report_deferred_errors(call);
     return found;
 }
 
 size_t oct_checked_exact_size(oct_zone *zone, const void *block, enum oct_family family,
                               unsigned *tag)
 {
-    struct held held;
-    bool found = hold_exact(zone, block, family, &held);
+    struct locked_block locked;
+    bool found = lock_exact(zone, block, family, &locked);
 
     if (found && tag)
-        *tag = held.view.block.note->tag;
-    life_let_go(&held);
-    return found ? held.view.size : OCT_NO_SIZE;
+        *tag = locked.view.block.note->tag;
+    lifecycle_unlock(&locked);
+    return found ? locked.view.size : OCT_NO_SIZE;
 }
 
 void *oct_checked_exact_resize(oct_zone *zone, void *block, enum oct_family family, size_t size,
                                bool may_move, struct call call)
 {
-    struct birth birth;
-    struct held held;
-    bool allowed = oct_serial_take(&birth, call);
-    bool found = hold_exact(zone, block, family, &held);
+    struct origin origin;
+    struct locked_block locked;
+    bool allowed = oct_serial_take(&origin, call);
+    bool found = lock_exact(zone, block, family, &locked);
     void *result = NULL;
 
-    if (found && (allowed || size <= held.view.size))
-        result = oct_resize_held(&held, zone, size, may_move, birth);
+    if (found && (allowed || size <= locked.view.size))
+        result = oct_resize_locked(&locked, zone, size, may_move, origin);
     else
         errno = found ? ENOMEM : EINVAL;
-    life_let_go(&held);
-    report_noted_faults(call);
+    lifecycle_unlock(&locked);
+    report_deferred_errors(call);
     return result;
 }
 
 void *oct_checked_exact_clone(oct_zone *zone, const void *block, struct call call)
 {
     struct request request = {.family = OCT_FAMILY_HANDLE};
-    struct held held;
-    bool found = hold_exact(zone, block, OCT_FAMILY_HANDLE, &held);
+    struct locked_block locked;
+    bool found = lock_exact(zone, block, OCT_FAMILY_HANDLE, &locked);
 
     if (found)
-        request.tag = held.view.block.note->tag;
-    life_let_go(&held);
+        request.tag = locked.view.block.note->tag;
+    lifecycle_unlock(&locked);
     if (!found) {
         errno = EINVAL;
         return NULL;
     }
-    request.size = held.view.size;
+    request.size = locked.view.size;
 
-    void *twin =
-        oct_life_begin(zone, &request, (struct birth){held.view.serial, held.view.history});
-    report_noted_faults(call);
+    void *twin = oct_lifecycle_alloc(zone, &request,
+                                     (struct origin){locked.view.serial, locked.view.history});
+    report_deferred_errors(call);
     return twin ? memcpy(twin, block, request.size) : NULL;
 }
 
 /* The engine's mover, which speaks of the engine's blocks. */
-struct go_between {
+struct mover_adapter {
     const struct oct_mover *mover;
     size_t front;
 };
 
 static enum oct_fate pass_on_fate(void *context, unsigned tag)
 {
-    const struct oct_mover *mover = ((struct go_between *)context)->mover;
+    const struct oct_mover *mover = ((struct mover_adapter *)context)->mover;
 
     return mover->fate(mover->context, tag);
 }
 
 static void pass_on_move(void *context, unsigned tag, void *base)
 {
-    const struct go_between *between = context;
+    const struct mover_adapter *adapter = context;
 
-    between->mover->moved(between->mover->context, tag, (char *)base + between->front);
+    adapter->mover->moved(adapter->mover->context, tag, (char *)base + adapter->front);
 }
 
 static size_t overhead(const oct_zone *zone)
 {
-    return oct_life_wants_pages(zone) ? FRONT_GUARD + oct_os_page_size()
-                                      : framed_size(zone, least_front(zone), 0);
+    return oct_lifecycle_wants_pages(zone) ? FRONT_RED_ZONE + oct_os_page_size()
+                                           : padded_size(zone, least_front(zone), 0);
 }
 
 bool oct_checked_compact(oct_zone *zone, const struct oct_mover *mover, size_t size,
                          const void *growing, struct call call)
 {
-    struct go_between between = {mover, least_front(zone)};
-    struct held held;
+    struct mover_adapter adapter = {mover, least_front(zone)};
+    struct locked_block locked;
 
-    if (growing && !(life_look(zone, growing, &held) && held.view.block.zone == zone))
+    if (growing && !(lifecycle_look_up(zone, growing, &locked) && locked.view.block.zone == zone))
         return false;
     lock_acquire(zone->lock);
     oct_checked_drain_zone(zone);
-    bool done = oct_compact(zone, &(struct oct_mover){pass_on_fate, pass_on_move, &between},
+    bool done = oct_compact(zone, &(struct oct_mover){pass_on_fate, pass_on_move, &adapter},
                             size > LARGEST_REQUEST ? size : size + overhead(zone),
-                            growing ? &held.view.block : NULL);
+                            growing ? &locked.view.block : NULL);
     lock_release(zone->lock);
-    report_noted_faults(call);
+    report_deferred_errors(call);
     return done;
 }
 
@@ -139,7 +140,7 @@ size_t oct_checked_largest(oct_zone *zone, const struct oct_mover *mover, struct
     oct_checked_drain_zone(zone);
     size_t largest = oct_compact_largest(zone, mover);
     lock_release(zone->lock);
-    report_noted_faults(call);
+    report_deferred_errors(call);
     return largest == OCT_NO_SIZE || largest < overhead(zone) ? OCT_NO_SIZE
                                                               : largest - overhead(zone);
 }

@@ -1,10 +1,10 @@
 /* Allocating and freeing blocks of every sort. */
-#include "life.h"
+#include "lifecycle.h"
 
-#include "fault.h"
+#include "error.h"
+#include "guard_page.h"
 #include "os/options.h"
 #include "os/os.h"
-#include "pages.h"
 #include "quarantine.h"
 #include "slot.h"
 #include "slot_queue.h"
@@ -13,7 +13,7 @@
 #include <errno.h>
 #include <string.h>
 
-bool oct_life_wants_pages(const oct_zone *zone)
+bool oct_lifecycle_wants_pages(const oct_zone *zone)
 {
     return load_relaxed(oct_options.guard) == GUARD_PAGE && !is_buffer(zone);
 }
@@ -29,30 +29,30 @@ static size_t paged_size(const struct request *request)
     return round_up(request->size, max_size(request->alignment, GRANULE));
 }
 
-static struct request with_guards(const oct_zone *zone, struct request request, bool paged)
+static struct request with_red_zones(const oct_zone *zone, struct request request, bool paged)
 {
     size_t page = oct_os_page_size();
 
     if (paged) {
-        request.size = round_up(FRONT_GUARD + paged_size(&request), page) + page;
+        request.size = round_up(FRONT_RED_ZONE + paged_size(&request), page) + page;
         request.alignment = page;
         request.family |= PINNED_FAMILY;
         request.growing = false;
     } else if (is_default_zone(zone) && request.size <= LARGEST_SLOT_BLOCK &&
                request.alignment <= LARGEST_SLOT) {
-        request.size += SLOT_GUARD;
+        request.size += SLOT_RED_ZONE;
         request.zeroed = false;
     } else {
-        request.size = framed_size(zone, front_for(zone, &request), request.size);
+        request.size = padded_size(zone, front_for(zone, &request), request.size);
     }
     return request;
 }
 
-void *oct_life_begin(oct_zone *zone, const struct request *request, struct birth birth)
+void *oct_lifecycle_alloc(oct_zone *zone, const struct request *request, struct origin origin)
 {
-    bool paged = oct_life_wants_pages(zone) && request->size <= LARGEST_REQUEST &&
+    bool paged = oct_lifecycle_wants_pages(zone) && request->size <= LARGEST_REQUEST &&
                  request->alignment <= oct_os_page_size();
-    struct request guarded = with_guards(zone, *request, paged);
+    struct request guarded = with_red_zones(zone, *request, paged);
     int saved_errno = errno;
     char *base = oct_block_alloc(zone, &guarded);
 
@@ -60,30 +60,31 @@ void *oct_life_begin(oct_zone *zone, const struct request *request, struct birth
         errno = saved_errno;
         base = oct_block_alloc(zone, &guarded);
     }
-    return base ? oct_life_adopt(zone, base, request, birth, paged) : NULL;
+    return base ? oct_lifecycle_adopt(zone, base, request, origin, paged) : NULL;
 }
 
-SHARES_GUARDS static void *adopt_slot(char *slot, const struct request *request, struct birth birth)
+SHARES_RED_ZONES static void *adopt_slot(char *slot, const struct request *request,
+                                         struct origin origin)
 {
-    uintptr_t sheet = sheet_at(slot);
+    uintptr_t array = shadow_array_at(slot);
 
-    if (!slot_is_intact(slot, sheet_shift(sheet), 0))
+    if (!slot_is_intact(slot, shadow_array_shift(array), 0))
         oct_slot_examine(slot, true);
-    slot_claim(sheet_stamp(sheet, slot), birth.serial,
-               stamp_bits(birth.history, STATE_LIVE, request->size));
+    slot_make_live(slot_shadow(array, slot), origin.serial,
+                   shadow_bits(origin.history, STATE_LIVE, request->size));
     if (request->zeroed)
         memset(slot, 0, request->size);
     return slot;
 }
 
-void *oct_life_adopt(oct_zone *zone, char *base, const struct request *request, struct birth birth,
-                     bool paged)
+void *oct_lifecycle_adopt(oct_zone *zone, char *base, const struct request *request,
+                          struct origin origin, bool paged)
 {
     struct view view;
     enum finding finding;
 
     if (!is_buffer(zone) && is_slot_kind(kind_at(base)))
-        return adopt_slot(base, request, birth);
+        return adopt_slot(base, request, origin);
 
     struct lock *lock = oct_block_lock(zone, base, &view.block, &finding);
     if (view.block.span && !oct_view_provide(view.block.span)) {
@@ -92,27 +93,28 @@ void *oct_life_adopt(oct_zone *zone, char *base, const struct request *request, 
         return oct_no_memory();
     }
     oct_view_read(&view);
-    view.flags = paged && oct_pages_guard(&view.block) ? FRAME_PAGED : 0;
+    view.flags = paged && oct_guard_page_add(&view.block) ? PADDED_PAGED : 0;
     view.start = view.flags ? base + view.block.capacity - oct_os_page_size() - paged_size(request)
                             : base + front_for(view.block.zone, request);
-    oct_frame_dress(&view, request->size, request->zeroed ? SIZE_MAX : 0, birth);
+    oct_padded_make_live(&view, request->size, request->zeroed ? SIZE_MAX : 0, origin);
     lock_release(lock);
     return view.start;
 }
 
-bool oct_life_hold(oct_zone *zone, const void *address, struct held *held)
+bool oct_lifecycle_lock(oct_zone *zone, const void *address, struct locked_block *locked)
 {
-    const struct view *view = &held->view;
+    const struct view *view = &locked->view;
 
-    held->lock = oct_view_lock(zone, address, &held->view, &held->finding);
+    locked->lock = oct_view_lock(zone, address, &locked->view, &locked->finding);
     if (view->state == STATE_LIVE)
-        held->finding = view->start == address ? FOUND_LIVE : FOUND_INSIDE;
-    else if (held->finding != FOUND_NOTHING)
-        held->finding = FOUND_FREE;
-    return held->finding == FOUND_LIVE;
+        locked->finding = view->start == address ? FOUND_LIVE : FOUND_INSIDE;
+    else if (locked->finding != FOUND_NOTHING)
+        locked->finding = FOUND_FREE;
+    return locked->finding == FOUND_LIVE;
 }
 
-bool oct_life_note_misuse(const struct view *view, const void *address, enum oct_family family)
+bool oct_lifecycle_defer_misuse(const struct view *view, const void *address,
+                                enum oct_family family)
 {
     static const char *const origins[] = {
         ", which came from malloc or a zone call", ", which came from NewPtr",
@@ -121,22 +123,22 @@ bool oct_life_note_misuse(const struct view *view, const void *address, enum oct
     if (view->state == STATE_UNUSED)
         return false;
     if (view->start != address)
-        oct_fault_note(OCT_ERROR_INVALID_FREE, view, address, "was given", "");
+        oct_error_defer(OCT_ERROR_INVALID_FREE, view, address, "was given", "");
     else if (view->state != STATE_LIVE)
-        oct_fault_note(OCT_ERROR_DOUBLE_FREE, view, address, "was given", "");
+        oct_error_defer(OCT_ERROR_DOUBLE_FREE, view, address, "was given", "");
     else
-        oct_fault_note(OCT_ERROR_MISMATCH, view, address, "was given",
-                       view_family(view) == family ? ", which is in another zone"
-                                                   : origins[view_family(view)]);
+        oct_error_defer(OCT_ERROR_MISMATCH, view, address, "was given",
+                        view_family(view) == family ? ", which is in another zone"
+                                                    : origins[view_family(view)]);
     return true;
 }
 
-void oct_life_examine(struct view *view)
+void oct_lifecycle_examine(struct view *view)
 {
     if (view->entry)
-        oct_frame_examine(view, true);
+        oct_padded_examine(view, true);
     else
-        oct_slot_examine_guards(view);
+        oct_slot_examine_red_zones(view);
 }
 
 static void end_in_zone(struct view *view)
@@ -146,32 +148,32 @@ static void end_in_zone(struct view *view)
     if (!is_buffer(zone) && oct_quarantine_in_zone(view)) {
         oct_quarantine_trim_zone(zone);
     } else {
-        oct_frame_release(view);
+        oct_padded_release(view);
         oct_tenant_free(&view->block);
     }
 }
 
-SHARES_GUARDS void oct_life_end(struct held *held, const struct trace *trace)
+SHARES_RED_ZONES void oct_lifecycle_free(struct locked_block *locked, const struct trace *trace)
 {
-    struct view *view = &held->view;
+    struct view *view = &locked->view;
     const oct_zone *zone = view->block.zone;
 
-    oct_life_examine(view);
+    oct_lifecycle_examine(view);
     if (zone && zone->flags & ZONE_NO_FREE) {
-        life_let_go(held);
+        lifecycle_unlock(locked);
         return;
     }
     view->history = oct_history_add_trace(view->history, EVENT_FREED, trace);
     if (!view->entry) {
-        slot_retire(view->start, view->block.span->shift, view->stamp,
-                    stamp_bits(view->history, STATE_FREED, view->size));
+        slot_poison(view->start, view->block.span->shift, view->shadow,
+                    shadow_bits(view->history, STATE_FREED, view->size));
         oct_queue_add(view->start);
         return;
     }
-    oct_frame_retire(view);
+    oct_padded_poison(view);
     if (zone)
         end_in_zone(view);
-    life_let_go(held);
+    lifecycle_unlock(locked);
     if (!zone)
-        oct_quarantine_plain_frame(view);
+        oct_quarantine_plain(view);
 }

@@ -1,13 +1,13 @@
 /* Checks and walks of many blocks, and the check at exit. */
-#include "survey.h"
+#include "walk.h"
 
 #include "base/check_hooks.h"
-#include "fault.h"
-#include "frame.h"
+#include "error.h"
 #include "heap/heap.h"
 #include "leaks.h"
 #include "listing.h"
-#include "sheet.h"
+#include "padded.h"
+#include "shadow_array.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -27,7 +27,7 @@ static void if_in_default_zone(struct view *view, void *context)
         filter->visit(view, filter->context);
 }
 
-void oct_survey_each(oct_zone *zone, view_visitor *visit, void *context)
+void oct_walk_each(oct_zone *zone, view_visitor *visit, void *context)
 {
     if (!is_default_zone(zone)) {
         lock_acquire(zone->lock);
@@ -44,16 +44,16 @@ void oct_survey_each(oct_zone *zone, view_visitor *visit, void *context)
     oct_heap_thaw(frozen);
 }
 
-static void examine_frame(struct view *view, void *context)
+static void examine_padded(struct view *view, void *context)
 {
-    oct_frame_examine(view, *(const bool *)context);
+    oct_padded_examine(view, *(const bool *)context);
 }
 
-/* Noting a fault takes a record, and so may change spans, but only those that hold no block. */
-void oct_survey_examine(oct_zone *zone, bool mend)
+/* Deferring an error takes a record, and so may change spans, but only those that hold no block. */
+void oct_walk_examine(oct_zone *zone, bool repair)
 {
     if (!is_default_zone(zone)) {
-        oct_survey_each(zone, examine_frame, &mend);
+        oct_walk_each(zone, examine_padded, &repair);
         return;
     }
 
@@ -61,29 +61,29 @@ void oct_survey_examine(oct_zone *zone, bool mend)
     for (struct span *span = oct_map_next_span(NULL); span;
          span = oct_map_next_span(span_end(span))) {
         if (is_slot_kind(kind_at(span->start)))
-            oct_sheet_examine(span, mend);
+            oct_shadow_array_examine(span, repair);
         else
-            oct_view_each_in_span(span, examine_frame, &mend);
+            oct_view_each_in_span(span, examine_padded, &repair);
     }
     oct_heap_thaw(frozen);
 }
 
 int oct_checked_verify(oct_zone *zone, struct call call)
 {
-    oct_survey_examine(zone, false);
-    return oct_fault_report(call, false);
+    oct_walk_examine(zone, false);
+    return oct_errors_report(call, false);
 }
 
 int oct_checked_walk(oct_zone *zone, oct_visitor *visit, void *context)
 {
-    struct scratch sightings = {0};
+    struct scratch listing = {0};
 
-    oct_survey_each(zone, oct_listing_sight, &sightings);
+    oct_walk_each(zone, oct_listing_add, &listing);
 
-    int result = sightings.failed ? -1 : 0;
-    for (size_t i = 0; i < sightings.count && result == 0; i++)
-        result = visit(&((struct sighting *)sightings.items)[i].block, context);
-    oct_scratch_end(&sightings);
+    int result = listing.failed ? -1 : 0;
+    for (size_t i = 0; i < listing.count && result == 0; i++)
+        result = visit(&((struct listed_block *)listing.items)[i].block, context);
+    oct_scratch_end(&listing);
     return result;
 }
 
@@ -92,10 +92,10 @@ void oct_checked_process_exits(void)
 {
     size_t leaks = load_relaxed(oct_options.leaks);
 
-    oct_survey_examine(NULL, true);
-    if (oct_noted_faults || leaks != LEAKS_OFF)
+    oct_walk_examine(NULL, true);
+    if (oct_deferred_errors || leaks != LEAKS_OFF)
         fflush(NULL);
-    report_noted_faults((struct call){"the check at exit", NULL});
+    report_deferred_errors((struct call){"the check at exit", NULL});
     if (leaks != LEAKS_OFF && oct_leaks_print(leaks == LEAKS_ALL) > 0)
         _exit(LEAK_STATUS);
 }

@@ -1,15 +1,15 @@
-/* A thread's memory of its latest call sites: what a call from each writes in a stamp. It spares
- * the fast paths the search for a history.
+/* A thread's memory of its latest call sites: what a call from each writes in a shadow record. It
+ * spares the fast paths the search for a history.
  *
- * An allocation's key is the generation of batches, which is odd. A free's is the stamp's bits
- * without the size, which are even. Shortcuts are learnt only for calls that may be quick, so one
- * that fits proves that the batch is current, or that the slot is live. */
-#ifndef OCT_CHECK_SHORTCUT_H
-#define OCT_CHECK_SHORTCUT_H
+ * An allocation's key is the generation of batches, which is odd. A free's is the shadow record's
+ * bits without the size, which are even. Shortcuts are learnt only for calls that may be fast, so
+ * one that fits proves that the batch is current, or that the slot is live. */
+#ifndef OCT_CHECK_SITE_CACHE_H
+#define OCT_CHECK_SITE_CACHE_H
 
 #include "core/cache.h"
 #include "serial.h"
-#include "stamp.h"
+#include "shadow.h"
 
 ALWAYS_INLINE struct shortcut *shortcut_for(const void *caller, uint32_t history)
 {
@@ -44,7 +44,7 @@ static inline uint32_t history_of_allocation(const void *caller)
 /* The thread has a cache, for these two. */
 static inline void shortcut_learn_to_allocate(const void *caller)
 {
-    uint32_t bits = stamp_bits(history_of_allocation(caller), STATE_LIVE, 0);
+    uint32_t bits = shadow_bits(history_of_allocation(caller), STATE_LIVE, 0);
 
     *shortcut_for(caller, NO_HISTORY) = (struct shortcut){caller, oct_batch.generation, bits};
 }
@@ -54,7 +54,7 @@ static inline void shortcut_learn_to_free(const void *caller, uint32_t bits)
     uint32_t history = oct_history_add(history_in(bits), EVENT_FREED, (uintptr_t)caller);
 
     *shortcut_for(caller, history_in(bits)) =
-        (struct shortcut){caller, bits - detail_in(bits), stamp_bits(history, STATE_FREED, 0)};
+        (struct shortcut){caller, bits - detail_in(bits), shadow_bits(history, STATE_FREED, 0)};
 }
 
 #endif

@@ -1,8 +1,8 @@
 /* Guard pages. Linux 6.13 has guards that cost no mapping; before that each takes two of the 65,530
  * that a process may have. */
-#include "pages.h"
+#include "guard_page.h"
 
-#include "fault.h"
+#include "error.h"
 #include "os/os.h"
 #include "os/report.h"
 
@@ -39,8 +39,8 @@ static void note_touch(struct view *view)
 
     oct_history_capture(&trace, NULL);
     view->history = oct_history_add_trace(view->history, EVENT_TOUCHED, &trace);
-    view->flags |= FRAME_TOUCHED;
-    oct_pages_unwatch(view);
+    view->flags |= PADDED_TOUCHED;
+    oct_guard_page_unwatch(view);
     oct_view_write(view);
 }
 
@@ -64,18 +64,19 @@ static bool explain_fault(const char *address)
 {
     struct view view;
 
-    if (!oct_view_glance(address, &view) || view.state < STATE_FREED || !(view.flags & FRAME_PAGED))
+    if (!oct_view_lock_free(address, &view) || view.state < STATE_FREED ||
+        !(view.flags & PADDED_PAGED))
         return false;
     if (view.state == STATE_FREED ||
         distance(view.block.start, address) >= open_size(&view.block)) {
-        oct_fault_note(view.state == STATE_LIVE ? OCT_ERROR_OVERRUN : OCT_ERROR_USE_AFTER_FREE,
-                       &view, address, "touched", "");
-        oct_fault_report((struct call){"the program", NULL}, true);
+        oct_error_defer(view.state == STATE_LIVE ? OCT_ERROR_OVERRUN : OCT_ERROR_USE_AFTER_FREE,
+                        &view, address, "touched", "");
+        oct_errors_report((struct call){"the program", NULL}, true);
         abort();
     }
-    if (view.flags & FRAME_WATCHED)
+    if (view.flags & PADDED_WATCHED)
         note_touch(&view);
-    return view.flags & FRAME_TOUCHED;
+    return view.flags & PADDED_TOUCHED;
 }
 
 static void on_fault(int signal, siginfo_t *info, void *machine)
@@ -99,7 +100,7 @@ static void choose_method(char *page, size_t size)
     }
 }
 
-bool oct_pages_guard(const struct block *block)
+bool oct_guard_page_add(const struct block *block)
 {
     static atomic_uint warned;
     char *page = block->start + open_size(block);
@@ -119,7 +120,7 @@ bool oct_pages_guard(const struct block *block)
     return false;
 }
 
-void oct_pages_take_away(const struct view *view)
+void oct_guard_page_cover(const struct view *view)
 {
     if (load_relaxed(method) == METHOD_PROTECTION)
         oct_os_purge(view->block.start, open_size(&view->block));
@@ -127,12 +128,12 @@ void oct_pages_take_away(const struct view *view)
 }
 
 /* The engine must never get a closed page back, so a refusal is tried again. */
-void oct_pages_restore(struct view *view)
+void oct_guard_page_remove(struct view *view)
 {
     const struct block *block = &view->block;
     bool marked = load_relaxed(method) == METHOD_MARKERS;
 
-    oct_pages_unwatch(view);
+    oct_guard_page_unwatch(view);
     for (unsigned attempts = 0; !(marked ? oct_os_mark_guard(block->start, block->capacity, false)
                                          : oct_os_protect(block->start, block->capacity, false));
          attempts++)
@@ -150,24 +151,24 @@ static bool set_watch(const struct block *block, bool closed)
     return oct_os_protect(block->start, size, closed);
 }
 
-bool oct_pages_watch(struct view *view)
+bool oct_guard_page_watch(struct view *view)
 {
-    view->flags = (view->flags & ~(unsigned)FRAME_TOUCHED) | FRAME_WATCHED;
+    view->flags = (view->flags & ~(unsigned)PADDED_TOUCHED) | PADDED_WATCHED;
     oct_view_write(view);
     if (set_watch(&view->block, true))
         return true;
-    view->flags &= ~(unsigned)FRAME_WATCHED;
+    view->flags &= ~(unsigned)PADDED_WATCHED;
     oct_view_write(view);
     return false;
 }
 
-void oct_pages_unwatch(struct view *view)
+void oct_guard_page_unwatch(struct view *view)
 {
-    if (!(view->flags & FRAME_WATCHED))
+    if (!(view->flags & PADDED_WATCHED))
         return;
     if (!set_watch(&view->block, false)) {
         oct_say("octavo: too many blocks were touched: raise the kernel's vm.max_map_count");
         abort();
     }
-    view->flags &= ~(unsigned)FRAME_WATCHED;
+    view->flags &= ~(unsigned)PADDED_WATCHED;
 }

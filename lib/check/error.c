@@ -1,5 +1,5 @@
 /* The wording of reports. */
-#include "fault.h"
+#include "error.h"
 
 #include "base/check_hooks.h"
 #include "core/meta.h"
@@ -19,8 +19,8 @@ struct facts {
     char zone[ZONE_WORDS];
 };
 
-struct fault {
-    struct fault *next;
+struct deferred {
+    struct deferred *next;
     enum oct_error error;
     const void *address;
     char deed[64];
@@ -28,7 +28,7 @@ struct fault {
     struct facts facts;
 };
 
-_Thread_local struct fault *oct_noted_faults;
+_Thread_local struct deferred *oct_deferred_errors;
 
 static void facts_of(const struct view *view, struct facts *facts)
 {
@@ -37,7 +37,7 @@ static void facts_of(const struct view *view, struct facts *facts)
                             .history = view->history,
                             .freed = view->state != STATE_LIVE,
                             .zone = "a zone that has been destroyed"};
-    if (!(view->flags & FRAME_ORPHAN))
+    if (!(view->flags & PADDED_ORPHAN))
         oct_name_zone(facts->zone, sizeof facts->zone, view->block.zone);
 }
 
@@ -64,69 +64,70 @@ static const char *place_in_words(const struct facts *facts, const void *address
     return words;
 }
 
-void oct_fault_note(enum oct_error error, const struct view *view, const void *address,
-                    const char *deed, const char *remark)
+void oct_error_defer(enum oct_error error, const struct view *view, const void *address,
+                     const char *deed, const char *remark)
 {
-    struct fault *fault = oct_meta_alloc(sizeof *fault);
+    struct deferred *deferred = oct_meta_alloc(sizeof *deferred);
 
-    if (!fault) {
+    if (!deferred) {
         oct_say("octavo: %s at %p: there is no memory to say more", oct_error_name(error), address);
         oct_error_conclude();
         return;
     }
-    *fault = (struct fault){
-        .next = oct_noted_faults, .error = error, .address = address, .remark = remark};
-    snprintf(fault->deed, sizeof fault->deed, "%s", deed);
-    facts_of(view, &fault->facts);
-    oct_noted_faults = fault;
+    *deferred = (struct deferred){
+        .next = oct_deferred_errors, .error = error, .address = address, .remark = remark};
+    snprintf(deferred->deed, sizeof deferred->deed, "%s", deed);
+    facts_of(view, &deferred->facts);
+    oct_deferred_errors = deferred;
     batches_expire(); /* a slow allocation reports */
 }
 
-static void print_fault(const struct fault *fault, struct call call)
+static void print_error(const struct deferred *deferred, struct call call)
 {
-    bool is_access = fault->error != OCT_ERROR_DOUBLE_FREE && fault->error != OCT_ERROR_MISMATCH;
+    bool is_access =
+        deferred->error != OCT_ERROR_DOUBLE_FREE && deferred->error != OCT_ERROR_MISMATCH;
 
     oct_print_begin();
-    oct_say("octavo: %s: %s %s %s%s", oct_error_name(fault->error), call.name, fault->deed,
-            place_in_words(&fault->facts, fault->address, is_access), fault->remark);
-    print_facts(&fault->facts);
+    oct_say("octavo: %s: %s %s %s%s", oct_error_name(deferred->error), call.name, deferred->deed,
+            place_in_words(&deferred->facts, deferred->address, is_access), deferred->remark);
+    print_facts(&deferred->facts);
     oct_print_caught(call.caller);
     oct_print_end();
 }
 
-static struct fault *take_oldest_first(void)
+static struct deferred *take_oldest_first(void)
 {
-    struct fault *reversed = NULL;
+    struct deferred *reversed = NULL;
 
-    while (oct_noted_faults) {
-        struct fault *fault = oct_noted_faults;
+    while (oct_deferred_errors) {
+        struct deferred *deferred = oct_deferred_errors;
 
-        oct_noted_faults = fault->next;
-        fault->next = reversed;
-        reversed = fault;
+        oct_deferred_errors = deferred->next;
+        deferred->next = reversed;
+        reversed = deferred;
     }
     return reversed;
 }
 
-int oct_fault_report(struct call call, bool fatal)
+int oct_errors_report(struct call call, bool fatal)
 {
     int count = 0;
 
-    for (struct fault *next = take_oldest_first(); next; count++) {
-        struct fault fault = *next;
+    for (struct deferred *next = take_oldest_first(); next; count++) {
+        struct deferred deferred = *next;
 
         oct_meta_free(next);
-        next = fault.next;
-        if (fatal && oct_error_is_handled(fault.error, fault.address))
+        next = deferred.next;
+        if (fatal && oct_error_is_handled(deferred.error, deferred.address))
             continue;
-        print_fault(&fault, call);
+        print_error(&deferred, call);
         if (fatal)
             oct_error_conclude();
     }
     return count;
 }
 
-void oct_fault_dead_zone(const oct_zone *zone, uint32_t history, struct call call)
+void oct_error_dead_zone(const oct_zone *zone, uint32_t history, struct call call)
 {
     if (oct_error_is_handled(OCT_ERROR_USE_AFTER_FREE, zone))
         return;

@@ -1,5 +1,5 @@
-/* Giving a segment its stamps and patterns, and checking them all. */
-#include "sheet.h"
+/* Giving a segment its shadow records and patterns, and checking them all. */
+#include "shadow_array.h"
 
 #include "base/check_hooks.h"
 #include "core/meta.h"
@@ -19,37 +19,37 @@ WIDE_IF_POSSIBLE static void fill(const struct span *segment)
     EACH_SLOT_CLASS(FILL_IF)
 }
 
-ALWAYS_INLINE void examine_in(unsigned shift, const struct span *segment, bool mend)
+ALWAYS_INLINE void examine_in(unsigned shift, const struct span *segment, bool repair)
 {
-    const struct stamp *stamps = segment->checks;
+    const struct shadow *shadows = segment->checks;
     char *slot = segment->start;
 
     for (size_t i = 0; i < blocks_per_segment(shift); i++, slot += class_size(shift)) {
         if (slot_is_intact(slot, shift, 0))
             continue;
 
-        ptrdiff_t size = live_size(load_relaxed(stamps[i].bits));
+        ptrdiff_t size = live_size(load_relaxed(shadows[i].bits));
         if (size < 0 || !slot_is_intact(slot, shift, (size_t)size))
-            oct_slot_examine(slot, mend);
+            oct_slot_examine(slot, repair);
     }
 }
 
-SHARES_GUARDS WIDE_IF_POSSIBLE static void examine(const struct span *segment, bool mend)
+SHARES_RED_ZONES WIDE_IF_POSSIBLE static void examine(const struct span *segment, bool repair)
 {
 #define EXAMINE_IF(its_shift)                                                                      \
     if (segment->shift == (its_shift))                                                             \
-        examine_in(its_shift, segment, mend);
+        examine_in(its_shift, segment, repair);
     EACH_SLOT_CLASS(EXAMINE_IF)
 }
 
-void oct_sheet_examine(const struct span *segment, bool mend)
+void oct_shadow_array_examine(const struct span *segment, bool repair)
 {
-    examine(segment, mend);
+    examine(segment, repair);
 }
 
 static bool open_for_slots(struct span *segment)
 {
-    segment->checks = oct_meta_calloc(blocks_per_segment(segment->shift) * sizeof(struct stamp));
+    segment->checks = oct_meta_calloc(blocks_per_segment(segment->shift) * sizeof(struct shadow));
     if (!segment->checks)
         return false;
     fill(segment);
@@ -60,7 +60,7 @@ static bool open_for_slots(struct span *segment)
     return true;
 }
 
-static bool open_for_frames(struct span *segment)
+static bool open_for_padded(struct span *segment)
 {
     if (!oct_view_provide(segment))
         return false;
@@ -71,14 +71,14 @@ static bool open_for_frames(struct span *segment)
 
 bool oct_checked_segment_opens(struct span *segment)
 {
-    return is_slot_kind(segment->shift) ? open_for_slots(segment) : open_for_frames(segment);
+    return is_slot_kind(segment->shift) ? open_for_slots(segment) : open_for_padded(segment);
 }
 
 void oct_checked_span_ends(struct span *span)
 {
     if (!span->checks)
         return;
-    if (sheet_at(span->start)) {
+    if (shadow_array_at(span->start)) {
         examine(span, false);
         store_relaxed(LEAF_ENTRY(sheets, span->start, SEGMENT_SIZE), 0);
     } else {

@@ -1,0 +1,38 @@
+/* Reports. A error is first deferred, which may be done with locks held, and then reported by the
+ * same thread once it holds none. */
+#ifndef OCT_CHECK_ERROR_H
+#define OCT_CHECK_ERROR_H
+
+#include "checked.h"
+#include "view.h"
+
+extern INTERNAL _Thread_local struct deferred *oct_deferred_errors;
+
+/* The report will read: CALL `deed` offset N of a block of N bytes`remark`. */
+__attribute__((cold)) void oct_error_defer(enum oct_error error, const struct view *view,
+                                           const void *address, const char *deed,
+                                           const char *remark);
+
+static inline void defer_bad_write(enum oct_error error, const struct view *view,
+                                   const void *address, const char *remark)
+{
+    oct_error_defer(error, view, address, "found a write at", remark);
+}
+
+/* Prints the deferred errors and returns their number. If `fatal`, on_error says what follows. */
+__attribute__((cold)) int oct_errors_report(struct call call, bool fatal);
+
+static inline void report_deferred_errors(struct call call)
+{
+    if (UNLIKELY(oct_deferred_errors))
+        oct_errors_report(call, true);
+}
+
+/* Reports the use of a destroyed zone, whose end has the given history. */
+__attribute__((cold)) void oct_error_dead_zone(const oct_zone *zone, uint32_t history,
+                                               struct call call);
+
+/* Prints what is known of an address, and returns whether it is in or beside a block. */
+bool oct_print_address(const void *address);
+
+#endif
