@@ -14,6 +14,7 @@ OCT_ARG_SWITCH([range-check], [no], [--enable-range-check],
                [make liboctavo the checking allocator])
 OCT_ARG_SWITCH([override], [yes], [--disable-override],
                [leave out malloc, free and the other libc names])
+OCT_ARG_SWITCH([debug], [no], [--enable-debug], [test the invariants of the engine as it runs])
 OCT_ARG_SWITCH([werror], [no], [--enable-werror], [treat compiler warnings as errors])
 AC_ARG_ENABLE([cache-aligned],
               [AS_HELP_STRING([--enable-cache-aligned@<:@=BYTES@:>@],
@@ -28,6 +29,8 @@ AS_CASE([$enable_cache_aligned],
 AC_DEFINE_UNQUOTED([OCT_SMALLEST_BLOCK], [$smallest_block], [The smallest size class, in bytes.])
 AC_DEFINE_UNQUOTED([OCT_OVERRIDE], [`test $enable_override = yes && echo 1 || echo 0`],
                    [1 if liboctavo defines malloc and its family, else 0.])
+AC_DEFINE_UNQUOTED([OCT_DEBUG], [`test $enable_debug = yes && echo 1 || echo 0`],
+                   [1 if assertions are tested, else 0.])
 AM_CONDITIONAL([RANGE_CHECK], [test $enable_range_check = yes])
 AM_CONDITIONAL([OVERRIDE], [test $enable_override = yes])
 

@@ -34,24 +34,31 @@ OCT_API void *realloc(void *block, size_t size)
 /* Weak, for old programs bring their own. */
 #define REPLACEABLE OCT_API __attribute__((weak))
 
+/* A program may bring its own realloc and free, and leave their variants to libc. These two are
+ * bound by the loader, and so lead to the program's. */
+static __typeof__(realloc) *const volatile current_realloc = realloc;
+static __typeof__(free) *const volatile current_free = free;
+
 REPLACEABLE void *reallocarray(void *block, size_t count, size_t size)
 {
-    return oct_reallocarray(block, count, size);
+    return current_realloc(block, product(count, size));
 }
 
 REPLACEABLE void cfree(void *block)
 {
-    oct_free(block);
+    current_free(block);
 }
 
 REPLACEABLE void free_sized(void *block, size_t size)
 {
-    oct_free_sized(block, size);
+    (void)size;
+    current_free(block);
 }
 
 REPLACEABLE void free_aligned_sized(void *block, size_t alignment, size_t size)
 {
-    oct_free_aligned_sized(block, alignment, size);
+    (void)alignment;
+    free_sized(block, size);
 }
 
 REPLACEABLE void *aligned_alloc(size_t alignment, size_t size)

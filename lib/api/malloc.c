@@ -11,6 +11,7 @@
 #include "zone_fast.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 NO_INLINE static void *alloc_plain(size_t size)
 {
@@ -192,12 +193,9 @@ int oct_posix_memalign(void **result, size_t alignment, size_t size)
     if (!is_power_of_two(alignment) || alignment < sizeof(void *))
         return EINVAL;
 
-    int saved_errno = errno;
     void *block = aligned(alignment, size);
-    if (!block) {
-        errno = saved_errno;
+    if (!block)
         return ENOMEM;
-    }
     *result = block;
     return 0;
 }
@@ -257,12 +255,21 @@ size_t oct_page_size(void)
     return oct_os_page_size();
 }
 
-/* These two stand here because every program that allocates links this file. */
-__attribute__((constructor(101))) static void start(void)
+/* The library starts before all others, glibc among them, which has yet to set `environ`. */
+static void start(int argc, char **argv, char **environment)
 {
+    (void)argc, (void)argv;
+    if (!environ)
+        environ = environment;
     oct_heap_prepare_for_fork();
+    oct_lock_allow_bias();
+    oct_foreign_find_system_heap();
     oct_process_starts();
 }
+
+/* These two stand here because every program that allocates links this file. In a static program,
+ * the section's name puts `start` before any constructor. */
+__attribute__((section(".init_array.00000"), used)) static __typeof__(start) *const starter = start;
 
 __attribute__((destructor(101))) static void finish(void)
 {

@@ -20,6 +20,13 @@
 #define load_relaxed(object)         atomic_load_explicit(&(object), memory_order_relaxed)
 #define store_relaxed(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
 
+/* States an invariant, which a build with --enable-debug tests. */
+#define ASSERT(condition)                                                                          \
+    (OCT_DEBUG && UNLIKELY(!(condition)) ? oct_assertion_failed(__FILE__, __LINE__, #condition)    \
+                                         : (void)0)
+__attribute__((noreturn, cold)) void oct_assertion_failed(const char *file, int line,
+                                                          const char *condition);
+
 #define CONTAINER_OF(pointer, type, member)                                                        \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))

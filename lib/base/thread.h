@@ -12,12 +12,12 @@
 #define WARM_UP_CALLS 8
 
 struct thread {
-    struct cache *cache;           /* never NULL: a thread without one has oct_no_cache */
-    _Atomic(struct lock *) inside; /* the lock that it has entered as the favourite, or NULL */
-    bool may_be_favoured, was_favoured;
-    uint8_t arena;        /* where it takes memory from */
-    uint8_t slow_calls;   /* made without a cache; see oct_cache_warm_up */
-    bool draining;        /* it is emptying a depot */
+    struct cache *cache;                /* never NULL: a thread without one has oct_no_cache */
+    struct bias *bias;                  /* in that cache, or NULL */
+    struct oct_fork_handlers *prepared; /* the newest whose `prepare` its last fork ran */
+    uint8_t arena;                      /* where it takes memory from */
+    uint8_t slow_calls;                 /* made without a cache; see oct_cache_warm_up */
+    bool draining;                      /* it is emptying a depot */
     bool holds_all_locks; /* it is forking, and other libraries' handlers may allocate */
 };
 

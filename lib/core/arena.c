@@ -411,3 +411,23 @@ struct span *oct_arena_remap_large(struct span *span, size_t capacity, bool grow
     lock_release(&arena->pool.lock);
     return moved;
 }
+
+struct span *oct_span_take(struct want *want)
+{
+    struct arena *arena = this_arena();
+
+    lock_acquire(&arena->pool.lock);
+    struct span *span = oct_arena_take_span(arena, want);
+    lock_release(&arena->pool.lock);
+    return span;
+}
+
+void oct_span_give(struct span *span)
+{
+    struct pool *pool = span->pool;
+
+    lock_acquire(&pool->lock);
+    oct_pool_give(span);
+    resident_relax(pool);
+    lock_release(&pool->lock);
+}

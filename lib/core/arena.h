@@ -92,8 +92,10 @@ void oct_arena_drain_class(unsigned kind);
 
 void oct_arena_drop_strips(struct arena *arena);
 
-/* As oct_pool_take, but merges the returned blocks rather than grow. The caller holds the lock. */
+/* As oct_pool_take and oct_pool_give. */
 struct span *oct_arena_take_span(struct arena *arena, struct want *want);
+struct span *oct_span_take(struct want *want);
+void oct_span_give(struct span *span);
 
 /* A span of KIND_LARGE, or NULL. */
 struct span *oct_arena_take_large(struct want *want, size_t capacity);

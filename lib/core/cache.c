@@ -4,7 +4,6 @@
 #include "base/check_hooks.h"
 #include "meta.h"
 #include "os/os.h"
-#include "zone/lineage.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -36,7 +35,7 @@ static unsigned choose_arena(void)
         registry.most_arenas = (unsigned)min_size(2 * oct_os_processors() + 2, MAX_ARENAS);
     if (count == registry.most_arenas)
         return best;
-    oct_lineage_open_home(count);
+    oct_hooks.arena_opens(count);
     atomic_store(&oct_arena_count, count + 1);
     return count;
 }
@@ -77,9 +76,9 @@ static void thread_exits(void *value)
     empty(cache, true);
     oct_thread.cache = &oct_no_cache;
     oct_thread.slow_calls = NEVER_AGAIN;
-    oct_thread.may_be_favoured = false;
-    if (oct_thread.was_favoured)
-        oct_lineage_each_lock(oct_lock_renounce, NULL);
+    oct_thread.bias = NULL;
+    if (cache->bias.was_used)
+        oct_hooks.each_biased_lock(oct_lock_renounce, &cache->bias);
     lock_acquire(&registry.lock);
     list_remove(&cache->link);
     this_arena()->threads--;
@@ -122,7 +121,7 @@ struct cache *oct_cache_warm_up(void)
     if (!cache)
         return NULL;
     oct_thread.cache = cache; /* first, for pthread_setspecific may allocate */
-    oct_thread.may_be_favoured = oct_os_has_barrier(); /* since it will renounce as it exits */
+    oct_thread.bias = &cache->bias;
     if (pthread_setspecific(registry.exit_key, cache) == 0)
         return cache;
     thread_exits(cache);

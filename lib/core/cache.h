@@ -36,6 +36,7 @@ struct cache {
     bool follows_leads; /* from a flush that found a trend, to the next refill */
     uint8_t stacks_in_use;
     uint16_t handed_blocks; /* freed so far, of classes that it has never allocated */
+    struct bias bias;
     struct large_cache runs;
     struct link link; /* among all caches */
 #if OCT_CHECKING

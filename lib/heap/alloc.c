@@ -1,5 +1,6 @@
 /* Allocating any block: sending the request to its layer, trying again, and clearing. */
 #include "block.h"
+#include "contents.h"
 #include "core/cache.h"
 #include "core/large.h"
 #include "heap.h"
@@ -7,9 +8,6 @@
 
 #include <errno.h>
 #include <string.h>
-
-/* From this size up, clearing memory takes much longer than asking whether it is there. */
-#define SPARSE_SIZE (256 * KIB)
 
 void *oct_no_memory(void)
 {
@@ -74,26 +72,6 @@ static bool reclaimed(oct_zone *zone, size_t size)
     return true;
 }
 
-/* Memory that has been handed out need not have been touched. Writing zeros to such pages would
- * fault them all in, so a long stretch that is mostly absent is purged instead. */
-static void clear(char *start, size_t size, bool may_purge)
-{
-    while (size > 0) {
-        size_t piece = min_size(size, HUGE_PAGE - offset_in(start, HUGE_PAGE));
-        size_t pages =
-            piece < SPARSE_SIZE || !may_purge || offset_in(start, oct_os_page_size()) != 0
-                ? 0
-                : round_down(piece, oct_os_page_size());
-
-        if (pages > 0 &&
-            (oct_os_resident_bytes(start, pages) > pages / 8 * 7 || !oct_os_purge(start, pages)))
-            pages = 0;
-        memset(start + pages, 0, piece - pages);
-        start += piece;
-        size -= piece;
-    }
-}
-
 void *oct_block_alloc(oct_zone *zone, const struct request *request)
 {
     size_t dirty_bytes;
@@ -109,9 +87,11 @@ void *oct_block_alloc(oct_zone *zone, const struct request *request)
         start = try_alloc(zone, request, &dirty_bytes);
     if (UNLIKELY(!start))
         return oct_no_memory();
-    if (request->zeroed)
-        clear(start, is_default_zone(zone) ? min_size(dirty_bytes, request->size) : dirty_bytes,
-              !oct_zones_in_buffer(zone));
+    if (request->zeroed && oct_zones_in_buffer(zone))
+        memset(start, 0, dirty_bytes);
+    else if (request->zeroed)
+        oct_clear(start,
+                  is_default_zone(zone) ? min_size(dirty_bytes, request->size) : dirty_bytes);
     return start;
 }
 

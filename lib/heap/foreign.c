@@ -9,6 +9,12 @@
 #include <dlfcn.h>
 #include <errno.h>
 
+#ifdef __GLIBC__
+#define IS_GLIBC true
+#else
+#define IS_GLIBC false
+#endif
+
 static _Atomic(const struct oct_foreign_heap *) registered;
 
 void oct_set_foreign_heap(const struct oct_foreign_heap *heap)
@@ -16,60 +22,53 @@ void oct_set_foreign_heap(const struct oct_foreign_heap *heap)
     atomic_store(&registered, heap);
 }
 
-/* Looked up on this path only, since dlsym may allocate. The result is a function's address. */
-static uintptr_t next_definition(atomic_uintptr_t *known, const char *name)
+/* glibc's own malloc, found at start-up: dlsym takes the loader's lock, and so must not run later.
+ */
+static struct oct_foreign_heap system_heap;
+static struct oct_mallinfo (*system_info)(void);
+
+/* Absent from a static program; the second also before glibc 2.35, and from musl. */
+extern char _DYNAMIC[] __attribute__((weak));
+int oct_find_module(const void *address, void *result) __asm__("_dl_find_object")
+    __attribute__((weak));
+
+#define NEXT(function, name) ((function) = (__typeof__(function))(uintptr_t)dlsym(RTLD_NEXT, name))
+
+void oct_foreign_find_system_heap(void)
 {
-    if (!load_relaxed(*known))
-        store_relaxed(*known, (uintptr_t)dlsym(RTLD_NEXT, name));
-    return load_relaxed(*known);
+    if (IS_GLIBC && _DYNAMIC &&
+        !(NEXT(system_heap.size, "malloc_usable_size") && NEXT(system_heap.release, "free") &&
+          NEXT(system_heap.resize, "realloc") && NEXT(system_info, "mallinfo2")))
+        (void)dlerror();
 }
-
-static size_t system_size(const void *block)
-{
-    static atomic_uintptr_t known;
-
-    return ((size_t(*)(const void *))next_definition(&known, "malloc_usable_size"))(block);
-}
-
-static void system_release(void *block)
-{
-    static atomic_uintptr_t known;
-
-    ((void (*)(void *))next_definition(&known, "free"))(block);
-}
-
-static void *system_resize(void *block, size_t size)
-{
-    static atomic_uintptr_t known;
-
-    return ((void *(*)(void *, size_t))next_definition(&known, "realloc"))(block, size);
-}
-
-static const struct oct_foreign_heap system_heap = {system_size, system_release, system_resize};
 
 static bool system_malloc_was_used(void)
 {
-    static atomic_uintptr_t known;
-    static atomic_uint used;
+    static atomic_bool used;
 
-    if (!load_relaxed(used) && next_definition(&known, "mallinfo2")) {
-        struct oct_mallinfo info = ((struct oct_mallinfo(*)(void))load_relaxed(known))();
+    if (!load_relaxed(used) && system_info) {
+        struct oct_mallinfo info = system_info();
 
         store_relaxed(used, info.arena > 0 || info.hblks > 0);
     }
     return load_relaxed(used);
 }
 
+static bool is_in_a_module(const void *address)
+{
+    unsigned long long description[16]; /* larger than any struct dl_find_object */
+
+    return oct_find_module && oct_find_module(address, description) == 0;
+}
+
 /* The system's malloc cannot be asked about an address. Any that could be a block, with a
  * header before it, is taken to be one, and it makes its own checks. */
 static bool may_be_systems(const void *address)
 {
-    Dl_info module;
-
     return offset_in(address, 2 * sizeof(size_t)) == 0 && is_mappable(address) &&
            !oct_heap_is_free(address) && system_malloc_was_used() &&
            oct_os_is_readable(align_down((const char *)address - 1, GRANULE)) &&
-           !dladdr(address, &module);
+           !is_in_a_module(address);
 }
 
 const struct oct_foreign_heap *oct_foreign_owner(const void *address, enum finding finding)

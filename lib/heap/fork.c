@@ -1,8 +1,8 @@
-/* Carrying the heap through fork. */
+/* Carrying the heap through fork. Other libraries' handlers may wait for threads that are
+ * allocating, so ours must lock last and unlock first. They do if they are registered first: the
+ * library is linked to start before all others. */
 #include "core/cache.h"
 #include "heap.h"
-#include "os/options.h"
-#include "os/os.h"
 
 #include <pthread.h>
 
@@ -19,15 +19,40 @@ void _IO_list_resetlock(void);
 #define _IO_list_resetlock() ((void)0)
 #endif
 
+static _Atomic(struct oct_fork_handlers *) newest;
+
+void oct_at_fork(struct oct_fork_handlers *handlers)
+{
+    handlers->next = atomic_load(&newest);
+    while (!atomic_compare_exchange_weak(&newest, &handlers->next, handlers))
+        continue;
+}
+
+static void finish_oldest_first(const struct oct_fork_handlers *handlers, bool in_child)
+{
+    if (!handlers)
+        return;
+    finish_oldest_first(handlers->next, in_child);
+
+    void (*finish)(void) = in_child ? handlers->child : handlers->parent;
+    if (finish)
+        finish();
+}
+
 static void before_fork(void)
 {
+    oct_thread.prepared = atomic_load(&newest);
+    for (const struct oct_fork_handlers *handlers = oct_thread.prepared; handlers;
+         handlers = handlers->next)
+        if (handlers->prepare)
+            handlers->prepare();
     if (SINGLE_THREADED)
         return;
     _IO_list_lock();
     oct_heap_freeze();
 }
 
-static bool end_fork(void)
+static bool thaw(void)
 {
     bool frozen = oct_thread.holds_all_locks;
 
@@ -37,8 +62,9 @@ static bool end_fork(void)
 
 static void after_fork_in_parent(void)
 {
-    if (end_fork())
+    if (thaw())
         _IO_list_unlock();
+    finish_oldest_first(oct_thread.prepared, false);
 }
 
 static void after_fork_in_child(void)
@@ -46,13 +72,12 @@ static void after_fork_in_child(void)
     oct_cache_forget_others();
     if (oct_thread.holds_all_locks)
         oct_heap_each_lock(oct_lock_forget_waiters, NULL);
-    if (end_fork())
+    if (thaw())
         _IO_list_resetlock();
+    finish_oldest_first(oct_thread.prepared, true);
 }
 
 void oct_heap_prepare_for_fork(void)
 {
-    oct_options_load();
-    oct_os_prepare_barrier();
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }

@@ -6,6 +6,7 @@
 #include "core/meta.h"
 #include "os/options.h"
 #include "os/os.h"
+#include "page/range.h"
 #include "zone/interface.h"
 
 void oct_heap_each_lock(lock_action *action, void *context)
@@ -16,6 +17,8 @@ void oct_heap_each_lock(lock_action *action, void *context)
         action(&oct_arenas[arena].pool.lock, context);
     for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++)
         action(&oct_meta_pool(arena)->lock, context);
+    action(&oct_range_pool(false)->lock, context);
+    action(&oct_range_pool(true)->lock, context);
     oct_map_each_lock(action, context);
 }
 
@@ -54,6 +57,8 @@ void oct_heap_thaw(bool frozen)
 void oct_heap_each_pool(pool_visitor *visit, void *context)
 {
     oct_zones_each_pool(visit, context);
+    visit(oct_range_pool(false), context);
+    visit(oct_range_pool(true), context);
     for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++) {
         visit(&oct_arenas[arena].pool, context);
         visit(oct_meta_pool(arena), context);

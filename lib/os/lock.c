@@ -1,16 +1,18 @@
-/* Waiting for a lock, and for its favourite. */
+/* Waiting for a lock, and revoking its bias. */
 #include "lock.h"
 
 #include "os.h"
 
 #define LONGEST_PAUSE 4096 /* turns of an empty loop: a microsecond or two */
-#define MOST_PATIENCE 65536
+#define MOST_BACK_OFF 65536
 
 #define LONG_WAIT 24 /* attempts: a few milliseconds */
 
+atomic_bool oct_lock_may_bias;
+
 /* The pauses double. A waiter that kept reading the lock would slow its holder, and a contended
  * lock gets more done if each thread has it for a burst. */
-static void back_off(unsigned attempts)
+static void pause_after(unsigned attempts)
 {
     unsigned turns = 64U << min_size(attempts, 8);
 
@@ -34,7 +36,7 @@ void oct_lock_wait(struct lock *lock)
         store_relaxed(lock->depth, load_relaxed(lock->depth) + 1);
         return;
     }
-    for (unsigned attempts = 0;; back_off(attempts++)) {
+    for (unsigned attempts = 0;; pause_after(attempts++)) {
         if (load_relaxed(lock->reserved))
             continue;
         if (try_to_take(lock))
@@ -53,28 +55,45 @@ void oct_lock_forget_waiters(struct lock *lock, void *context)
     store_relaxed(lock->reserved, false);
 }
 
-/* After the barrier, the favourite has either shown that it is inside, or will see that it is the
- * favourite no more. */
-void oct_lock_end_favour(struct lock *lock)
+void oct_lock_allow_bias(void)
 {
-    struct thread *favourite = load_relaxed(lock->favourite);
-
-    if (favourite == &oct_thread)
-        return;
-    store_relaxed(lock->favourite, NULL);
-    lock->streak = 0;
-    lock->patience = (uint32_t)min_size(2 * lock->patience + FIRST_PATIENCE, MOST_PATIENCE);
-    oct_os_barrier();
-    for (unsigned attempts = 0;
-         atomic_load_explicit(&favourite->inside, memory_order_acquire) == lock; attempts++)
-        back_off(attempts);
+    store_relaxed(oct_lock_may_bias, oct_os_prepare_barrier());
 }
 
-void oct_lock_renounce(struct lock *lock, void *context)
+/* A sandbox set up since start-up may refuse the barrier. Then all biases end, and one slow barrier
+ * serves for them all. */
+static void barrier(void)
 {
-    (void)context;
+    static atomic_bool all_have_ended;
+
+    if (atomic_load(&all_have_ended) || oct_os_barrier())
+        return;
+    atomic_store(&oct_lock_may_bias, false);
+    oct_os_wait_for_ticks();
+    atomic_store(&all_have_ended, true);
+}
+
+/* After the barrier, the other thread has either shown that it is inside, or will see that the bias
+ * is gone. */
+void oct_lock_revoke_bias(struct lock *lock)
+{
+    struct bias *bias = load_relaxed(lock->bias);
+
+    if (bias == oct_thread.bias && load_relaxed(oct_lock_may_bias))
+        return;
+    store_relaxed(lock->bias, NULL);
+    lock->streak = 0;
+    lock->back_off = (uint32_t)min_size(2 * lock->back_off + FIRST_STREAK, MOST_BACK_OFF);
+    barrier();
+    for (unsigned attempts = 0; atomic_load_explicit(&bias->inside, memory_order_acquire) == lock;
+         attempts++)
+        pause_after(attempts);
+}
+
+void oct_lock_renounce(struct lock *lock, void *bias)
+{
     oct_lock_wait(lock);
-    if (load_relaxed(lock->favourite) == &oct_thread)
-        store_relaxed(lock->favourite, NULL);
+    if (load_relaxed(lock->bias) == bias)
+        store_relaxed(lock->bias, NULL);
     lock_open(lock);
 }

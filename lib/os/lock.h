@@ -2,10 +2,11 @@
  * nothing at all while the process has one thread.
  *
  * They are taken in this order: the list of caches, a zone, home zones from the first up, an arena,
- * a heap of records, the map. */
+ * a heap of metadata, a pool of ranges, the map. */
 #ifndef OCT_LOCK_H
 #define OCT_LOCK_H
 
+#include "base/hooks.h"
 #include "base/thread.h"
 
 #if __has_include(<sys/single_threaded.h>)
@@ -22,23 +23,31 @@ struct lock {
     size_t taken;
 
     /* See bias.h. */
-    _Atomic(struct thread *) favourite;
-    const struct thread *last;
+    _Atomic(struct bias *) bias; /* or NULL */
+    const struct bias *last;
     uint32_t streak;   /* how many times running `last` has taken it */
-    uint32_t patience; /* grows each time that a favour is ended */
+    uint32_t back_off; /* lengthens the streak that earns a bias, each time that one is revoked */
 };
 
-#define FIRST_PATIENCE 256
+#define FIRST_STREAK 256
 
-/* Something to do to each of a layer's locks, in their order. */
-typedef void lock_action(struct lock *lock, void *context);
+/* A thread's side of its biased locks. It lies in the thread's cache, which outlasts its storage.
+ */
+struct bias {
+    _Atomic(struct lock *) inside; /* the lock that it has entered by bias, or NULL */
+    bool was_used;
+};
+
+/* Set while the system has a barrier to revoke a bias with. */
+extern INTERNAL atomic_bool oct_lock_may_bias;
+void oct_lock_allow_bias(void);
 
 /* The slow parts of lock_acquire. */
 void oct_lock_wait(struct lock *lock);
-void oct_lock_end_favour(struct lock *lock);
+void oct_lock_revoke_bias(struct lock *lock);
 
-/* A lock_action for a thread that is exiting: afterwards no other will look at its storage. */
-void oct_lock_renounce(struct lock *lock, void *context);
+/* A lock_action: afterwards the lock is not biased to `bias`, whose thread is ending. */
+void oct_lock_renounce(struct lock *lock, void *bias);
 
 /* A lock_action for the child of a fork. */
 void oct_lock_forget_waiters(struct lock *lock, void *context);
@@ -72,8 +81,8 @@ ALWAYS_INLINE void lock_acquire(struct lock *lock)
         return;
     if (UNLIKELY(load_relaxed(lock->reserved) || !lock_take_if_open(lock)))
         oct_lock_wait(lock);
-    if (UNLIKELY(load_relaxed(lock->favourite)))
-        oct_lock_end_favour(lock);
+    if (UNLIKELY(load_relaxed(lock->bias)))
+        oct_lock_revoke_bias(lock);
 }
 
 ALWAYS_INLINE void lock_release(struct lock *lock)

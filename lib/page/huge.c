@@ -8,8 +8,6 @@
 #define LARGE_POOL        (6 * MIB)
 #define LARGE_FRUGAL_POOL (64 * MIB)
 
-#define TRUST 16 /* a dense probe vouches for this many times its own size */
-
 void oct_huge_record(const char *start, size_t size, bool huge)
 {
     for (const char *page = align_down(start, HUGE_PAGE); page < start + size; page += HUGE_PAGE)
@@ -38,22 +36,6 @@ bool oct_huge_suits(const struct pool *pool, size_t size)
            pool_used(pool) + size >= (pool->density.frugal ? LARGE_FRUGAL_POOL : LARGE_POOL);
 }
 
-static bool has_credit(struct density *density, char *start, size_t size)
-{
-    if (density->credit < size && density->probe) {
-        if (oct_os_resident_bytes(density->probe, HUGE_PAGE) >= HUGE_PAGE / 4 * 3)
-            density->credit += min_size(density->probe_stands_for, SIZE_MAX / 4 / TRUST) * TRUST;
-        density->probe = NULL;
-    }
-    if (density->credit >= size) {
-        density->credit -= size;
-        return true;
-    }
-    density->probe = align_down(start + size / 2, HUGE_PAGE);
-    density->probe_stands_for = size;
-    return false;
-}
-
 void oct_huge_consider(struct pool *pool, const struct span *run, char *start, size_t size,
                        enum touch touch)
 {
@@ -65,6 +47,5 @@ void oct_huge_consider(struct pool *pool, const struct span *run, char *start, s
 
     bool suits = oct_huge_suits(pool, touch == TOUCH_EAGER ? LARGE_POOL : size);
     size = distance(from, to);
-    oct_huge_set(from, size,
-                 suits && (touch != TOUCH_UNKNOWN || has_credit(&pool->density, from, size)));
+    oct_huge_set(from, size, suits && touch != TOUCH_UNKNOWN);
 }

@@ -11,11 +11,6 @@
 #define FIRST_STEP   (512 * KIB)
 #define LARGEST_STEP (sizeof(void *) == 8 ? 128 * MIB : 16 * MIB)
 
-static size_t mapping_unit(void)
-{
-    return max_size(oct_os_page_size(), SEGMENT_SIZE);
-}
-
 static char *map_range(size_t size, size_t alignment, bool sparse)
 {
     char *start = oct_os_map(size, max_size(alignment, mapping_unit()), sparse);
@@ -71,7 +66,7 @@ static size_t claim(struct pool *pool, struct span *run, char *start, size_t siz
         oct_run_cut(pool, run, start + done, piece);
         done += piece;
         if (clean)
-            oct_resident_add(pool, piece);
+            oct_resident_take(pool, piece);
         else
             dirty_bytes = done;
         if (done == size) {
@@ -81,7 +76,7 @@ static size_t claim(struct pool *pool, struct span *run, char *start, size_t siz
     }
 }
 
-static struct span *hold(struct pool *pool, char *start, size_t size)
+struct span *oct_pool_hold(struct pool *pool, char *start, size_t size)
 {
     struct span *span = span_at(start);
 
@@ -165,7 +160,7 @@ struct span *oct_pool_take(struct pool *pool, struct want *want)
 
     want->dirty_bytes = claim(pool, run, start, want->size, touch_for(want, alignment));
 
-    struct span *span = hold(pool, start, want->size);
+    struct span *span = oct_pool_hold(pool, start, want->size);
     span->movable = want->movable;
     return span;
 }
@@ -248,8 +243,8 @@ struct span *oct_pool_remap(struct span *span, size_t size, bool dense)
     }
     oct_huge_record(mapping + lead, size, huge);
     pool->mapped += size - old_size;
-    oct_resident_add(pool, size - old_size);
-    return hold(pool, mapping + lead, size);
+    oct_resident_take(pool, size - old_size);
+    return oct_pool_hold(pool, mapping + lead, size);
 }
 
 struct span *oct_pool_slide(struct span *span, char *start)
@@ -274,7 +269,7 @@ struct span *oct_pool_cut_segment(struct span **held)
     size_t rest = segment->size - SEGMENT_SIZE;
 
     segment->size = SEGMENT_SIZE;
-    *held = rest > 0 ? hold(segment->pool, span_end(segment), rest) : NULL;
+    *held = rest > 0 ? oct_pool_hold(segment->pool, span_end(segment), rest) : NULL;
     return segment;
 }
 
@@ -317,4 +312,41 @@ void oct_pool_close_range(struct pool *pool, char *mapping)
     oct_map_purge(mapping, size);
     if (!oct_os_unmap(mapping, size))
         oct_os_purge(mapping, size);
+}
+
+struct span *oct_pool_split(struct span *span, size_t size)
+{
+    size_t rest = span->size - size;
+
+    span->size = size;
+    return rest > 0 ? oct_pool_hold(span->pool, span_end(span), rest) : NULL;
+}
+
+struct span *oct_pool_adopt(struct pool *pool, char *start, size_t size)
+{
+    if (!oct_map_cover(start, size)) {
+        oct_os_unmap(start, size);
+        return NULL;
+    }
+    oct_huge_record(start, size, false);
+    oct_os_advise_huge(start, size, false);
+    pool->mapped += size;
+    return oct_run_add(pool, start, size, SHELF_CLEAN);
+}
+
+void oct_pool_give_clean(struct span *span)
+{
+    struct pool *pool = span->pool;
+    char *start = span->start;
+    size_t size = span->size;
+
+    withdraw(span);
+    oct_map_purge(start, size);
+    if (size >= 64 * MIB && oct_os_unmap(start, size)) {
+        pool->mapped -= size;
+        return;
+    }
+    if (!oct_os_purge(start, size))
+        memset(start, 0, size);
+    oct_run_add(pool, start, size, SHELF_CLEAN);
 }

@@ -3,7 +3,13 @@
 #ifndef OCT_POOL_H
 #define OCT_POOL_H
 
+#include "os/os.h"
 #include "resident.h"
+
+static inline size_t mapping_unit(void)
+{
+    return max_size(oct_os_page_size(), SEGMENT_SIZE);
+}
 
 /* Blocks up to this size are taken to be touched throughout, unless alignment spaces them out. */
 #define DENSE_SIZE (32 * KIB)
@@ -40,6 +46,13 @@ struct span *oct_pool_slide(struct span *span, char *start);
 
 /* Returns the first segment of a held span, and leaves the rest, or NULL, in its place. */
 struct span *oct_pool_cut_segment(struct span **held);
+
+/* Cuts a held span to `size` bytes, and returns the rest as another, or NULL. */
+struct span *oct_pool_split(struct span *span, size_t size);
+
+struct span *oct_pool_hold(struct pool *pool, char *start, size_t size);
+struct span *oct_pool_adopt(struct pool *pool, char *start, size_t size);
+void oct_pool_give_clean(struct span *span);
 
 /* Makes one span of two adjacent ones, to give them back together. Like splitting, it needs their
  * guard and not the pool's lock. */

@@ -80,13 +80,23 @@ static void learn_from_refill(struct retention *retention, size_t size)
     call_for_a_round();
 }
 
-void oct_resident_add(struct pool *pool, size_t size)
+void oct_resident_add(size_t size)
 {
     size_t now = atomic_fetch_add_explicit(&resident, size, memory_order_relaxed) + size;
     size_t most = load_relaxed(peak);
 
     while (now > most && !atomic_compare_exchange_weak(&peak, &most, now))
         continue;
+}
+
+void oct_resident_subtract(size_t size)
+{
+    atomic_fetch_sub_explicit(&resident, size, memory_order_relaxed);
+}
+
+void oct_resident_take(struct pool *pool, size_t size)
+{
+    oct_resident_add(size);
     if (!pool->retention.sharing && pool_used(pool) > 2 * LEAST_ALLOWANCE) {
         pool->retention.sharing = true;
         atomic_fetch_add(&sharing_pools, 1);

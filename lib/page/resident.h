@@ -15,8 +15,11 @@ size_t oct_resident_peak(void);
 /* Whether the limit option allows `size` more bytes. */
 bool oct_resident_allows(size_t size);
 
+void oct_resident_add(size_t size);
+void oct_resident_subtract(size_t size);
+
 /* Accounts for clean memory that the pool hands out. */
-void oct_resident_add(struct pool *pool, size_t size);
+void oct_resident_take(struct pool *pool, size_t size);
 
 /* Call after the pool has handed out any memory. */
 static inline void resident_note_use(struct pool *pool)

@@ -100,7 +100,7 @@ static void posix_memalign_returns_its_error(void)
         CHECK_EQUAL(posix_memalign(&block, bad_alignments[i], 10), EINVAL);
     CHECK_EQUAL(posix_memalign(&block, 64, test_opaque_size(SIZE_MAX)), ENOMEM);
     CHECK(block == &block);
-    CHECK_EQUAL(errno, EDOM);
+    CHECK_EQUAL(errno, ENOMEM);
     CHECK_EQUAL(posix_memalign(&block, sizeof(void *), 10), 0);
     free(block);
     CHECK_EQUAL(posix_memalign(&block, 64 * KIB, 10), 0);

@@ -223,6 +223,7 @@ static void sweep(void (*work)(void))
 {
     size_t noticed = 0, step = test_is_emulated() || test_is_under_tsan() ? 7 : 1;
 
+    mock_start();
     for (size_t number = 1;; number += step) {
         struct mock rules = {.missing_call = -1, .first_refused = number, .last_refused = number};
 
@@ -257,14 +258,16 @@ static void each_request_fails_under_threads(void)
 /* As in a sandbox that filters system calls. */
 static void only_mmap_is_indispensable(void)
 {
-    const long calls[] = {SYS_munmap, SYS_mremap, SYS_madvise, SYS_mincore, SYS_mprotect};
+    const long calls[] = {SYS_munmap, SYS_mremap, SYS_madvise, SYS_mprotect};
 
+    mock_start();
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         CHECK(outcome_of(use_plain_blocks, (struct mock){.missing_call = calls[i]}) != NOTICED);
 }
 
 static void the_heap_grows_where_only_small_mappings_fit(void)
 {
+    mock_start();
     mock.largest_mapping = 8 * MIB;
     for (int i = 0; i < 1000; i++)
         CHECK(oct_malloc(100 * KIB));

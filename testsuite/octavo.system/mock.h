@@ -1,5 +1,5 @@
-/* A kernel that refuses memory requests to order. It stands in for libc's syscall(), which the os
- * layer goes through, and passes on what it does not refuse. */
+/* A kernel that refuses memory requests to order, and passes on the others. It traps the calls
+ * where the os layer makes them itself, and elsewhere stands in for libc's syscall(). */
 #ifndef MOCK_H
 #define MOCK_H
 
@@ -19,5 +19,8 @@ struct mock {
 };
 
 extern struct mock mock;
+
+/* Call first in each case. */
+void mock_start(void);
 
 #endif

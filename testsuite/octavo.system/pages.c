@@ -16,7 +16,7 @@ static void only_whole_pages_are_purged_and_survivors_are_spared(void)
     const size_t count = 256;
 
     CHECK(oct_page_size() > OCT_SEGMENT_SIZE);
-    mock.range_bits = 0;
+    mock_start();
     for (size_t i = 0; i < count; i++)
         test_fill(blocks[i] = oct_malloc(size_of(i)), size_of(i), i);
     for (size_t i = 0; i < count; i++)

@@ -1,37 +1,41 @@
-/* Linux. The calls go straight to the kernel, because a preloaded wrapper of mmap or open may call
- * malloc, and because libc's write and nanosleep are cancellation points. */
-#include "os.h"
-
+/* Linux's calls on memory. */
 #include "kernel.h"
 #include "options.h"
+#include "os.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
 
 #define SMALLEST_PAGE (4 * KIB)
 #define MARGIN        (4 * MIB) /* the most that the layers above round an address by */
+#define LOW_END       ((uintptr_t)1 << 31)
+#define LOW_STRIDE    (16 * MIB)
 
-/* MADV_GUARD_INSTALL and MADV_GUARD_REMOVE, which older headers lack. */
-#define GUARD_INSTALL 102
-#define GUARD_REMOVE  103
-
-/* The commands of futex(2) and membarrier(2), whose headers not every libc has. */
+/* Advice for madvise(2), and a command of futex(2), that older headers lack. */
 enum {
-    WAIT_PRIVATE = 1 << 7,
-    PRIVATE_EXPEDITED = 1 << 3,
-    REGISTER_PRIVATE_EXPEDITED = 1 << 4
+    POPULATE_WRITE = 23,
+    DONTNEED_LOCKED = 24,
+    GUARD_INSTALL = 102,
+    GUARD_REMOVE = 103,
+    WAIT_PRIVATE = 1 << 7
 };
 
+/* Requests that the heap can do without. One that a sandbox refuses is not made again. */
+enum optional {
+    PURGING,
+    PURGING_LOCKED,
+    POPULATING,
+    ADVISING_HUGE,
+    REMAPPING,
+    READING_LIMITS,
+    OPTIONAL_COUNT
+};
+
+static atomic_bool refused[OPTIONAL_COUNT];
+static atomic_bool seems_locked, was_locked;
 static atomic_size_t requests;
-static atomic_bool has_barrier;
 
 /* The count also orders the requests, as the kernel does: whoever maps a range comes after the
  * thread that unmapped it, and takes over its descriptors. */
@@ -49,6 +53,26 @@ static long request(long number, void *start, size_t size, uintptr_t c, uintptr_
     return result;
 }
 
+static long optional_request(enum optional which, long number, void *start, size_t size,
+                             uintptr_t c)
+{
+    long result = load_relaxed(refused[which]) ? -EPERM : request(number, start, size, c, 0, 0);
+
+    if (is_refusal(result))
+        store_relaxed(refused[which], true);
+    return result;
+}
+
+/* For advice that only newer kernels know, or only some configurations. */
+static bool advise_if_known(enum optional which, void *start, size_t size, uintptr_t advice)
+{
+    long result = optional_request(which, SYS_madvise, start, size, advice);
+
+    if (result == -EINVAL && request(SYS_madvise, start, 0, advice, 0, 0) == -EINVAL)
+        store_relaxed(refused[which], true);
+    return result == 0;
+}
+
 size_t oct_os_requests(void)
 {
     return load_relaxed(requests);
@@ -56,7 +80,11 @@ size_t oct_os_requests(void)
 
 static size_t true_page_size(void)
 {
-    return getauxval(AT_PAGESZ);
+    static atomic_size_t page_size;
+
+    if (UNLIKELY(load_relaxed(page_size) == 0))
+        store_relaxed(page_size, getauxval(AT_PAGESZ));
+    return load_relaxed(page_size);
 }
 
 size_t oct_os_page_size(void)
@@ -70,23 +98,24 @@ size_t oct_os_page_size(void)
     return load_relaxed(page_size);
 }
 
-static long request_mapping(size_t size, bool sparse)
+static long request_mapping(char *hint, size_t size, bool sparse)
 {
     uintptr_t access = PROT_READ | PROT_WRITE;
     uintptr_t flags = MAP_PRIVATE | MAP_ANONYMOUS | (sparse ? MAP_NORESERVE : 0);
 
 #if defined __s390__ /* its mmap takes the arguments from memory */
-    return request(SYS_mmap, (uintptr_t[]){0, size, access, flags, -1UL, 0}, 0, 0, 0, 0);
+    return request(SYS_mmap, (uintptr_t[]){(uintptr_t)hint, size, access, flags, -1UL, 0}, 0, 0, 0,
+                   0);
 #elif defined SYS_mmap2
-    return request(SYS_mmap2, NULL, size, access, flags, -1UL);
+    return request(SYS_mmap2, hint, size, access, flags, -1UL);
 #else
-    return request(SYS_mmap, NULL, size, access, flags, -1UL);
+    return request(SYS_mmap, hint, size, access, flags, -1UL);
 #endif
 }
 
 /* Maps more than is asked for and trims both ends; an end that cannot be trimmed costs only
  * address space. The highest aligned place is the one that adjoins the previous mapping. */
-static char *map_aligned(size_t size, size_t alignment, bool sparse)
+static char *map_aligned(char *hint, size_t size, size_t alignment, bool sparse)
 {
     size_t padded;
 
@@ -94,7 +123,7 @@ static char *map_aligned(size_t size, size_t alignment, bool sparse)
     if (__builtin_add_overflow(size, alignment - true_page_size(), &padded))
         return NULL;
 
-    long result = request_mapping(padded, sparse);
+    long result = request_mapping(hint, padded, sparse);
     if (is_error(result))
         return NULL;
 
@@ -111,7 +140,7 @@ static char *map_aligned(size_t size, size_t alignment, bool sparse)
  * and unused, so that the next try lands elsewhere. */
 void *oct_os_map(size_t size, size_t alignment, bool sparse)
 {
-    for (char *start; (start = map_aligned(size, alignment, sparse));) {
+    for (char *start; (start = map_aligned(NULL, size, alignment, sparse));) {
         char *first = higher(start, (char *)MARGIN);
         char *last = lower(start + (size - 1), (char *)(UINTPTR_MAX - MARGIN));
 
@@ -123,6 +152,23 @@ void *oct_os_map(size_t size, size_t alignment, bool sparse)
     return NULL;
 }
 
+/* The kernel follows a hint if the place is free. The search starts at the top, away from a program
+ * that is not position-independent, and from its break. */
+void *oct_os_map_low(size_t size, size_t alignment)
+{
+    size_t padded = round_up(size + alignment, MARGIN);
+
+    for (size_t hint = excess(LOW_END - MARGIN, padded); hint >= MARGIN;
+         hint = excess(hint, LOW_STRIDE)) {
+        char *start = map_aligned((char *)hint, size, alignment, true);
+
+        if (!start || distance((char *)MARGIN, start) <= LOW_END - MARGIN - size)
+            return start;
+        oct_os_unmap(start, size);
+    }
+    return NULL;
+}
+
 bool oct_os_unmap(void *start, size_t size)
 {
     return request(SYS_munmap, start, size, 0, 0, 0) == 0;
@@ -130,14 +176,40 @@ bool oct_os_unmap(void *start, size_t size)
 
 bool oct_os_purge(void *start, size_t size)
 {
-    return request(SYS_madvise, start, size, MADV_DONTNEED, 0, 0) == 0;
+    long result = optional_request(PURGING, SYS_madvise, start, size, MADV_DONTNEED);
+
+    return result == 0 ||
+           (result == -EINVAL && advise_if_known(PURGING_LOCKED, start, size, DONTNEED_LOCKED));
+}
+
+void oct_os_populate(void *start, size_t size)
+{
+    advise_if_known(POPULATING, start, size, POPULATE_WRITE);
+}
+
+bool oct_os_is_locked(void)
+{
+    return load_relaxed(seems_locked) || load_relaxed(was_locked);
+}
+
+/* The kernel will not purge locked pages on the plain advice. */
+void oct_os_probe_locking(void *untouched)
+{
+    store_relaxed(seems_locked, optional_request(PURGING, SYS_madvise, untouched,
+                                                 oct_os_page_size(), MADV_DONTNEED) == -EINVAL);
+}
+
+void oct_os_note_locking(bool locked)
+{
+    store_relaxed(was_locked, locked);
+    store_relaxed(seems_locked, false);
 }
 
 /* Tries to grow the range in place, which fails with EFAULT only if it is several mappings. */
 bool oct_os_can_remap(void *start, size_t size)
 {
     size_t page = true_page_size();
-    long result = request(SYS_mremap, start, size, size + page, 0, 0);
+    long result = optional_request(REMAPPING, SYS_mremap, start, size, size + page);
 
     if (!is_error(result))
         return oct_os_unmap((char *)start + size, page);
@@ -170,7 +242,7 @@ bool oct_os_remap(void *start, size_t size, void *target, size_t target_size)
 
 bool oct_os_advise_huge(void *start, size_t size, bool huge)
 {
-    return request(SYS_madvise, start, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE, 0, 0) == 0;
+    return advise_if_known(ADVISING_HUGE, start, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
 bool oct_os_protect(void *start, size_t size, bool closed)
@@ -190,77 +262,17 @@ bool oct_os_is_readable(const void *address)
     return kernel(SYS_rt_sigprocmask, -1UL, (uintptr_t)address, 0, NSIG / 8, 0) != -EFAULT;
 }
 
-size_t oct_os_resident_bytes(void *start, size_t size)
-{
-    unsigned char pages[2 * MIB / SMALLEST_PAGE] = {0};
-    size_t resident = 0;
-
-    if (size > 2 * MIB || request(SYS_mincore, start, size, (uintptr_t)pages, 0, 0) != 0)
-        return 0;
-    for (size_t i = 0; i < sizeof pages; i++)
-        resident += pages[i] & 1U;
-    return resident * true_page_size();
-}
-
 static size_t soft_limit(unsigned resource)
 {
     uint64_t soft_and_hard[2] = {UINT64_MAX, UINT64_MAX};
 
-    kernel(SYS_prlimit64, 0, resource, 0, (uintptr_t)soft_and_hard, 0);
+    if (!load_relaxed(refused[READING_LIMITS]) &&
+        is_refusal(kernel(SYS_prlimit64, 0, resource, 0, (uintptr_t)soft_and_hard, 0)))
+        store_relaxed(refused[READING_LIMITS], true);
     return soft_and_hard[0] < SIZE_MAX ? (size_t)soft_and_hard[0] : SIZE_MAX;
 }
 
 size_t oct_os_address_limit(void)
 {
     return min_size(soft_limit(RLIMIT_AS), soft_limit(RLIMIT_DATA));
-}
-
-unsigned oct_os_processors(void)
-{
-    cpu_set_t set;
-
-    CPU_ZERO(&set);
-    if (is_error(kernel(SYS_sched_getaffinity, 0, sizeof set, (uintptr_t)&set, 0, 0)))
-        return CPU_SETSIZE; /* more than the set holds */
-    return (unsigned)CPU_COUNT(&set);
-}
-
-uint32_t oct_os_milliseconds(void)
-{
-    struct timespec now = {0, 0};
-
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return (uint32_t)now.tv_sec * 1000 + (uint32_t)(now.tv_nsec / 1000000);
-}
-
-void oct_os_prepare_barrier(void)
-{
-    store_relaxed(has_barrier, kernel(SYS_membarrier, REGISTER_PRIVATE_EXPEDITED, 0, 0, 0, 0) == 0);
-}
-
-bool oct_os_has_barrier(void)
-{
-    return load_relaxed(has_barrier);
-}
-
-/* A sandbox set up since may refuse the call. Then a few clock ticks do the same, as each
- * interrupts the processors. */
-void oct_os_barrier(void)
-{
-    if (kernel(SYS_membarrier, PRIVATE_EXPEDITED, 0, 0, 0, 0) == 0)
-        return;
-    store_relaxed(has_barrier, false);
-    for (uint32_t start = oct_os_milliseconds(); oct_os_milliseconds() - start < 30;)
-        oct_os_yield(100);
-}
-
-/* Yielding alone would starve a lock's holder of lower priority. */
-void oct_os_yield(unsigned attempts)
-{
-    long seconds_and_nanoseconds[2] = {0, 20000L * (long)min_size(attempts, 100)};
-
-    if (attempts < FIRST_SLEEP)
-        kernel(SYS_sched_yield, 0, 0, 0, 0, 0);
-    else
-        kernel(SYS_nanosleep, (uintptr_t)seconds_and_nanoseconds, 0, 0, 0, 0);
 }

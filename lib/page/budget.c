@@ -1,0 +1,95 @@
+/* Sharing the budget. */
+#include "budget.h"
+
+#include "os/options.h"
+#include "os/os.h"
+
+#define BASE        (44 * MIB) /* the other 4M are for metadata, and for late reports */
+#define LOCKED_BASE MIB        /* under mlockall */
+#define LEAST_BASE  MIB        /* whatever `retain` says: the caches need it */
+
+#define GRANT_UNIT  (4 * KIB)
+#define REPORT_UNIT (64 * KIB)
+
+static struct {
+    _Alignas(CACHE_LINE) atomic_size_t granted;
+    _Alignas(CACHE_LINE) atomic_size_t live, slack, idle;
+} totals;
+
+static size_t base(void)
+{
+    size_t retain = load_relaxed(oct_options.retain);
+
+    if (retain != RETAIN_BY_RULE)
+        return clamp_size(retain, LEAST_BASE, SIZE_MAX / 2);
+    return oct_os_is_locked() ? LOCKED_BASE : BASE;
+}
+
+/* Under mlockall the same quarter must also pay for rounding and descriptors. */
+static size_t earned(void)
+{
+    if (load_relaxed(oct_options.retain) != RETAIN_BY_RULE)
+        return 0;
+    return load_relaxed(totals.live) / (oct_os_is_locked() ? 32 : 4);
+}
+
+/* A holder that sleeps keeps its grant. So the last quarter goes out only in small shares, and
+ * holders that come late still get some. */
+static size_t share_beside(size_t others)
+{
+    size_t all = base() / 3 * 2, left = excess(all, others);
+
+    return round_down(max_size(excess(left, all / 4) / 4 * 3, left / 64), GRANT_UNIT);
+}
+
+static void move_total(atomic_size_t *total, size_t *part, size_t value)
+{
+    if (value != *part)
+        atomic_fetch_add_explicit(total, value - *part, memory_order_relaxed);
+    *part = value;
+}
+
+size_t oct_budget_grant_at_least(size_t *granted, size_t least, size_t wanted)
+{
+    size_t share = share_beside(excess(load_relaxed(totals.granted), *granted));
+
+    move_total(&totals.granted, granted, min_size(wanted, max_size(share, least)));
+    return *granted;
+}
+
+size_t oct_budget_grant(size_t *granted, size_t wanted)
+{
+    return oct_budget_grant_at_least(granted, 0, wanted);
+}
+
+static bool is_near(size_t a, size_t b)
+{
+    return a - b + REPORT_UNIT <= 2 * REPORT_UNIT;
+}
+
+bool oct_budget_report(struct usage *reported, struct usage now)
+{
+    if (is_near(now.live, reported->live) && is_near(now.slack, reported->slack) &&
+        is_near(now.idle, reported->idle))
+        return false;
+    move_total(&totals.live, &reported->live, now.live);
+    move_total(&totals.slack, &reported->slack, now.slack);
+    move_total(&totals.idle, &reported->idle, now.idle);
+    return true;
+}
+
+size_t oct_budget_overdraft(void)
+{
+    size_t allowed =
+        excess(base(), load_relaxed(totals.granted)) + excess(earned(), load_relaxed(totals.slack));
+    size_t idle = load_relaxed(totals.idle);
+
+    /* Many threads' least grants may leave nothing, and each free would then purge. */
+    allowed = max_size(allowed, base() / 16);
+    return idle > allowed ? idle - allowed / 8 * 7 : 0;
+}
+
+bool oct_budget_is_tight(void)
+{
+    return load_relaxed(totals.slack) > base() / 2 + earned();
+}
