@@ -3,21 +3,22 @@
 #include "registry.h"
 
 #include <errno.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
 malloc_zone_t *malloc_create_zone(vm_size_t start_size, unsigned flags)
 {
     (void)flags;
-    return oct_handle_create(NULL, start_size, 0, true);
+    return oct_handle_create(HANDLE_DARWIN, NULL, start_size, 0, true);
 }
 
 void malloc_destroy_zone(malloc_zone_t *zone)
 {
-    if (!oct_is_handle(zone)) {
+    if (!is_handle(zone))
         malloc_set_zone_name(zone, NULL);
-        oct_registry_forget(zone);
-    }
+    oct_registry_forget(zone);
     zone->destroy(zone);
 }
 
@@ -85,8 +86,9 @@ malloc_zone_t *malloc_zone_from_ptr(const void *address)
 size_t malloc_size(const void *address)
 {
     struct oct_block block;
-    if (!starts_block(address, &block))
-        oct_registry_owner(address, &block.size);
+    if (starts_block(address, &block))
+        return at_least_one(block.size);
+    oct_registry_owner(address, &block.size);
     return block.size;
 }
 
@@ -130,17 +132,38 @@ static void name_custom_zone(malloc_zone_t *zone, const char *name)
 
 void malloc_set_zone_name(malloc_zone_t *zone, const char *name)
 {
-    if (!oct_is_handle(zone))
+    if (!is_handle(zone))
         name_custom_zone(zone, name);
     else if (oct_zone_set_name(native_of(zone), name) == 0)
-        zone->zone_name = oct_zone_name(native_of(zone));
+        oct_handle_show_name(zone);
 }
 
 /* oct_zone_set_name does not tell the handle, so the native zone has the last word. */
 const char *malloc_get_zone_name(malloc_zone_t *zone)
 {
-    return oct_is_handle(zone) && native_of(zone) ? oct_zone_name(native_of(zone))
-                                                  : zone->zone_name;
+    return is_handle(zone) && native_of(zone) ? oct_zone_name(native_of(zone)) : zone->zone_name;
+}
+
+/* ---- Messages ---- */
+
+/* A zone's own members call this, so it keeps clear of stdio's locks and buffers if it can. */
+__attribute__((format(printf, 1, 2))) void malloc_printf(const char *format, ...)
+{
+    char text[1024];
+    int saved = errno;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (length >= (int)sizeof text) {
+        va_start(arguments, format);
+        vdprintf(STDERR_FILENO, format, arguments);
+        va_end(arguments);
+    } else if (length > 0) {
+        while (write(STDERR_FILENO, text, (size_t)length) < 0 && errno == EINTR)
+            continue;
+    }
+    errno = saved;
 }
 
 /* ---- Purgeable memory, which is never purged ---- */

@@ -1,91 +1,27 @@
-/* Making handles, finding them, and telling them from a program's own tables. */
+/* Making handles, finding them, and ending them. */
 #include "handle.h"
 
-#include "table.h"
-
 #include <errno.h>
-#include <stdatomic.h>
-#include <stdint.h>
-#include <string.h>
 
-/* ---- Seals and marks ---- */
-
-/* A seal depends on the handle's address, so a copy is not sealed. */
-static uintptr_t seal_for(const malloc_zone_t *zone)
-{
-    return ((uintptr_t)zone ^ 0x9e3779b9) & ~(uintptr_t)HANDLE_MARKS;
-}
-
-static uintptr_t seal_and_marks(const malloc_zone_t *zone)
-{
-    return (uintptr_t)__atomic_load_n(&zone->reserved2, __ATOMIC_ACQUIRE);
-}
-
-bool oct_is_handle(const malloc_zone_t *zone)
-{
-    return zone == &oct_default_handle ||
-           (seal_and_marks(zone) & ~(uintptr_t)HANDLE_MARKS) == seal_for(zone);
-}
-
-bool oct_handle_has(const malloc_zone_t *handle, enum handle_mark mark)
-{
-    return seal_and_marks(handle) & mark;
-}
-
-bool oct_handle_mark(malloc_zone_t *handle, enum handle_mark mark, bool on)
-{
-    if (oct_handle_has(handle, mark) == on)
-        return false;
-    __atomic_store_n(&handle->reserved2, (void *)(seal_and_marks(handle) ^ mark), __ATOMIC_RELAXED);
-    return true;
-}
-
-/* The seal goes on last, for another thread may be listing the zones. */
-static malloc_zone_t *fill_in(malloc_zone_t *handle, oct_zone *native, bool may_keep)
-{
-    const size_t table = offsetof(malloc_zone_t, size);
-    uintptr_t seal = seal_for(handle) | (may_keep ? HANDLE_MAY_KEEP : 0);
-
-    memcpy((char *)handle + table, (const char *)&oct_new_table + table, sizeof *handle - table);
-    handle->reserved1 = native;
-    __atomic_store_n(&handle->reserved2, (void *)seal, __ATOMIC_RELEASE);
-    return handle;
-}
-
-/* ---- Zones made through <octavo.h> ----
- * Their extra bytes are their maker's, so their handles lie in a hash table that only grows, and
- * so needs no lock. An entry serves every zone that comes to have the same address. */
-
-struct adopted {
-    malloc_zone_t handle;
-    struct adopted *next;
+/* The extra bytes of a zone that this library made. Any other zone's are its maker's. */
+struct extra {
+    atomic_uintptr_t seal;
+    struct record *record;
 };
 
-static struct adopted *_Atomic adopted_zones[4093];
-
-static malloc_zone_t *adopt(oct_zone *native)
+static uintptr_t seal_for(const struct extra *extra)
 {
-    size_t buckets = sizeof adopted_zones / sizeof adopted_zones[0];
-    struct adopted *_Atomic *bucket = &adopted_zones[(uintptr_t)native % buckets];
-    for (;;) {
-        struct adopted *first = atomic_load(bucket);
-        for (struct adopted *entry = first; entry; entry = entry->next)
-            if (native_of(&entry->handle) == native)
-                return &entry->handle;
-
-        struct adopted *entry = oct_malloc(sizeof *entry);
-        if (!entry)
-            return NULL;
-        fill_in(&entry->handle, native, true);
-        entry->next = first;
-        if (!atomic_compare_exchange_strong(bucket, &first, entry))
-            oct_free(entry);
-    }
+    return (uintptr_t)extra ^ 0x7f4a7c15;
 }
 
-/* ---- The life of a handle ---- */
+size_t oct_next_rank(void)
+{
+    static atomic_size_t last;
+    return atomic_fetch_add_explicit(&last, 1, memory_order_relaxed) + 1;
+}
 
-malloc_zone_t *oct_handle_create(oct_zone *parent, size_t start_size, size_t step, bool can_free)
+malloc_zone_t *oct_handle_create(enum handle_kind kind, oct_zone *parent, size_t start_size,
+                                 size_t step, bool can_free)
 {
     if ((start_size | step) > PTRDIFF_MAX) {
         errno = ENOMEM;
@@ -96,24 +32,71 @@ malloc_zone_t *oct_handle_create(oct_zone *parent, size_t start_size, size_t ste
         .step = step,
         .flags = can_free ? 0 : OCT_ZONE_NO_FREE,
         .parent = parent,
-        .extra = sizeof(malloc_zone_t),
+        .extra = sizeof(struct extra),
     });
-    return native ? fill_in(oct_zone_extra(native, 0), native, !can_free) : NULL;
+    if (!native)
+        return NULL;
+    struct record *record = oct_store_renew(native, kind);
+    if (!record) {
+        oct_zone_destroy(native);
+        errno = ENOMEM;
+        return NULL;
+    }
+    record->may_keep = !can_free;
+    atomic_store_explicit(&record->unlisted, false, memory_order_relaxed);
+    atomic_store_explicit(&record->rank, kind == HANDLE_DARWIN ? oct_next_rank() : 0,
+                          memory_order_relaxed);
+
+    /* The seal goes on last, for another thread may be listing the zones. */
+    struct extra *extra = oct_zone_extra(native, 0);
+    extra->record = record;
+    atomic_store_explicit(&extra->seal, seal_for(extra), memory_order_release);
+    return record->table;
+}
+
+/* NULL unless this library made the zone. */
+static struct extra *extra_of(oct_zone *native)
+{
+    struct extra *extra = oct_zone_extra(native, 0);
+    return extra && atomic_load(&extra->seal) == seal_for(extra) ? extra : NULL;
+}
+
+struct record *oct_record_of(oct_zone *native)
+{
+    const struct extra *extra = extra_of(native);
+    return extra ? extra->record : oct_store_find(native, HANDLE_ADOPTED);
 }
 
 malloc_zone_t *oct_handle_of(oct_zone *native)
 {
     if (native == oct_default_zone())
         return &oct_default_handle;
-    malloc_zone_t *extra = oct_zone_extra(native, 0);
-    if (extra && oct_is_handle(extra))
-        return extra;
+    const struct extra *extra = extra_of(native);
+    if (extra)
+        return extra->record->table;
 
-    malloc_zone_t *handle = adopt(native);
-    const char *name = oct_zone_name(native);
-    if (handle && __atomic_load_n(&handle->zone_name, __ATOMIC_RELAXED) != name)
+    const struct record *record = oct_store_find(native, HANDLE_ADOPTED);
+    if (!record)
+        return NULL;
+    oct_handle_show_name(record->table);
+    return record->table;
+}
+
+void oct_handle_show_name(malloc_zone_t *handle)
+{
+    const char *name = oct_zone_name(native_of(handle));
+    if (__atomic_load_n(&handle->zone_name, __ATOMIC_RELAXED) != name) {
+        oct_store_unprotect(handle);
         __atomic_store_n(&handle->zone_name, name, __ATOMIC_RELAXED);
-    return handle;
+    }
+}
+
+void oct_handle_destroy(malloc_zone_t *handle)
+{
+    oct_zone *native = native_of(handle);
+    if (native && oct_store_holds(handle))
+        oct_store_retire(oct_store_record_of(handle));
+    oct_zone_destroy(native);
 }
 
 void oct_handle_recycle(malloc_zone_t *handle)
@@ -121,8 +104,9 @@ void oct_handle_recycle(malloc_zone_t *handle)
     oct_zone *native = native_of(handle);
     if (!native)
         return;
-    /* Once the zone is merged, another thread's new zone may take these bytes. */
-    if (handle == oct_zone_extra(native, 0)) {
+    /* Once the zone is merged, another thread's new zone may take this table. */
+    if (extra_of(native)) {
+        oct_store_unprotect(handle);
         handle->reserved1 = NULL;
         handle->zone_name = NULL;
     }

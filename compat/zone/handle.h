@@ -3,20 +3,10 @@
 #ifndef HANDLE_H
 #define HANDLE_H
 
-#include <malloc/malloc.h>
-#include <octavo.h>
-#include <stdbool.h>
+#include "store.h"
+#include "table.h"
 
 #pragma GCC visibility push(hidden)
-
-/* Marks share a word with the seal. */
-enum handle_mark {
-    HANDLE_UNLISTED = 1, /* by malloc_zone_unregister */
-    HANDLE_MAY_KEEP = 2, /* the zone may be one that ignores frees */
-    HANDLE_MARKS = 3
-};
-
-extern malloc_zone_t oct_default_handle;
 
 static inline malloc_zone_t *or_default(malloc_zone_t *zone)
 {
@@ -39,19 +29,35 @@ static inline bool starts_block(const void *address, struct oct_block *block)
     return oct_block_at(address, block) && block->start == address;
 }
 
+/* False for a table that the program filled in or copied. */
+static inline bool is_handle(const malloc_zone_t *zone)
+{
+    return zone == &oct_default_handle || oct_store_holds(zone);
+}
+
+/* To Darwin a size of 0 means "not mine", and in the checking build sizes are exact. */
+static inline size_t at_least_one(size_t size)
+{
+    return size + (size == 0);
+}
+
 /* Creates a zone and returns its handle, or NULL. `parent` is NULL for all but a child. */
-malloc_zone_t *oct_handle_create(oct_zone *parent, size_t start_size, size_t step, bool can_free);
+malloc_zone_t *oct_handle_create(enum handle_kind kind, oct_zone *parent, size_t start_size,
+                                 size_t step, bool can_free);
 
 /* The handle of any zone, however it was made; NULL if there is no memory for one. */
 malloc_zone_t *oct_handle_of(oct_zone *native);
 
-/* False for a table that the program filled in or copied. */
-bool oct_is_handle(const malloc_zone_t *zone);
+/* The same for its record. The default zone has none. */
+struct record *oct_record_of(oct_zone *native);
 
-bool oct_handle_has(const malloc_zone_t *handle, enum handle_mark mark);
+/* A rank above all earlier ones. */
+size_t oct_next_rank(void);
 
-/* Returns whether that changed anything. */
-bool oct_handle_mark(malloc_zone_t *handle, enum handle_mark mark, bool on);
+/* Copies the native zone's name to `zone_name`. */
+void oct_handle_show_name(malloc_zone_t *handle);
+
+void oct_handle_destroy(malloc_zone_t *handle);
 
 /* Merges the zone away, and leaves its handle standing for the default zone. */
 void oct_handle_recycle(malloc_zone_t *handle);

@@ -21,7 +21,8 @@ static int add_range(const struct oct_block *block, void *context)
         ranges->items = items;
         ranges->room = room;
     }
-    ranges->items[ranges->count++] = (vm_range_t){(vm_address_t)block->start, block->size};
+    ranges->items[ranges->count++] =
+        (vm_range_t){(vm_address_t)block->start, at_least_one(block->size)};
     return 0;
 }
 

@@ -14,22 +14,22 @@ NXZone *NXDefaultMallocZone(void)
 
 NXZone *NXCreateZone(size_t startSize, size_t granularity, int canFree)
 {
-    return oct_handle_create(NULL, startSize, granularity, canFree);
+    return oct_handle_create(HANDLE_NEXT, NULL, startSize, granularity, canFree);
 }
 
 NXZone *NXCreateChildZone(NXZone *parent, size_t startSize, size_t granularity, int canFree)
 {
     parent = or_default(parent);
-    if (!oct_is_handle(parent)) {
+    if (!is_handle(parent)) {
         errno = EINVAL;
         return NX_NOZONE;
     }
-    return oct_handle_create(real_zone_of(parent), startSize, granularity, canFree);
+    return oct_handle_create(HANDLE_NEXT, real_zone_of(parent), startSize, granularity, canFree);
 }
 
 void NXMergeZone(NXZone *child)
 {
-    if (child && oct_is_handle(child) && oct_zone_parent(native_of(child)))
+    if (child && is_handle(child) && oct_zone_parent(native_of(child)))
         oct_zone_merge(native_of(child));
     else
         oct_debug_bad_zone(child, "NXMergeZone was given a zone that is not a child");
@@ -50,7 +50,7 @@ void *NXZoneMalloc(NXZone *zone, size_t size)
 void *NXZoneCalloc(NXZone *zone, size_t count, size_t size)
 {
     zone = or_default(zone);
-    if (oct_is_handle(zone))
+    if (is_handle(zone))
         return zone->calloc(zone, count, size);
     if (__builtin_mul_overflow(count, size, &size)) {
         errno = ENOMEM;
@@ -99,7 +99,7 @@ void NXZonePtrInfo(const void *address)
     struct oct_block block;
     if (oct_block_at(address, &block))
         printf("block %p, size %zu, in use", block.start, block.size);
-    else if (oct_is_handle(zone))
+    else if (is_handle(zone))
         printf("address %p, free", address);
     else
         printf("block %p, size %zu, in use", address, malloc_size(address));

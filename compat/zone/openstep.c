@@ -1,5 +1,6 @@
 /* OpenStep's NSZone calls, and its calls on whole pages. */
 #include "handle.h"
+#include "registry.h"
 
 #include <Foundation/NSZone.h>
 #include <objc/zone.h>
@@ -20,13 +21,15 @@ NSZone *NSDefaultMallocZone(void)
 
 NSZone *NSCreateZone(NSUInteger startSize, NSUInteger granularity, int canFree)
 {
-    return (NSZone *)oct_handle_create(NULL, startSize, granularity, canFree);
+    return (NSZone *)oct_handle_create(HANDLE_NEXT, NULL, startSize, granularity, canFree);
 }
 
 void NSRecycleZone(NSZone *zone)
 {
-    if (oct_is_handle(table_of(zone)))
-        oct_handle_recycle(table_of(zone));
+    if (!is_handle(table_of(zone)))
+        return;
+    oct_registry_forget(table_of(zone));
+    oct_handle_recycle(table_of(zone));
 }
 
 void *NSZoneMalloc(NSZone *zone, NSUInteger size)
@@ -39,18 +42,30 @@ void *NSZoneCalloc(NSZone *zone, NSUInteger count, NSUInteger size)
     return NXZoneCalloc(table_of(zone), count, size);
 }
 
-/* The next two go by the block alone: `zone` may have been recycled, and its bytes reused. */
+/* A handle may have been recycled and its table reused, so there the block decides. */
+static malloc_zone_t *owner_of(NSZone *zone, const void *block)
+{
+    return block && is_handle(table_of(zone)) ? or_default(NXZoneFromPtr(block)) : table_of(zone);
+}
 
 void *NSZoneRealloc(NSZone *zone, void *block, NSUInteger size)
 {
-    malloc_zone_t *owner = or_default(block ? NXZoneFromPtr(block) : (malloc_zone_t *)zone);
+    malloc_zone_t *owner = owner_of(zone, block);
     return owner->realloc(owner, block, size);
+}
+
+__attribute__((noinline)) static void free_by_member(NSZone *zone, void *block)
+{
+    malloc_zone_t *owner = owner_of(zone, block);
+    owner->free(owner, block);
 }
 
 void NSZoneFree(NSZone *zone, void *block)
 {
-    (void)zone;
-    oct_default_handle.free(&oct_default_handle, block);
+    if (__builtin_expect(table_of(zone)->free == oct_table_free, 1))
+        oct_table_free(&oct_default_handle, block);
+    else
+        free_by_member(zone, block);
 }
 
 NSZone *NSZoneFromPointer(const void *address)

@@ -8,10 +8,17 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* The default zone has a slot among the custom ones, because a program makes its own zone the
- * default by unregistering and registering that one until its own comes first. */
-static malloc_zone_t *first_slots[1] = {&oct_default_handle};
-static malloc_zone_t **slots = first_slots;
+/* Darwin keeps every zone in one array, whose first is the default. Unregistering a zone moves the
+ * last into its place, and that is how a program makes a zone the default. Our slots are that array
+ * less the zones that Octavo made, whose ranks say where they would be. The native default zone has
+ * a slot, and so has a made zone while it is first. */
+struct slot {
+    malloc_zone_t *zone;
+    size_t rank;
+};
+
+static struct slot first_slots[1] = {{&oct_default_handle, 0}};
+static struct slot *slots = first_slots;
 static size_t slot_count = 1;
 /* m68k would align it to 2, which futex refuses. */
 static _Alignas(8) pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
@@ -23,8 +30,8 @@ static atomic_int in_use;
 static void visit_locked(void (*visit)(malloc_zone_t *, void *), void *context)
 {
     for (size_t i = 0; i < slot_count; i++)
-        if (slots[i] != &oct_default_handle)
-            visit(slots[i], context);
+        if (!is_handle(slots[i].zone))
+            visit(slots[i].zone, context);
 }
 
 void oct_registry_visit(void (*visit)(malloc_zone_t *, void *), void *context)
@@ -151,7 +158,7 @@ static void ensure_started(void)
 static size_t slot_of(const malloc_zone_t *zone)
 {
     size_t slot = 0;
-    while (slot < slot_count && slots[slot] != zone)
+    while (slot < slot_count && slots[slot].zone != zone)
         slot++;
     return slot;
 }
@@ -165,37 +172,71 @@ static const char *add_slot(malloc_zone_t *zone)
 {
     if (slot_of(zone) < slot_count)
         return already_registered;
-    malloc_zone_t **grown = oct_calloc(slot_count + 1, sizeof(void *));
+    struct slot *grown = oct_calloc(slot_count + 1, sizeof *grown);
     if (!grown)
         return "cannot be registered, for lack of memory";
-    memcpy(grown, slots, slot_count * sizeof(void *));
+    memcpy(grown, slots, slot_count * sizeof *grown);
     if (slots != first_slots)
         oct_free(slots);
     slots = grown;
-    slots[slot_count++] = zone;
+    slots[slot_count++] = (struct slot){zone, oct_next_rank()};
     return NULL;
 }
 
-static const char *remove_slot(malloc_zone_t *zone)
+static void note_if_later(oct_zone *native, void *context)
+{
+    struct slot *latest = context;
+    const struct record *record = native == oct_default_zone() ? NULL : oct_record_of(native);
+    if (record && !record->unlisted && record->rank > latest->rank)
+        *latest = (struct slot){record->table, record->rank};
+}
+
+/* A made zone becomes the default only when the program asks, not because the default has ended. */
+static const char *remove_slot(malloc_zone_t *zone, bool may_promote)
 {
     size_t slot = slot_of(zone);
     if (slot == slot_count)
         return not_registered;
-    slots[slot] = slots[--slot_count];
+    struct slot last = slots[slot_count - 1];
+    if (slot == 0 && may_promote)
+        oct_zone_each(note_if_later, &last);
+    if (last.zone == slots[slot_count - 1].zone)
+        slot_count--;
+    slots[slot].zone = last.zone;
     return NULL;
 }
 
-static const char *set_listed(malloc_zone_t *zone, bool listed)
+enum change {
+    REGISTER,
+    UNREGISTER,
+    FORGET
+};
+
+/* Children and adopted zones get no rank, as they may end with no word to us. */
+static const char *change_made_zone(malloc_zone_t *zone, enum change change)
 {
-    if (zone != &oct_default_handle && oct_is_handle(zone)) {
-        if (oct_handle_mark(zone, HANDLE_UNLISTED, !listed))
-            return NULL;
-        return listed ? already_registered : not_registered;
-    }
+    struct record *record = oct_store_record_of(zone);
+    if (record->unlisted == (change != REGISTER))
+        return change == REGISTER ? already_registered : not_registered;
+    record->unlisted = change != REGISTER;
+    if (change != REGISTER)
+        remove_slot(zone, change == UNREGISTER);
+    else if (native_of(zone) && !oct_zone_parent(native_of(zone)) &&
+             kind_of(record) != HANDLE_ADOPTED)
+        record->rank = oct_next_rank();
+    return NULL;
+}
+
+static const char *change_list(malloc_zone_t *zone, enum change change)
+{
+    const char *fault;
     ensure_started();
     pthread_rwlock_wrlock(&lock);
-    const char *fault = listed ? add_slot(zone) : remove_slot(zone);
-    first_zone = slot_count ? slots[0] : &oct_default_handle;
+    if (oct_store_holds(zone))
+        fault = change_made_zone(zone, change);
+    else
+        fault = change == REGISTER ? add_slot(zone) : remove_slot(zone, change == UNREGISTER);
+    first_zone = slot_count ? slots[0].zone : &oct_default_handle;
     pthread_rwlock_unlock(&lock);
     return fault;
 }
@@ -208,17 +249,18 @@ static void complain(const malloc_zone_t *zone, const char *fault)
 
 void malloc_zone_register(malloc_zone_t *zone)
 {
-    complain(zone, set_listed(zone, true));
+    complain(zone, change_list(zone, REGISTER));
 }
 
 void malloc_zone_unregister(malloc_zone_t *zone)
 {
-    complain(zone, set_listed(zone, false));
+    complain(zone, change_list(zone, UNREGISTER));
 }
 
 void oct_registry_forget(malloc_zone_t *zone)
 {
-    set_listed(zone, false);
+    if (zone != &oct_default_handle && (zone == first_zone || !oct_store_holds(zone)))
+        change_list(zone, FORGET);
 }
 
 /* ---- Reading the list ---- */
@@ -252,11 +294,13 @@ static void append(struct listing *listing, const malloc_zone_t *zone)
 static void append_native(oct_zone *native, void *context)
 {
     struct listing *listing = context;
-    const malloc_zone_t *handle = oct_handle_of(native);
-    if (!handle)
+    if (native == oct_default_zone())
+        return;
+    const struct record *record = oct_record_of(native);
+    if (!record)
         listing->failed = true;
-    else if (handle != &oct_default_handle && !oct_handle_has(handle, HANDLE_UNLISTED))
-        append(listing, handle);
+    else if (record->table != first_zone && !record->unlisted)
+        append(listing, oct_handle_of(native));
 }
 
 vm_address_t *oct_registry_list(size_t *count)
@@ -267,9 +311,9 @@ vm_address_t *oct_registry_list(size_t *count)
     ensure_started();
     pthread_rwlock_rdlock(&lock);
     for (size_t i = 0; i < slot_count; i++)
-        append(&listing, slots[i]);
-    pthread_rwlock_unlock(&lock);
+        append(&listing, slots[i].zone);
     oct_zone_each(append_native, &listing);
+    pthread_rwlock_unlock(&lock);
 
     *count = listing.count;
     if (!listing.failed)

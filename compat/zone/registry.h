@@ -16,7 +16,7 @@ malloc_zone_t *oct_registry_owner(const void *block, size_t *size);
 /* Calls `visit` on each custom zone. It must not register or unregister any. */
 void oct_registry_visit(void (*visit)(malloc_zone_t *zone, void *context), void *context);
 
-/* Takes out a custom zone if it is there. */
+/* Takes out a zone that is about to end, if it is there. */
 void oct_registry_forget(malloc_zone_t *zone);
 
 /* Every listed zone, custom or not, in a block for the caller to free; or NULL. */

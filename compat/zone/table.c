@@ -8,16 +8,12 @@
 
 #include <string.h>
 
-/* A size of 0 would mean "not mine" in the checking build, where sizes are exact. */
-static size_t at_least_one(size_t size)
-{
-    return size + (size == 0);
-}
-
 static size_t table_size(malloc_zone_t *zone, const void *address)
 {
     struct oct_block block;
-    return starts_block(address, &block) && block.zone == real_zone_of(zone) ? block.size : 0;
+    return starts_block(address, &block) && block.zone == real_zone_of(zone)
+               ? at_least_one(block.size)
+               : 0;
 }
 
 static boolean_t table_claimed_address(malloc_zone_t *zone, void *address)
@@ -37,8 +33,9 @@ static void watched_free(malloc_zone_t *zone, void *address)
     oct_debug_enter();
     struct oct_block block;
     if (oct_debug_zeroes() && starts_block(address, &block)) {
-        const malloc_zone_t *owner = oct_handle_of(block.zone);
-        if (owner && !oct_handle_has(owner, HANDLE_MAY_KEEP))
+        const struct record *record =
+            block.zone == oct_default_zone() ? NULL : oct_record_of(block.zone);
+        if (block.zone == oct_default_zone() || (record && !record->may_keep))
             memset(address, 0, block.size);
     }
     oct_zone_free(native_of(zone), address);
@@ -105,11 +102,6 @@ static void table_batch_free(malloc_zone_t *zone, void **blocks, unsigned count)
         oct_table_free(zone, blocks[i]);
 }
 
-static void table_destroy(malloc_zone_t *zone)
-{
-    oct_zone_destroy(native_of(zone));
-}
-
 /* Free memory belongs to no zone, so each zone gives back the whole heap's. */
 static size_t table_pressure_relief(malloc_zone_t *zone, size_t goal)
 {
@@ -127,11 +119,11 @@ static size_t table_pressure_relief(malloc_zone_t *zone, size_t goal)
     {                                                                                              \
         .size = table_size, .malloc = oct_table_malloc, .calloc = table_calloc,                    \
         .valloc = table_valloc, .free = oct_table_free, .realloc = table_realloc,                  \
-        .destroy = table_destroy, .zone_name = (name), .batch_malloc = table_batch_malloc,         \
+        .destroy = oct_handle_destroy, .zone_name = (name), .batch_malloc = table_batch_malloc,    \
         .batch_free = table_batch_free, .introspect = &oct_introspection, .version = 10,           \
         .memalign = table_memalign, .free_definite_size = table_free_definite_size,                \
         .pressure_relief = table_pressure_relief, .claimed_address = table_claimed_address         \
     }
 
-malloc_zone_t oct_default_handle = TABLE("DefaultMallocZone");
+struct default_page oct_default_page = {TABLE("DefaultMallocZone")};
 const malloc_zone_t oct_new_table = TABLE(NULL);

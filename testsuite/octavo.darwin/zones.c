@@ -176,6 +176,28 @@ static void a_patched_member_serves_its_zone_alone(void)
     CHECK_EQUAL(bytes_seen, 10);
 }
 
+static void an_empty_block_is_still_ours(void)
+{
+    malloc_zone_t *zone = malloc_default_zone();
+    void *block = oct_malloc(0);
+    CHECK(malloc_size(block) > 0 && zone->size(zone, block) == malloc_size(block));
+    CHECK(malloc_size(oct_zone_malloc(oct_zone_create(0, 0), 0)) > 0);
+}
+
+static void print_two_messages(void)
+{
+    errno = EDOM;
+    malloc_printf("%s %d\n", "short", 1);
+    malloc_printf("%2000d\n", 2);
+    CHECK_EQUAL(errno, EDOM);
+}
+
+static void messages_go_to_standard_error_whole(void)
+{
+    const char *text = test_stderr_of(print_two_messages);
+    CHECK(strncmp(text, "short 1\n ", 9) == 0 && strcmp(text + 8 + 1998, " 2\n") == 0);
+}
+
 static void purgeable_blocks_are_never_purged(void)
 {
     malloc_zone_t *zone = malloc_default_purgeable_zone();
@@ -206,6 +228,8 @@ int main(void)
     RUN(destroying_a_zone_frees_its_blocks);
     RUN(a_native_zone_gets_a_handle_and_keeps_its_extra_bytes);
     RUN(a_patched_member_serves_its_zone_alone);
+    RUN(an_empty_block_is_still_ours);
+    RUN(messages_go_to_standard_error_whole);
     RUN(purgeable_blocks_are_never_purged);
     RUN(reallocf_comes_with_stdlib);
 }

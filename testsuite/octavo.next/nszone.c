@@ -68,6 +68,40 @@ static void a_recycled_handle_frees_and_resizes_after_newer_zones(void)
     CHECK(NSZoneFromPointer(grown) == NSDefaultMallocZone() && test_is_filled(grown, 100, 1));
 }
 
+static char own_block[16];
+static int frees, resizes;
+
+static void *own_malloc(NXZone *zone, size_t size)
+{
+    return zone && size <= sizeof own_block ? own_block : NULL;
+}
+
+static void *own_realloc(NXZone *zone, void *block, size_t size)
+{
+    resizes += block == own_block;
+    return own_malloc(zone, size);
+}
+
+static void count_free(NXZone *zone, void *block)
+{
+    frees += zone && block;
+}
+
+static void a_programs_own_members_are_called(void)
+{
+    NXZone own = {.malloc = own_malloc, .realloc = own_realloc, .free = count_free};
+    NSZone *zone = (NSZone *)&own;
+    NSZoneFree(zone, NSZoneRealloc(zone, NSZoneMalloc(zone, 8), 16));
+    CHECK(frees == 1 && resizes == 1);
+
+    /* Also for a block that the zone took from malloc, and for a hook in one of our zones. */
+    NSZoneFree(zone, NSZoneMalloc(NULL, 8));
+    zone = NSCreateZone(0, 0, YES);
+    ((NXZone *)zone)->free = count_free;
+    NSZoneFree(zone, NSZoneMalloc(zone, 8));
+    CHECK_EQUAL(frees, 3);
+}
+
 static void statistics_add_up(void)
 {
     NSZone *zone = NSCreateZone(0, 0, YES);
@@ -113,6 +147,7 @@ int main(void)
     RUN(an_nszone_is_an_nxzone);
     RUN(live_blocks_survive_recycling);
     RUN(a_recycled_handle_frees_and_resizes_after_newer_zones);
+    RUN(a_programs_own_members_are_called);
     RUN(statistics_add_up);
     RUN(sizes_round_to_pages);
     RUN(pages_are_whole_zeroed_and_in_no_zone);

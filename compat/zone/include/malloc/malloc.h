@@ -78,6 +78,9 @@ void malloc_zone_print(malloc_zone_t *zone, boolean_t verbose);
 void malloc_zone_print_ptr_info(void *block);
 void malloc_zone_log(malloc_zone_t *zone, void *address);
 
+/* Like printf, to standard error. Under 1,024 bytes, it takes no lock and no memory. */
+void malloc_printf(const char *format, ...);
+
 struct mstats {
     size_t bytes_total;
     size_t chunks_used;
