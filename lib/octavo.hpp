@@ -58,7 +58,9 @@ __attribute__((always_inline)) inline void *allocate(oct_zone *zone, std::size_t
 class zone
 {
   public:
-    zone() : zone(oct_zone_config()) {}
+    zone() : zone(oct_zone_config())
+    {
+    }
 
     // Throws std::invalid_argument for a contradictory configuration.
     explicit zone(const oct_zone_config &config) : zone_(oct_zone_create_with(&config))
@@ -70,9 +72,13 @@ class zone
     }
 
     // Takes over a zone from oct_zone_create.
-    explicit zone(oct_zone *owned) noexcept : zone_(owned) {}
+    explicit zone(oct_zone *owned) noexcept : zone_(owned)
+    {
+    }
 
-    zone(zone &&other) noexcept : zone_(other.release()) {}
+    zone(zone &&other) noexcept : zone_(other.release())
+    {
+    }
 
     zone &operator=(zone &&other) noexcept
     {
@@ -82,10 +88,19 @@ class zone
         return *this;
     }
 
-    ~zone() { oct_zone_destroy(zone_); }
+    ~zone()
+    {
+        oct_zone_destroy(zone_);
+    }
 
-    oct_zone *get() const noexcept { return zone_; }
-    operator oct_zone *() const & noexcept { return zone_; }
+    oct_zone *get() const noexcept
+    {
+        return zone_;
+    }
+    operator oct_zone *() const &noexcept
+    {
+        return zone_;
+    }
     operator oct_zone *() const && = delete; // it would dangle
 
     // Gives up the zone without destroying it.
@@ -97,14 +112,20 @@ class zone
     }
 
     // Frees every block, and keeps the zone.
-    void clear() noexcept { oct_zone_reset(zone_); }
+    void clear() noexcept
+    {
+        oct_zone_reset(zone_);
+    }
 
     void *allocate(std::size_t size, std::size_t alignment = alignof(std::max_align_t))
     {
         return detail::allocate(zone_, size, alignment);
     }
 
-    void deallocate(void *block) noexcept { oct_zone_free(zone_, block); }
+    void deallocate(void *block) noexcept
+    {
+        oct_zone_free(zone_, block);
+    }
 
   private:
     oct_zone *zone_;
@@ -119,10 +140,16 @@ template <class T> class allocator
     using propagate_on_container_swap = std::true_type;
 
     allocator() noexcept = default;
-    allocator(oct_zone *home) noexcept : zone_(home == oct_default_zone() ? nullptr : home) {}
-    allocator(const oct::zone &home) noexcept : allocator(home.get()) {}
+    allocator(oct_zone *home) noexcept : zone_(home == oct_default_zone() ? nullptr : home)
+    {
+    }
+    allocator(const oct::zone &home) noexcept : allocator(home.get())
+    {
+    }
     allocator(const oct::zone &&) = delete;
-    template <class U> allocator(const allocator<U> &other) noexcept : zone_(other.zone()) {}
+    template <class U> allocator(const allocator<U> &other) noexcept : zone_(other.zone())
+    {
+    }
 
     T *allocate(std::size_t count)
     {
@@ -132,13 +159,16 @@ template <class T> class allocator
         return static_cast<T *>(detail::allocate(zone_, count * sizeof(T), alignof(T)));
     }
 
-    void deallocate(T *block, std::size_t) noexcept
+    void deallocate(T *block, std::size_t /*count*/) noexcept
     {
         oct_zone_free(zone_, const_cast<void *>(static_cast<const void *>(block)));
     }
 
     // Null for the default zone.
-    oct_zone *zone() const noexcept { return zone_; }
+    oct_zone *zone() const noexcept
+    {
+        return zone_;
+    }
 
   private:
     oct_zone *zone_ = nullptr;
@@ -163,21 +193,35 @@ class zone_resource final : public std::pmr::memory_resource
 {
   public:
     // These two make a zone, which ends with the resource.
-    zone_resource() : zone_(owned_) {}
-    explicit zone_resource(const oct_zone_config &config) : owned_(config), zone_(owned_) {}
+    zone_resource() : zone_(owned_)
+    {
+    }
+    explicit zone_resource(const oct_zone_config &config) : owned_(config), zone_(owned_)
+    {
+    }
 
     // These use a zone that outlives the resource.
-    explicit zone_resource(oct_zone *borrowed) noexcept : owned_(nullptr), zone_(borrowed) {}
-    explicit zone_resource(const oct::zone &borrowed) noexcept : zone_resource(borrowed.get()) {}
+    explicit zone_resource(oct_zone *borrowed) noexcept : owned_(nullptr), zone_(borrowed)
+    {
+    }
+    explicit zone_resource(const oct::zone &borrowed) noexcept : zone_resource(borrowed.get())
+    {
+    }
     explicit zone_resource(const oct::zone &&) = delete;
 
     zone_resource(const zone_resource &) = delete;
     zone_resource &operator=(const zone_resource &) = delete;
 
-    oct_zone *zone() const noexcept { return zone_; }
+    oct_zone *zone() const noexcept
+    {
+        return zone_;
+    }
 
     // Frees every block of the zone.
-    void release() noexcept { oct_zone_reset(zone_); }
+    void release() noexcept
+    {
+        oct_zone_reset(zone_);
+    }
 
   private:
     void *do_allocate(std::size_t size, std::size_t alignment) override
@@ -185,12 +229,15 @@ class zone_resource final : public std::pmr::memory_resource
         return detail::allocate(zone_, size, alignment);
     }
 
-    void do_deallocate(void *block, std::size_t, std::size_t) override
+    void do_deallocate(void *block, std::size_t /*size*/, std::size_t /*alignment*/) override
     {
         oct_zone_free(zone_, block);
     }
 
-    bool do_is_equal(const memory_resource &other) const noexcept override { return this == &other; }
+    bool do_is_equal(const memory_resource &other) const noexcept override
+    {
+        return this == &other;
+    }
 
     oct::zone owned_;
     oct_zone *zone_;
@@ -203,12 +250,17 @@ class monotonic_resource final : public std::pmr::memory_resource
 {
   public:
     // Its chunks come from `upstream`, by default the default zone.
-    explicit monotonic_resource(oct_zone *upstream = nullptr) noexcept : upstream_(upstream) {}
+    explicit monotonic_resource(oct_zone *upstream = nullptr) noexcept : upstream_(upstream)
+    {
+    }
 
     monotonic_resource(const monotonic_resource &) = delete;
     monotonic_resource &operator=(const monotonic_resource &) = delete;
 
-    ~monotonic_resource() override { release(); }
+    ~monotonic_resource() override
+    {
+        release();
+    }
 
     void release() noexcept
     {
@@ -285,9 +337,14 @@ class monotonic_resource final : public std::pmr::memory_resource
             chunk_size_ *= 4;
     }
 
-    void do_deallocate(void *, std::size_t, std::size_t) override {}
+    void do_deallocate(void * /*block*/, std::size_t /*size*/, std::size_t /*alignment*/) override
+    {
+    }
 
-    bool do_is_equal(const memory_resource &other) const noexcept override { return this == &other; }
+    bool do_is_equal(const memory_resource &other) const noexcept override
+    {
+        return this == &other;
+    }
 
     std::uintptr_t next_ = 0, end_ = 0; // both are multiples of `word`
     chunk *chunks_ = nullptr;

@@ -2,7 +2,7 @@
  *
  * Gathering n bytes where the free ones are evenly spread moves about n * span / free. In a large,
  * full cache that is most of the heap for every request, so compaction has a budget while there are
- * handles to purge. The row mac-full-cache measures it. */
+ * handles to purge. The row flat-handle-cache measures it. */
 #include "compact.h"
 
 /* A heap of up to this size is always compacted before it is purged, as on the Mac. */

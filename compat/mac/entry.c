@@ -40,11 +40,11 @@ void octm_start_up(void)
     octm_purging_always = oct_watch_option("mac_purge");
 }
 
-/* This runs after the engine's constructor, so a fork takes our lock before the engine's. */
 __attribute__((constructor)) static void load(void)
 {
+    static struct oct_fork_handlers handlers = {octm_acquire, octm_release, octm_release, NULL};
     octm_start_up();
-    pthread_atfork(octm_acquire, octm_release, octm_release);
+    oct_at_fork(&handlers);
 }
 
 OSErr MemError(void)

@@ -144,7 +144,9 @@ static void start_up(void)
 {
     static const struct oct_foreign_heap custom_zones = {custom_size, custom_release,
                                                          custom_resize};
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    static struct oct_fork_handlers handlers = {before_fork, after_fork_in_parent,
+                                                after_fork_in_child, NULL};
+    oct_at_fork(&handlers);
     oct_set_foreign_heap(&custom_zones);
     in_use = true;
 }

@@ -145,7 +145,7 @@ static size_t native_cache(struct job job)
         size_t i = random_below(&job, job.live), size = random_size(&job);
         calls.drop(blocks[i]);
         while (!(blocks[i] = calls.make(size))) {
-            victim = (victim + 1) % job.live;
+            victim = victim + 1 < job.live ? victim + 1 : 0;
             calls.drop(blocks[victim]);
             blocks[victim] = NULL;
         }
@@ -155,10 +155,7 @@ static size_t native_cache(struct job job)
 }
 
 const struct kernel kernels[] = {
-    {"pointer-holes", pointers_among_holes},
-    {"handle-holes", handles_among_holes},
-    {"native-holes", native_among_holes},
-    {"handle-cache", cache_of_handles},
-    {"native-cache", native_cache},
-    {NULL, NULL},
+    {"pointer-holes", pointers_among_holes}, {"handle-holes", handles_among_holes},
+    {"native-holes", native_among_holes},    {"handle-cache", cache_of_handles},
+    {"native-cache", native_cache},          {NULL, NULL},
 };

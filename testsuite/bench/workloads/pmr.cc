@@ -76,10 +76,7 @@ template <class Resource> size_t build(job job)
 } // namespace
 
 const kernel kernels[] = {
-    {"pool-cycle", cycle<pool>},
-    {"pool-churn", churn},
-    {"pool-build", build<pool>},
-    {"monotonic-cycle", cycle<monotonic>},
-    {"monotonic-build", build<monotonic>},
-    {nullptr, nullptr},
+    {"pool-cycle", cycle<pool>},           {"pool-churn", churn},
+    {"pool-build", build<pool>},           {"monotonic-cycle", cycle<monotonic>},
+    {"monotonic-build", build<monotonic>}, {nullptr, nullptr},
 };
