@@ -20,13 +20,23 @@ struct library {
 /* Returns a new string, or exits. */
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *format(const char *pattern, ...);
 
+/* Ends with COMPLAINT, which may be NULL, about the command line. */
+_Noreturn void refuse(const char *complaint);
+
+/* Adds a list of NAME=VALUE to OCTAVO_OPTIONS, or refuses it. */
+void add_options(const char *list);
+
+/* The run-time options, for --help. */
+const char *describe_options(void);
+
 /* Puts LIBRARY first in LD_PRELOAD, in place of any of the same name; or exits. */
 void preload(const struct library *library);
 
 /* The file that execvp would run for COMMAND, or NULL. */
 const char *find_program(const char *command);
 
-/* Warns if the loader will ignore LD_PRELOAD for the program at PATH. */
+/* Warns if the loader will ignore LD_PRELOAD for the program at PATH, or that has its own malloc.
+ */
 void warn_unless_preloadable(const char *path);
 
 #endif

@@ -19,9 +19,12 @@ static const char help[] =
     "      --check              use the checking allocator, which reports heap errors\n"
     "      --stats              print the heap's statistics at exit\n"
     "      --record FILE        write a trace of its allocations, for octavo-vm\n"
+    "      --profile FILE       write a heap profile, for octavo heap\n"
     "  -o, --option NAME=VALUE  set a run-time option; may be repeated\n"
     "  -h, --help               print this help\n"
-    "      --version            print the version\n"
+    "      --version            print the version\n";
+
+static const char help_on_status[] =
     "\n"
     "The exit status is the program's; or 2 for a bad command line, 125 if Octavo cannot be\n"
     "preloaded, 126 if PROGRAM cannot be run, 127 if it is not found. See octavo(1).\n";
@@ -50,7 +53,7 @@ static _Noreturn void print_and_exit(const char *text)
     exit(EXIT_SUCCESS);
 }
 
-static _Noreturn void refuse(const char *complaint)
+_Noreturn void refuse(const char *complaint)
 {
     if (complaint)
         warnx("%s", complaint);
@@ -58,26 +61,14 @@ static _Noreturn void refuse(const char *complaint)
     exit(EXIT_USAGE);
 }
 
-/* The library reads the list from left to right, so the last setting wins. */
-static void add_option(const char *setting)
-{
-    if (setting[0] == '=' || !strchr(setting, '='))
-        refuse(format("-o takes NAME=VALUE, not '%s'", setting));
-    const char *earlier = getenv("OCTAVO_OPTIONS");
-    setenv("OCTAVO_OPTIONS", earlier && *earlier ? format("%s,%s", earlier, setting) : setting, 1);
-}
-
 /* Reads options up to the next word that is not one. */
 static void read_options(int argc, char **argv, const struct library **allocator)
 {
     static const struct option options[] = {
-        {"check", no_argument, NULL, 'c'},
-        {"stats", no_argument, NULL, 's'},
-        {"option", required_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'V'},
-        {"record", required_argument, NULL, 'r'},
-        {NULL, 0, NULL, 0},
+        {"check", no_argument, NULL, 'c'},         {"stats", no_argument, NULL, 's'},
+        {"option", required_argument, NULL, 'o'},  {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},       {"record", required_argument, NULL, 'r'},
+        {"profile", required_argument, NULL, 'p'}, {NULL, 0, NULL, 0},
     };
     for (;;) {
         switch (getopt_long(argc, argv, "+ho:", options, NULL)) {
@@ -85,16 +76,21 @@ static void read_options(int argc, char **argv, const struct library **allocator
             *allocator = &checking_allocator;
             break;
         case 's':
-            add_option("stats=1");
+            add_options("stats=1");
             break;
         case 'r':
             trace_path = optarg;
             break;
+        case 'p':
+            if (strchr(optarg, ','))
+                refuse("the profile's name cannot hold a comma");
+            add_options(format("profile=%s", optarg));
+            break;
         case 'o':
-            add_option(optarg);
+            add_options(optarg);
             break;
         case 'h':
-            print_and_exit(help);
+            print_and_exit(format("%s%s%s", help, describe_options(), help_on_status));
         case 'V':
             print_and_exit("octavo " PACKAGE_VERSION "\n");
         case -1:

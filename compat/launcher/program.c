@@ -18,6 +18,8 @@ enum {
     DEEPEST_INTERPRETER = 4
 };
 
+#define LARGEST_SYMBOL_TABLE (256 << 20)
+
 static bool is_executable(const char *path)
 {
     struct stat file;
@@ -69,18 +71,63 @@ static bool gains_privilege(const char *path)
 }
 
 /* For a program of another word size, the loader complains by itself. */
+static bool read_header(const char *path, ElfW(Ehdr) * header)
+{
+    return read_at(path, 0, header, sizeof *header) &&
+           memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
+           header->e_phentsize == sizeof(ElfW(Phdr));
+}
+
 static bool is_static(const char *path)
 {
     ElfW(Ehdr) header;
     ElfW(Phdr) segment;
-    if (!read_at(path, 0, &header, sizeof header) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
-        header.e_phentsize != sizeof segment)
+    if (!read_header(path, &header))
         return false;
     for (size_t i = 0; i < header.e_phnum; i++)
         if (!read_at(path, header.e_phoff + i * sizeof segment, &segment, sizeof segment) ||
             segment.p_type == PT_INTERP)
             return false;
     return true;
+}
+
+/* A section's bytes and a terminator, or NULL. */
+static char *read_section(const char *path, const ElfW(Ehdr) * header, size_t index, size_t *size)
+{
+    ElfW(Shdr) section;
+    if (!read_at(path, header->e_shoff + index * sizeof section, &section, sizeof section) ||
+        section.sh_size > LARGEST_SYMBOL_TABLE)
+        return NULL;
+    char *bytes = calloc(1, section.sh_size + 1);
+    *size = section.sh_size;
+    if (bytes && read_at(path, section.sh_offset, bytes, *size))
+        return bytes;
+    free(bytes);
+    return NULL;
+}
+
+/* The loader binds every call of malloc to the program's own, if it exports one. */
+static bool defines_malloc(const char *path)
+{
+    ElfW(Ehdr) header;
+    ElfW(Shdr) table = {0};
+    size_t index = 0, size = 0, names_size = 0;
+    if (!read_header(path, &header))
+        return false;
+    while (table.sh_type != SHT_DYNSYM)
+        if (index == header.e_shnum ||
+            !read_at(path, header.e_shoff + index++ * sizeof table, &table, sizeof table))
+            return false;
+
+    ElfW(Sym) *symbols = (void *)read_section(path, &header, index - 1, &size);
+    char *names = read_section(path, &header, table.sh_link, &names_size);
+    bool found = false;
+    for (size_t i = 0; symbols && names && i < size / sizeof *symbols; i++)
+        found |= symbols[i].st_shndx != SHN_UNDEF && symbols[i].st_name < names_size &&
+                 strcmp(names + symbols[i].st_name, "malloc") == 0;
+    free(symbols);
+    free(names);
+    return found;
 }
 
 void warn_unless_preloadable(const char *path)
@@ -91,6 +138,8 @@ void warn_unless_preloadable(const char *path)
             warnx("warning: %s is statically linked, so Octavo cannot be preloaded into it", path);
         else if (!interpreter && gains_privilege(path))
             warnx("warning: %s is set-id, so Octavo cannot be preloaded into it", path);
+        else if (!interpreter && defines_malloc(path))
+            warnx("warning: %s has its own malloc, so its blocks may bypass Octavo", path);
         path = interpreter;
     }
 }

@@ -8,7 +8,7 @@ void oct_process_starts(void)
 {
     oct_options_load();
     if (load_relaxed(oct_options.stats) || (OCT_CHECKING && load_relaxed(oct_options.leaks)))
-        oct_os_keep_stderr();
+        oct_os_remember_stderr();
 }
 
 void oct_process_exits(void)

@@ -1,4 +1,4 @@
-/* The run-time options. Every layer may read them; options.c names and parses them. */
+/* The run-time options. Every layer may read them; settings.c names and parses them. */
 #ifndef OCT_OPTIONS_H
 #define OCT_OPTIONS_H
 
@@ -30,17 +30,33 @@ enum {
 
 #define RETAIN_BY_RULE SIZE_MAX /* the retain option until it is set */
 
-#define LOG_PATH_SIZE 1024
+enum {
+    FORMAT_TEXT,
+    FORMAT_JSON
+};
+
+enum option_path {
+    PATH_LOG,
+    PATH_PROFILE,
+    PATH_SUPPRESS,
+    PATH_COUNT
+};
+
+#define LONGEST_PATH_SETTING 1024
+#define PATH_SIZE            2048 /* with the working directory before it */
 
 struct options {
     atomic_size_t stats, limit, retain, huge_pages, classes, on_error;
     atomic_size_t page_size, fail_system, fail_system_stays;
     atomic_size_t mac_heap, mac_system_heap, mac_temp_heap, mac_scramble, mac_purge, mac_low;
     atomic_size_t leaks, break_at, stack, guard, check_every, check_from, fail;
+    atomic_size_t exit_code, format, profile_rate, profile_signal;
 };
 
 extern INTERNAL struct options oct_options;
-extern INTERNAL char oct_log_path[LOG_PATH_SIZE]; /* empty for standard error */
+
+/* Absolute, so that they do not follow chdir, and empty if not set. See oct_os_expand_path. */
+extern INTERNAL char oct_option_paths[PATH_COUNT][PATH_SIZE];
 
 /* Reads OCTAVO_OPTIONS, once, as soon as libc has set up the environment. Allocates nothing. */
 void oct_options_load(void);

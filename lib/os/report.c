@@ -23,7 +23,7 @@ void oct_say(const char *format, ...)
 
     size_t length = min_size(wanted < 0 ? 0 : (size_t)wanted, sizeof line - 1);
     line[length] = '\n';
-    oct_os_write(oct_log_path, line, length + 1);
+    oct_os_write(line, length + 1);
 }
 
 const char *oct_error_name(enum oct_error error)
