@@ -1,0 +1,27 @@
+/* Which addresses a walk may read. No libc call tells a thread's stack without allocating or
+ * locking, so it is found from its top, page by page, as far down as the thread has been seen. */
+#ifndef OCT_STACK_BOUNDS_H
+#define OCT_STACK_BOUNDS_H
+
+#include "base/base.h"
+
+#define PROBE_SIZE (4 * KIB) /* no page is smaller */
+#define TOP_SLACK  64        /* so much above `top` is readable too */
+
+/* [low, top) is the thread's own stack, and stays readable while the thread lives. */
+struct stack_bounds {
+    uintptr_t low, top;
+    bool is_whole; /* the page below `low` was found closed */
+};
+
+extern INTERNAL _Thread_local struct stack_bounds oct_stack_bounds;
+
+ALWAYS_INLINE bool is_on_own_stack(uintptr_t address)
+{
+    return address - oct_stack_bounds.low < oct_stack_bounds.top - oct_stack_bounds.low;
+}
+
+/* Extends the bounds to `sp`, unless that is on another stack: a coroutine's or a signal's. */
+void oct_stack_bounds_reach(uintptr_t sp);
+
+#endif

@@ -1,0 +1,225 @@
+/* Asking the loader about addresses, without its lock, and remembering the answers. */
+#include "module.h"
+
+#include "os/kernel.h"
+#include "store.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+/* The loader's answer. `name` and `image` may be read only while the module is on our stack. */
+struct sighting {
+    uintptr_t address;
+    struct placement placement;
+    const char *name;
+    struct elf_image image;
+};
+
+static _Atomic(struct module *) modules[MOST_MODULES];
+
+#ifdef DLFO_STRUCT_HAS_EH_DBASE
+
+#define LOADER_CALLS_MALLOC true
+
+static bool ask_loader(struct sighting *sighting, bool in_full)
+{
+    struct dl_find_object found;
+
+    if (_dl_find_object((void *)sighting->address, &found) != 0)
+        return false;
+    sighting->placement =
+        (struct placement){(uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end,
+                           DLFO_EH_SEGMENT_TYPE == PT_GNU_EH_FRAME ? found.dlfo_eh_frame : NULL};
+    if (!in_full)
+        return true;
+
+    const struct link_map *map = found.dlfo_link_map;
+    const ElfW(Ehdr) *header = found.dlfo_map_start;
+    sighting->name = map && map->l_name ? map->l_name : "";
+    sighting->image = (struct elf_image){.base = map ? map->l_addr : 0};
+    if (!*sighting->name) {
+        sighting->image.segments = (const void *)getauxval(AT_PHDR);
+        sighting->image.segment_count = getauxval(AT_PHNUM);
+    } else if (header->e_ident[EI_MAG0] == ELFMAG0 && header->e_ident[EI_MAG1] == ELFMAG1 &&
+               header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) <= 4 * KIB) {
+        sighting->image.segments = (const void *)((const char *)header + header->e_phoff);
+        sighting->image.segment_count = header->e_phnum;
+    }
+    return true;
+}
+
+#else
+
+/* musl's loader has a heap of its own, and holds its lock only between the callbacks. */
+#ifdef __GLIBC__
+#define LOADER_CALLS_MALLOC true
+#else
+#define LOADER_CALLS_MALLOC false
+#endif
+
+static int match_module(struct dl_phdr_info *info, size_t size, void *context)
+{
+    struct sighting *sighting = context;
+    struct placement found = {0};
+
+    (void)size;
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        uintptr_t start = info->dlpi_addr + segment->p_vaddr;
+
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            found.frame_index = (const uint8_t *)start;
+        if (segment->p_type == PT_LOAD && sighting->address - start < segment->p_memsz) {
+            found.start = start;
+            found.end = start + segment->p_memsz;
+        }
+    }
+    sighting->placement = found;
+    sighting->name = (uintptr_t)info->dlpi_phdr == getauxval(AT_PHDR) ? "" : info->dlpi_name;
+    sighting->image = (struct elf_image){info->dlpi_addr, 0, info->dlpi_phdr, info->dlpi_phnum};
+    return found.end != 0;
+}
+
+static bool ask_loader(struct sighting *sighting, bool in_full)
+{
+    (void)in_full;
+    return dl_iterate_phdr(match_module, sighting);
+}
+
+#endif
+
+struct module *oct_module_numbered(size_t number)
+{
+    return number < MOST_MODULES ? atomic_load(&modules[number]) : NULL;
+}
+
+static bool same_placement(const struct placement *a, const struct placement *b)
+{
+    return a->start == b->start && a->end == b->end && a->frame_index == b->frame_index;
+}
+
+bool oct_module_is_in_place(const struct module *module)
+{
+    struct sighting sighting = {.address = module->placement.start};
+
+    return ask_loader(&sighting, false) && same_placement(&sighting.placement, &module->placement);
+}
+
+static uint64_t fingerprint(const struct sighting *sighting)
+{
+    size_t size = 0;
+    const uint8_t *id = oct_elf_build_note(&sighting->image, &size);
+
+    return oct_hash_bytes(oct_hash_bytes(1, id, size), sighting->name, strlen(sighting->name));
+}
+
+static char *append_hex(char *text, uintptr_t value, char after)
+{
+    for (int shift = (int)floor_log2(value | 1) / 4 * 4; shift >= 0; shift -= 4)
+        *text++ = "0123456789abcdef"[value >> shift & 15];
+    *text++ = after;
+    return text;
+}
+
+static const char *read_link(const char *link)
+{
+    for (size_t room = 128; room <= 8 * KIB; room *= 4) {
+        char *path = oct_store_alloc(room);
+        long length = path ? kernel(SYS_readlinkat, (uintptr_t)AT_FDCWD, (uintptr_t)link,
+                                    (uintptr_t)path, room, 0)
+                           : -1;
+
+        if (length < (long)room)
+            return length > 0 ? path : NULL;
+    }
+    return NULL;
+}
+
+/* The file behind the module's code, whatever the directory was when it was opened. */
+static const char *mapped_path(const struct elf_image *image)
+{
+    char link[64] = "/proc/self/map_files/";
+    size_t page = getauxval(AT_PAGESZ);
+
+    for (size_t i = 0; i < image->segment_count; i++) {
+        const ElfW(Phdr) *segment = &image->segments[i];
+        uintptr_t start = image->base + segment->p_vaddr;
+
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
+            char *end = append_hex(link + strlen(link), round_down(start, page), '-');
+
+            append_hex(end, round_up(start + segment->p_filesz, page), '\0');
+            return read_link(link);
+        }
+    }
+    return NULL;
+}
+
+static const char *lasting_path(const struct sighting *sighting)
+{
+    const char *name = sighting->name;
+    const char *path = *name == '/' ? NULL : mapped_path(&sighting->image);
+
+    if (!path && !*name) {
+        path = read_link("/proc/self/exe");
+        name = getauxval(AT_EXECFN) ? (const char *)getauxval(AT_EXECFN) : "";
+    }
+    if (path)
+        return path;
+
+    char *copy = oct_store_alloc(strlen(name) + 1);
+    return copy ? memcpy(copy, name, strlen(name) + 1) : NULL;
+}
+
+static struct module *new_module(const struct sighting *sighting, uint64_t print)
+{
+    int saved_errno = errno;
+    struct module *module = oct_store_alloc(sizeof *module);
+    const char *path = lasting_path(sighting);
+    uintptr_t loader_base = getauxval(AT_BASE);
+
+    errno = saved_errno;
+    if (!module || !path)
+        return NULL;
+    module->path = path;
+    oct_elf_identify(&sighting->image, module->build_id);
+    module->base = sighting->image.base;
+    module->is_loader = LOADER_CALLS_MALLOC && loader_base && module->base == loader_base;
+    module->placement = sighting->placement;
+    module->fingerprint = print;
+    return module;
+}
+
+static bool matches(const struct module *module, const struct sighting *sighting, uint64_t print)
+{
+    return module->fingerprint == print && same_placement(&module->placement, &sighting->placement);
+}
+
+struct module *oct_module_at(uintptr_t instruction, struct module *guess)
+{
+    struct sighting sighting = {.address = instruction};
+    struct module *fresh = NULL;
+
+    if (!ask_loader(&sighting, true))
+        return NULL;
+
+    uint64_t print = fingerprint(&sighting);
+    if (guess && matches(guess, &sighting, print))
+        return guess;
+    for (size_t number = FIRST_MODULE; number < MOST_MODULES; number++) {
+        struct module *module = atomic_load(&modules[number]);
+
+        if (!module) {
+            if (!fresh && !(fresh = new_module(&sighting, print)))
+                return NULL;
+            fresh->number = (uint16_t)number;
+            if (atomic_compare_exchange_strong(&modules[number], &module, fresh))
+                return fresh;
+        }
+        if (matches(module, &sighting, print))
+            return module;
+    }
+    return NULL;
+}

@@ -1,0 +1,39 @@
+/* Every program and shared library that a stack has passed through. A module's record outlasts
+ * dlclose, and the same file loaded at the same place again has the same record. */
+#ifndef OCT_STACK_MODULE_H
+#define OCT_STACK_MODULE_H
+
+#include "elf_file.h"
+
+#define NO_MODULE    0 /* the number for code that the loader does not know, such as a JIT's */
+#define FIRST_MODULE 1
+#define MOST_MODULES 16384
+
+/* What the loader says of an address. */
+struct placement {
+    uintptr_t start, end; /* the whole module, or one segment of it */
+    const uint8_t *frame_index;
+};
+
+struct module {
+    const char *path; /* absolute, if /proc could tell */
+    char build_id[BUILD_ID_SIZE];
+    uint16_t number;
+    bool is_loader;
+    atomic_uint loaded;
+    uintptr_t base; /* what was added to the file's addresses */
+    struct placement placement;
+    uint64_t fingerprint; /* of the loader's name for it, and its build id */
+};
+
+/* Modules are numbered from FIRST_MODULE, with no gaps. Any other number gives NULL. */
+struct module *oct_module_numbered(size_t number);
+
+/* The module that holds an instruction which this thread is to return to, or NULL. `guess` may be
+ * NULL, and is tried first. */
+struct module *oct_module_at(uintptr_t instruction, struct module *guess);
+
+/* Whether the loader still has something of the module's shape in its place. Reads none of it. */
+bool oct_module_is_in_place(const struct module *module);
+
+#endif

@@ -1,0 +1,358 @@
+/* Walking and interning stacks. A return address nearly always has a fixed distance to the next
+ * one. That rule is read from .eh_frame once and kept in a table, so the fast walk is one look-up
+ * and one load for each frame, and yields only a hash. All else is left to the full walk. */
+#include "stack.h"
+
+#include "bounds.h"
+#include "cfi.h"
+#include "os/os.h"
+#include "store.h"
+
+#define WORD         sizeof(uintptr_t)
+#define MOST_SKIPPED 48 /* Octavo's own frames, below the caller's */
+#define READS_STACKS __attribute__((no_sanitize("address", "thread")))
+
+enum rule_kind {
+    RULE_FROM_SP,
+    RULE_FROM_FP,
+    RULE_LAST,    /* the walk ends at this frame */
+    RULE_COMPLEX, /* the full walk reads .eh_frame each time */
+    RULE_STALE    /* its module has been unloaded */
+};
+
+/* CFA = sp or fp + cfa_offset. Both saved words lie between that register and CFA + TOP_SLACK. */
+union rule {
+    uint64_t bits;
+    struct {
+        uint16_t cfa_offset;
+        uint16_t fp_depth;   /* the caller's fp is this far below the CFA; 0 if it is unchanged */
+        int8_t return_words; /* from CFA - fp_depth to the return address */
+        uint8_t kind;
+        uint16_t module;
+    };
+};
+
+struct walk {
+    struct registers at;
+    struct module *module; /* the latest that the loader has confirmed */
+    uintptr_t readable;    /* a page of another stack that has been probed */
+    union rule rule;       /* of at.pc */
+};
+
+static struct table rules = {.sparseness = 4};  /* by return address */
+static struct table stacks = {.sparseness = 2}; /* by key_of(hash) */
+static struct stack_trace empty_stack;
+
+/* The rule holds the module's number, so another module at the same address hashes differently. */
+ALWAYS_INLINE uint64_t hash_frame(uint64_t hash, uintptr_t pc, union rule rule)
+{
+    return (hash + pc + rule.bits) * 0x9e3779b97f4a7c15;
+}
+
+ALWAYS_INLINE uintptr_t key_of(uint64_t hash)
+{
+    return (uintptr_t)(hash ^ hash >> 32) | (uintptr_t)1 << (8 * WORD - 1);
+}
+
+/* Equal 64-bit hashes are taken for equal stacks. A 32-bit key is too short for that. */
+ALWAYS_INLINE struct stack_trace *find_stack(uint64_t hash, uintptr_t *key)
+{
+    for (*key = key_of(hash);; *key = key_of(*key + 1)) {
+        const uint64_t *value = table_find(&stacks, *key);
+        struct stack_trace *stack = value ? (struct stack_trace *)(uintptr_t)*value : NULL;
+
+        if (WORD == 8 || !stack || stack->hash == hash)
+            return stack;
+    }
+}
+
+static void forget_module(struct module *module)
+{
+    struct table_array *array = table_array(&rules);
+
+    atomic_store(&module->loaded, 0);
+    for (size_t i = 0; array && i <= array->mask; i++)
+        if (atomic_load(&array->entries[i].key) > KEY_BUSY &&
+            (union rule){array->entries[i].value}.module == module->number)
+            array->entries[i].value = (union rule){.kind = RULE_STALE}.bits;
+}
+
+/* dlclose frees its record of a module after unmapping it, and so brings the walk here. */
+static void forget_unloaded_modules(void)
+{
+    struct module *module;
+
+    for (size_t number = FIRST_MODULE; (module = oct_module_numbered(number)); number++)
+        if (load_relaxed(module->loaded) && !oct_module_is_in_place(module))
+            forget_module(module);
+}
+
+static union rule simplify(const struct unwind_row *row)
+{
+    int32_t size = row->cfa.offset, return_at = row->return_address.offset;
+    int32_t fp_depth = row->saved_fp.base == BASE_CFA ? -row->saved_fp.offset : 0;
+    int32_t return_words = (return_at + fp_depth) / (int32_t)WORD;
+
+    if (row->return_address.base == BASE_UNKNOWN || row->cfa.base == BASE_UNKNOWN)
+        return (union rule){.kind = RULE_LAST};
+    if (row->is_signal || row->cfa.indirect || row->return_address.base != BASE_CFA ||
+        (row->saved_fp.base != BASE_UNCHANGED && fp_depth <= 0) || size <= CFA_ABOVE_SP ||
+        size > UINT16_MAX || fp_depth > size || -return_at > size || return_at >= TOP_SLACK / 2 ||
+        (int8_t)return_words * (int32_t)WORD != return_at + fp_depth ||
+        (CALLS_PUSH && return_at != -(int32_t)WORD))
+        return (union rule){.kind = RULE_COMPLEX};
+    return (union rule){.cfa_offset = (uint16_t)size,
+                        .fp_depth = (uint16_t)fp_depth,
+                        .return_words = (int8_t)return_words,
+                        .kind = row->cfa.base == BASE_FP ? RULE_FROM_FP : RULE_FROM_SP};
+}
+
+/* The loader's rules are all complex, so that the fast walk need not test for it. */
+static union rule learn_rule(struct module *module, uintptr_t pc)
+{
+    struct unwind_row row;
+    union rule rule = {.kind = RULE_LAST};
+
+    if (module->is_loader)
+        rule.kind = RULE_COMPLEX;
+    else if (oct_cfi_find(module->placement.frame_index, pc - 1, &row))
+        rule = simplify(&row);
+    rule.module = module->number;
+    store_relaxed(module->loaded, 1);
+    return rule;
+}
+
+/* Sets the walk's module and rule for its pc. */
+static void identify_frame(struct walk *walk)
+{
+    uintptr_t pc = walk->at.pc;
+    uint64_t *known = pc > KEY_BUSY ? table_find(&rules, pc) : NULL;
+    union rule rule = {known ? *known : 0};
+    const struct placement *last = walk->module ? &walk->module->placement : NULL;
+
+    if (!last || pc - 1 - last->start >= last->end - last->start)
+        walk->module = oct_module_at(pc - 1, oct_module_numbered(rule.module));
+    if (!walk->module) {
+        rule = (union rule){.kind = RULE_LAST};
+    } else if (rule.module != walk->module->number) {
+        rule = learn_rule(walk->module, pc);
+        if (known)
+            *known = rule.bits;
+        else
+            oct_table_add(&rules, pc, rule.bits);
+    }
+    walk->rule = rule;
+}
+
+/* A frame on the thread's stack reads nothing outside it. On any other, each page is probed. */
+READS_STACKS static bool read_word(struct walk *walk, uintptr_t address, uintptr_t *word)
+{
+    uintptr_t page = round_down(address, PROBE_SIZE);
+
+    if (!address || address % _Alignof(uintptr_t) != 0 || address + WORD - page > PROBE_SIZE)
+        return false;
+    if (!is_on_own_stack(address)) {
+        if (is_on_own_stack(walk->at.sp) || page == 0 ||
+            (page != walk->readable && !oct_os_is_readable((const void *)page)))
+            return false;
+        walk->readable = page;
+    }
+    *word = *(const uintptr_t *)address;
+    return true;
+}
+
+static uintptr_t address_of(const struct walk *walk, struct location location, uintptr_t cfa)
+{
+    const uintptr_t bases[] = {[BASE_CFA] = cfa, [BASE_SP] = walk->at.sp, [BASE_FP] = walk->at.fp};
+
+    return bases[location.base] ? bases[location.base] + (uintptr_t)(intptr_t)location.offset : 0;
+}
+
+static struct unwind_row expand(union rule rule)
+{
+    return (struct unwind_row){
+        .cfa = {rule.cfa_offset, rule.kind == RULE_FROM_FP ? BASE_FP : BASE_SP, false},
+        .saved_fp = {-rule.fp_depth, rule.fp_depth ? BASE_CFA : BASE_UNCHANGED, false},
+        .return_address = {rule.return_words * (int32_t)WORD - rule.fp_depth, BASE_CFA, false}};
+}
+
+/* Moves to the calling frame, or returns false. */
+static bool step(struct walk *walk)
+{
+    struct unwind_row row = expand(walk->rule);
+    struct registers next = {.pc = walk->at.link, .fp = walk->at.fp};
+
+    if (walk->rule.kind == RULE_LAST ||
+        (walk->rule.kind == RULE_COMPLEX &&
+         !oct_cfi_find(walk->module->placement.frame_index, walk->at.pc - 1, &row)))
+        return false;
+
+    uintptr_t cfa = address_of(walk, row.cfa, 0);
+    if (row.cfa.indirect && !read_word(walk, cfa, &cfa))
+        return false;
+    next.sp = cfa - CFA_ABOVE_SP;
+    if (!row.is_signal && next.sp < walk->at.sp + (walk->at.link ? 0 : 1))
+        return false;
+    if (row.return_address.base != BASE_UNCHANGED &&
+        !read_word(walk, address_of(walk, row.return_address, cfa), &next.pc))
+        return false;
+    if (row.saved_fp.base != BASE_UNCHANGED &&
+        !read_word(walk, address_of(walk, row.saved_fp, cfa), &next.fp))
+        next.fp = 0;
+    if (next.pc == 0)
+        return false;
+    /* An interrupted instruction is made to look like a call, by an address just past its start. */
+    next.pc = (next.pc & CODE_MASK) + row.is_signal;
+    walk->at = next;
+    identify_frame(walk);
+    return true;
+}
+
+/* Returns the number of frames, and stores them unless `frames` is NULL. */
+static size_t walk_frames(struct walk walk, size_t depth, uint64_t *hash, uint64_t *frames)
+{
+    size_t count = 0;
+
+    *hash = 0;
+    do {
+        uint64_t offset = walk.at.pc - 1 - (walk.module ? walk.module->base : 0);
+
+        *hash = hash_frame(*hash, walk.at.pc, walk.rule);
+        if (frames)
+            frames[count] = (uint64_t)walk.rule.module << FRAME_OFFSET_BITS | frame_offset(offset);
+    } while (++count < depth && step(&walk));
+    return count;
+}
+
+/* A new stack is walked twice, which spares the caller's stack a buffer. */
+static struct stack_trace *intern(const struct walk *walk, size_t depth)
+{
+    uint64_t hash;
+    uintptr_t key;
+
+    depth = walk_frames(*walk, clamp_size(depth, 1, MOST_FRAMES), &hash, NULL);
+
+    struct stack_trace *stack = find_stack(hash, &key);
+    if (stack)
+        return stack;
+    stack = oct_store_alloc(sizeof *stack + depth * sizeof *stack->frames);
+    if (!stack)
+        return &empty_stack;
+    stack->depth = walk_frames(*walk, depth, &stack->hash, stack->frames);
+    oct_table_add(&stacks, key, (uintptr_t)stack);
+    return stack;
+}
+
+NO_INLINE static struct stack_trace *walk_in_full(uintptr_t pc, uintptr_t sp, uintptr_t fp,
+                                                  uintptr_t caller, size_t depth)
+{
+    struct walk walk = {.at = {depth > 1 ? pc : caller, sp, fp, 0},
+                        .readable = round_down(sp, PROBE_SIZE)};
+
+    if (depth > 1)
+        oct_stack_bounds_reach(sp);
+    identify_frame(&walk);
+    for (size_t skipped = 0; walk.at.pc != caller; skipped++)
+        if (skipped == MOST_SKIPPED || !step(&walk))
+            return walk_in_full(0, 0, 0, caller, 1);
+    if (walk.module && walk.module->is_loader)
+        forget_unloaded_modules();
+    return intern(&walk, depth);
+}
+
+/* Returns false if the calling frame is not wholly below `top`. */
+READS_STACKS ALWAYS_INLINE bool step_fast(struct registers *at, union rule rule, uintptr_t top)
+{
+    uintptr_t base = at->sp;
+
+    if (UNLIKELY(rule.kind != RULE_FROM_SP)) {
+        base = at->fp;
+        if (rule.kind != RULE_FROM_FP || base < at->sp || base > top ||
+            base % _Alignof(uintptr_t) != 0)
+            return false;
+    }
+
+    uintptr_t cfa = base + rule.cfa_offset;
+    if (UNLIKELY(cfa > top))
+        return false;
+
+    const uintptr_t *saved = (const uintptr_t *)(cfa - rule.fp_depth);
+    uintptr_t saved_fp = *saved;
+    __asm__("" : "+r"(saved_fp)); /* keeps the choice below from becoming a branch */
+    at->fp = rule.fp_depth ? saved_fp : at->fp;
+    at->pc = (CALLS_PUSH ? ((const uintptr_t *)cfa)[-1] : saved[rule.return_words]) & CODE_MASK;
+    at->sp = cfa - CFA_ABOVE_SP;
+    return true;
+}
+
+/* Returns false if the full walk is needed. */
+READS_STACKS ALWAYS_INLINE bool hash_fast(struct registers at, uintptr_t caller, size_t depth,
+                                          uint64_t *hash)
+{
+    struct table_array *array = table_array(&rules);
+    if (UNLIKELY(!array))
+        return false;
+
+    size_t mask = array->mask;
+    uintptr_t top = LIKELY(is_on_own_stack(at.sp)) ? oct_stack_bounds.top
+                                                   : (at.sp | (PROBE_SIZE - 1)) + 1 - TOP_SLACK;
+    if (depth == 1)
+        at.pc = caller;
+    for (size_t skipped = 0; at.pc != caller; skipped++) {
+        const uint64_t *known = at.pc > KEY_BUSY ? array_find(array, mask, at.pc) : NULL;
+
+        if (UNLIKELY(!known || skipped == MOST_SKIPPED ||
+                     !step_fast(&at, (union rule){*known}, top)))
+            return false;
+    }
+    for (*hash = 0;;) {
+        const uint64_t *known = LIKELY(at.pc > KEY_BUSY) ? array_find(array, mask, at.pc) : NULL;
+        if (UNLIKELY(!known))
+            return false;
+
+        union rule rule = {*known};
+        *hash = hash_frame(*hash, at.pc, rule);
+        if (--depth == 0)
+            return rule.kind <= RULE_LAST;
+        if (UNLIKELY(!step_fast(&at, rule, top)))
+            return rule.kind == RULE_LAST;
+    }
+}
+
+READS_STACKS struct stack_trace *oct_stack_from(uintptr_t pc, uintptr_t sp, uintptr_t fp,
+                                                uintptr_t caller, size_t depth)
+{
+    uint64_t hash;
+    uintptr_t key;
+
+    if (LIKELY(hash_fast((struct registers){pc, sp, fp, 0}, caller, depth, &hash))) {
+        struct stack_trace *stack = find_stack(hash, &key);
+
+        if (LIKELY(stack))
+            return stack;
+    }
+    return walk_in_full(pc, sp, fp, caller, depth);
+}
+
+NO_INLINE struct stack_trace *oct_stack_sample(const void *caller, size_t depth)
+{
+    return walk_in_full(CALLERS_REGISTERS, (uintptr_t)caller, depth);
+}
+
+struct stack_trace *oct_stack_interrupted(const void *context, size_t depth)
+{
+    struct walk walk = {.at = INTERRUPTED(((const ucontext_t *)context)->uc_mcontext)};
+
+    if (walk.at.sp == 0)
+        return &empty_stack;
+    oct_stack_bounds_reach(walk.at.sp);
+    walk.at.pc++;
+    identify_frame(&walk);
+    /* A call through a bad pointer has left only its return address. */
+    if (!walk.module && (CALLS_PUSH ? read_word(&walk, walk.at.sp, &walk.at.link) : true) &&
+        oct_module_at(walk.at.link - 1, NULL)) {
+        walk.at = (struct registers){walk.at.link, walk.at.sp + CALLS_PUSH * WORD, walk.at.fp, 0};
+        identify_frame(&walk);
+    }
+    return intern(&walk, depth);
+}
