@@ -1,0 +1,7 @@
+/* Of the Sound Manager, the beep. */
+#ifndef __SOUND__
+#define __SOUND__
+
+#include <OSUtils.h>
+
+#endif

@@ -1,0 +1,20 @@
+/* What octavo-toolbox adds to <Gestalt.h>: the questions that file code asks first. */
+#ifndef OCTAVO_TOOLBOX_GESTALT_H
+#define OCTAVO_TOOLBOX_GESTALT_H
+
+#include <MacTypes.h>
+
+enum {
+    gestaltFSAttr = 0x66732020,         /* 'fs  ' */
+    gestaltFindFolderAttr = 0x666F6C64, /* 'fold' */
+    gestaltResourceMgrAttr = 0x72737263 /* 'rsrc' */
+};
+
+/* Bits of those three answers, in order. */
+enum {
+    gestaltHasFSSpecCalls = 1,
+    gestaltFindFolderPresent = 0,
+    gestaltPartialRsrcs = 0
+};
+
+#endif

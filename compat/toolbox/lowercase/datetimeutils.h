@@ -1,0 +1,2 @@
+/* The Mac ignored the case of file names. */
+#include <DateTimeUtils.h>
