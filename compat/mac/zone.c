@@ -78,6 +78,16 @@ void LMSetTheZone(THz value)
     choose_zone(value);
 }
 
+THz oct_mac_swap_zone(THz zone)
+{
+    lock();
+    const struct heap *previous = octm_heap(CURRENT_HEAP);
+    octm_thread.zone = octm_heap_of_zone(zone) ? zone : APPLICATION->zone;
+    THz result = previous && previous != APPLICATION ? previous->zone : NULL;
+    unlock();
+    return result;
+}
+
 void SetGrowZone(GrowZoneUPP grow_zone)
 {
     lock();

@@ -111,6 +111,18 @@ static void only_a_handle_has_an_owner(void)
     CHECK(!word_of(NULL) && !word_of(&fake) && !word_of((Handle)(void *)fake));
 }
 
+static void an_owner_can_borrow_the_current_zone(void)
+{
+    static char buffer[8000];
+    InitZone(NULL, 4, buffer + sizeof buffer, buffer);
+    THz inner;
+    CHECK_KEEPS(inner = oct_mac_swap_zone(NULL));
+    CHECK(inner == (THz)buffer && HandleZone(NewHandle(1)) == ApplicationZone());
+    CHECK(!oct_mac_swap_zone(inner) && HandleZone(NewHandle(1)) == inner);
+    memset(buffer, 0, sizeof buffer);
+    CHECK(!oct_mac_swap_zone(inner) && GetZone() == ApplicationZone());
+}
+
 int main(void)
 {
     RUN(each_handle_keeps_its_own_word);
@@ -118,5 +130,6 @@ int main(void)
     RUN(disposal_tells_the_owner_once);
     RUN(the_owner_may_refuse_a_purge);
     RUN(only_a_handle_has_an_owner);
+    RUN(an_owner_can_borrow_the_current_zone);
     return 0;
 }

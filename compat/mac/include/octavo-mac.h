@@ -178,6 +178,11 @@ short oct_mac_set_owner(char **handle, const struct oct_mac_owner *owner, void *
 /* Takes any address, and gives nulls for what is no live handle. `word` may be null. */
 const struct oct_mac_owner *oct_mac_get_owner(char **handle, void **word);
 
+/* Makes `zone` current and returns the one that was, to be passed back later. Null stands for the
+ * application zone, which also takes the place of a zone that has ended. Unlike GetZone it keeps
+ * MemError, and does not make later calls keep zcbFree up to date. */
+struct Zone *oct_mac_swap_zone(struct Zone *zone);
+
 /* Old spellings */
 void DisposPtr(char *pointer);
 void DisposHandle(char **handle);
