@@ -8,7 +8,7 @@ enum {
     END = -1
 };
 
-static const char banner[] = "(This file must be converted";
+static const char banner[] = "(Thisfilemustbeconverted"; /* less its spaces */
 static const char alphabet[] = "!\"#$%&'()*+,-012345689@ABCDEFGHIJKLMNPQRSTUVXYZ[`abcdefhijklmpqr";
 
 struct decoder {
@@ -38,9 +38,10 @@ static int64_t position(const struct decoder *decoder)
     return decoder->offset - (int64_t)(decoder->filled - decoder->next);
 }
 
+/* What is not ASCII is a byte-order mark or a web page's no-break space, or else fails the CRC. */
 static bool is_space(int character)
 {
-    return character == ' ' || (character >= '\t' && character <= '\r');
+    return character == ' ' || (character >= '\t' && character <= '\r') || character > 0x7F;
 }
 
 static int next_coded_byte(struct decoder *decoder)
@@ -108,7 +109,7 @@ static bool decode_header(struct decoder *decoder, uint8_t fields[18])
            decode_checked(decoder, fields, 18);
 }
 
-/* The banner starts a line of text. A byte-order mark may come before it. */
+/* The banner starts a line of text. */
 static bool find_banner(struct decoder *decoder)
 {
     size_t matched = 0;
@@ -117,12 +118,12 @@ static bool find_banner(struct decoder *decoder)
         int character = next_character(decoder);
         if (character == END || character == '\0')
             return false;
-        if (may_match && character == banner[matched]) {
-            matched++;
-        } else {
-            bool is_margin = may_match && matched == 0 && (is_space(character) || character > 0x7F);
-            may_match = is_margin || character == '\n' || character == '\r';
+        if (character == '\n' || character == '\r') {
+            may_match = true;
             matched = 0;
+        } else if (may_match && !is_space(character)) {
+            may_match = character == banner[matched];
+            matched += may_match;
         }
     }
     return !banner[matched];

@@ -16,7 +16,7 @@ struct resource *octt_enter_with(Handle handle)
     enter();
     struct resource *resource = octt_resource_of(handle);
     if (!resource) {
-        HandleZone(handle);
+        HGetState(handle);
         leave(resNotFound);
     }
     return resource;
@@ -45,8 +45,10 @@ static OSErr add_map(struct fork *fork)
     struct map *map = oct_malloc(sizeof *map);
     OSErr result = memFullErr;
     if (map) {
-        *map = (struct map){
-            .older = octt_chain.newest, .fork = fork, .number = fork->number, .zone = GetZone()};
+        *map = (struct map){.older = octt_chain.newest, .fork = fork, .number = fork->number};
+        /* GetZone would make every later allocation keep the zone's record up to date. */
+        map->zone = oct_mac_swap_zone(NULL);
+        oct_mac_swap_zone(map->zone);
         if ((result = octt_read_map(map)) != noErr)
             octt_free_map(map);
     }

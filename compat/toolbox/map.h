@@ -38,7 +38,7 @@ struct map {
     short number;
     uint16_t attributes;      /* those in effect */
     uint16_t kept_attributes; /* read from the file, and only written back */
-    THz zone;                 /* where resources are loaded */
+    THz zone;                 /* where resources are loaded; NULL for the application zone */
     struct extent data;       /* the items' place in the fork */
     struct list types;        /* in map order */
     struct index by_type, by_id, by_name;

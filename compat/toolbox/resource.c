@@ -174,12 +174,9 @@ static void drop_block(struct resource *resource)
 /* A size of -1 asks for an empty handle. */
 static Handle new_handle_in(THz zone, Size size)
 {
-    THz current = GetZone();
-    SetZone(zone);
-    if (MemError() != noErr)
-        SetZone(ApplicationZone());
+    THz current = oct_mac_swap_zone(zone);
     Handle handle = size < 0 ? NewEmptyHandle() : NewHandle(size);
-    SetZone(current);
+    oct_mac_swap_zone(current);
     return handle;
 }
 

@@ -170,9 +170,15 @@ CALL void SetResourceSize(Handle resource, long size)
         leave(edit_stored_bytes(found, (size_t)size));
 }
 
+static bool is_live(Handle handle)
+{
+    HGetState(handle);
+    return handle && (MemError() == noErr || MemError() == nilHandleErr);
+}
+
 static OSErr add(struct map *map, Handle data, ResType type, short id, ConstStringPtr name)
 {
-    if (!HandleZone(data) || oct_mac_get_owner(data, NULL) || !octt_has_room_for(map, type) ||
+    if (!is_live(data) || oct_mac_get_owner(data, NULL) || !octt_has_room_for(map, type) ||
         !octt_has_room_for_name(map, name, NULL))
         return addResFailed;
     struct resource *resource = octt_add_resource(map, type, id, name);

@@ -136,7 +136,7 @@ static void macbinary_opens_read_only(void)
 
 static void binhex_opens_read_only_however_it_was_saved(void)
 {
-    const char *line_ends[] = {"\n", "\r", "\r\n", " \t\n\n  "};
+    const char *line_ends[] = {"\n", "\r", "\r\n", " \t\n\n\xC2\xA0 "};
     const char *preambles[] = {"", "\xEF\xBB\xBF", "From: someone\r\n\r\n  ",
                                "It says (This file must be converted: so do.\n"};
     for (size_t i = 0; i < 16; i++)
@@ -291,6 +291,21 @@ static void a_locked_file_opens_only_for_reading(void)
     CHECK_RES(AddResource(text_handle("x"), DATA, 1, NULL), wrPermErr);
 }
 
+static void a_container_that_cannot_be_replaced_opens_read_only(void)
+{
+    struct bytes overlapping = apple_single(text_bytes("data"), sample_fork());
+    set_number(overlapping, 26 + 12 + 4, number_at(overlapping, 26 + 4, 4), 4);
+    write_host_file("overlapping", overlapping);
+    write_host_file("in/f", sample_fork());
+    CHECK(chmod("in", 0555) == 0);
+    for (int i = 0; i < 2; i++) {
+        open_resource_file(i ? ":in:f" : "overlapping", fsRdWrPerm);
+        check_sample_resources();
+        CHECK_RES(AddResource(text_handle("x"), DATA, 1, NULL), wrPermErr);
+    }
+    CHECK(chmod("in", 0755) == 0);
+}
+
 static void limit_file_size(rlim_t size)
 {
     struct rlimit limit;
@@ -378,6 +393,7 @@ int main(void)
     RUN_IN_FOLDER(basilisk_keeps_its_finder_information);
     RUN_IN_FOLDER(a_link_and_a_mode_survive_writing);
     RUN_IN_FOLDER(a_locked_file_opens_only_for_reading);
+    RUN_IN_FOLDER(a_container_that_cannot_be_replaced_opens_read_only);
     RUN_IN_FOLDER(a_full_disk_loses_nothing);
     RUN_IN_FOLDER(a_crash_while_writing_loses_nothing);
     RUN_IN_FOLDER(another_process_cannot_write_too);

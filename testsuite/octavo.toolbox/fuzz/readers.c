@@ -3,7 +3,10 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+void __lsan_disable(void);
+void __lsan_enable(void);
 int LLVMFuzzerInitialize(const int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -21,10 +24,18 @@ void test_compare(const char *file, int line, const char *what, intmax_t left, i
         test_fail(file, line, what);
 }
 
+/* Waiting for the disk would take most of the time. */
+int fsync(int file)
+{
+    (void)file;
+    return 0;
+}
+
 /* The last argument is the corpus, and gets a file of each format. */
 int LLVMFuzzerInitialize(const int *argc, char ***argv)
 {
     char path[4096];
+    __lsan_disable(); /* the encoders free nothing */
     struct bytes data = text_bytes("data"), fork = sample_fork();
     struct bytes seeds[] = {fork,
                             apple_double(fork),
@@ -36,6 +47,7 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv)
         snprintf(path, sizeof path, "%s/seed-%zu", (*argv)[*argc - 1], i);
         write_host_file(path, seeds[i]);
     }
+    __lsan_enable();
     enter_new_folder();
     return 0;
 }
