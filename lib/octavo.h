@@ -336,7 +336,8 @@ enum oct_error {
     OCT_ERROR_USE_AFTER_FREE,
     OCT_ERROR_MISMATCH,
     OCT_ERROR_CORRUPT,
-    OCT_ERROR_LEAK
+    OCT_ERROR_LEAK,
+    OCT_ERROR_OVERLAP
 };
 
 /* Called, with no lock held, before an error is reported. If it returns nonzero, the faulty call

@@ -84,7 +84,7 @@ static void read_options(int argc, char **argv, const struct library **allocator
         case 'p':
             if (strchr(optarg, ','))
                 refuse("the profile's name cannot hold a comma");
-            add_options(format("profile=%s", optarg));
+            add_options(format("profile=%s,profile_owner=%ld", optarg, (long)getpid()));
             break;
         case 'o':
             add_options(optarg);

@@ -7,8 +7,12 @@
 void oct_process_starts(void)
 {
     oct_options_load();
-    if (load_relaxed(oct_options.stats) || (OCT_CHECKING && load_relaxed(oct_options.leaks)))
+    if (OCT_CHECKING)
+        oct_checked_process_starts();
+    if (load_relaxed(oct_options.stats)) {
         oct_os_remember_stderr();
+        oct_os_copy_stderr_at_exit();
+    }
 }
 
 void oct_process_exits(void)

@@ -14,7 +14,7 @@
 
 #define LARGEST_SLOT_SHIFT 9
 #define LARGEST_SLOT       ((size_t)1 << LARGEST_SLOT_SHIFT)
-#define SHORTCUT_COUNT     1024
+#define CACHED_SITES       1024
 
 enum state {
     STATE_UNUSED,
@@ -36,7 +36,8 @@ enum padded_flag {
     PADDED_PAGED = 1,   /* the engine's block ends with a guard page */
     PADDED_WATCHED = 2, /* by touch tracking */
     PADDED_TOUCHED = 4,
-    PADDED_ORPHAN = 8 /* freed by the end of its zone */
+    PADDED_ORPHAN = 8,    /* freed by the end of its zone */
+    PADDED_PROTECTED = 16 /* paged by mprotect, not by guard markers alone */
 };
 
 struct entry {
@@ -60,7 +61,7 @@ struct entry {
 struct quarantine {
     char **ring;
     size_t first, room;
-    size_t cost;
+    size_t cost, budget; /* a zone's budget is 0, for the usual one */
     atomic_size_t count, bytes;
     atomic_size_t charged; /* a zone's live blocks, without their red zones; see limit.h */
 };
@@ -76,11 +77,12 @@ struct slot_queue {
     _Alignas(32) struct queued_slot *ring;
     uint32_t head, tail;
     uint32_t take_limit, add_limit;
+    uint32_t mask; /* the ring's length, less 1 */
 };
 
-/* How a call from `caller` changes a shadow record's bits, the size aside. */
-struct shortcut {
-    const void *caller;
+/* How a call from `stack` changes a shadow record's bits, the size aside; see site_cache.h. */
+struct cached_site {
+    const struct stack_trace *stack;
     uint32_t key, bits;
 };
 
@@ -88,7 +90,8 @@ struct shortcut {
 struct thread_quarantine {
     struct slot_queue slots[LARGEST_SLOT_SHIFT - MIN_SHIFT + 1];
     struct quarantine padded;
-    struct shortcut shortcuts[SHORTCUT_COUNT];
+    size_t granted; /* by the budget for free memory, to all of the above */
+    struct cached_site sites[CACHED_SITES];
 };
 
 static inline bool is_slot_kind(size_t kind)

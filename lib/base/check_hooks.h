@@ -34,8 +34,12 @@ const struct quarantine *oct_checked_spy(struct cache *cache, size_t *slots);
 
 /* Hold no lock for these. */
 void oct_checked_thread_exits(void);
+void oct_checked_process_starts(void);
 void oct_checked_process_exits(void);
-/* Follows the first line of a report with what is known of the address, and the call stack. */
-void oct_checked_explain(const void *address, const char *kind, const char *message);
+/* Reports an error with what is known of the address and the call stack, and obeys on_error. */
+void oct_checked_report(enum oct_error error, const void *address, const char *words);
+
+/* Writes a line of oct_say's as a record of JSON. */
+void oct_checked_say_as_json(const char *line);
 
 #endif

@@ -2,8 +2,13 @@
 #include "access.h"
 
 #include "error.h"
+#include "guard_page.h"
+#include "os/options.h"
 #include "print.h"
 #include "slot.h"
+
+#include <errno.h>
+#include <limits.h>
 
 static size_t room_in(const struct view *view, const void *address)
 {
@@ -35,17 +40,9 @@ static void prefer_next_slot(struct view *view, const char *address, size_t size
         *view = next;
 }
 
-static bool is_first_from(const void *caller)
+static void defer(const struct view *view, const char *address, size_t size, enum access access)
 {
-    bool known = oct_history_exists(NO_HISTORY, EVENT_REPORTED, (uintptr_t)caller);
-
-    oct_history_add(NO_HISTORY, EVENT_REPORTED, (uintptr_t)caller);
-    return !known;
-}
-
-static void note(const struct view *view, const char *address, size_t size, enum access access)
-{
-    static const char *const verbs[] = {"would read", "would write", "wrote"};
+    static const char *const verbs[] = {"would read", "would write", "read", "wrote"};
     enum oct_error error = address < view->start ? OCT_ERROR_UNDERRUN : OCT_ERROR_OVERRUN;
     char deed[64];
 
@@ -54,15 +51,17 @@ static void note(const struct view *view, const char *address, size_t size, enum
                     deed, "");
 }
 
+/* A report calls libc too, and may print a tag that the program has freed. */
 bool oct_access_examine(oct_zone *zone, const void *address, size_t size, enum access access,
                         struct call call)
 {
     struct view view;
     enum finding finding;
 
-    if (size == 0 || (!zone && size <= access_room(address)))
+    if (size == 0 || (!zone && size <= access_room(address)) || oct_is_printing())
         return true;
 
+    int saved_errno = errno;
     struct lock *lock = oct_view_lock(zone, address, &view, &finding);
     if (view.shadow && !view.entry) {
         prefer_next_slot(&view, address, size);
@@ -70,9 +69,76 @@ bool oct_access_examine(oct_zone *zone, const void *address, size_t size, enum a
     }
 
     bool good = size <= room_in(&view, address);
-    if (!good && is_first_from(call.caller))
-        note(&view, address, size, access);
+    if (!good)
+        defer(&view, address, size, access);
     lock_switch(lock, NULL);
     report_deferred_errors(call);
+    errno = saved_errno;
     return good;
+}
+
+void oct_access_overlaps(const void *to, const void *from, size_t size, struct call call)
+{
+    struct view view;
+    enum finding finding;
+    char deed[96];
+
+    if (access_room(to) == SIZE_MAX)
+        return;
+
+    struct lock *lock = oct_view_lock(NULL, to, &view, &finding);
+    snprintf(deed, sizeof deed, "would copy %zu bytes from offset %td to", size,
+             (ptrdiff_t)distance(view.start, from));
+    if (view.state == STATE_LIVE)
+        oct_error_defer(OCT_ERROR_OVERLAP, &view, to, deed, "; use memmove");
+    lock_switch(lock, NULL);
+    report_deferred_errors(call);
+}
+
+/* Whether the program's list can be read here, though the kernel has not vouched for it. */
+static bool is_sound_list(const struct iovec *buffers, size_t count)
+{
+    return count > 0 && count <= IOV_MAX && is_readable(buffers, count * sizeof *buffers);
+}
+
+static void set_guard_pages(const struct iovec *buffers, size_t count, bool closed)
+{
+    if (LIKELY(load_relaxed(oct_options.guard) != GUARD_PAGE) || !is_sound_list(buffers, count))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        struct view view;
+        enum finding finding;
+
+        if (buffers[i].iov_len <= access_room(buffers[i].iov_base))
+            continue;
+
+        struct lock *lock = oct_view_lock(NULL, buffers[i].iov_base, &view, &finding);
+        if (view.state == STATE_LIVE && view.flags & PADDED_PAGED)
+            oct_guard_page_set(&view, closed);
+        lock_switch(lock, NULL);
+    }
+}
+
+void oct_access_lend(const struct iovec *buffers, size_t count)
+{
+    set_guard_pages(buffers, count, false);
+}
+
+void oct_access_moved(const struct iovec *buffers, size_t count, ssize_t bytes, enum access access,
+                      struct call call)
+{
+    size_t rest = (size_t)bytes;
+
+    set_guard_pages(buffers, count, true);
+    if (bytes < 0) {
+        if (errno != EFAULT || !is_sound_list(buffers, count))
+            return;
+        access = access == ACCESS_READ ? ACCESS_WOULD_READ : ACCESS_WOULD_WRITE;
+    }
+    for (size_t i = 0; i < count && rest > 0; i++) {
+        size_t size = min_size(buffers[i].iov_len, rest);
+
+        access_check(buffers[i].iov_base, size, access, call);
+        rest -= size;
+    }
 }

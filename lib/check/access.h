@@ -3,11 +3,16 @@
 #define OCT_CHECK_ACCESS_H
 
 #include "checked.h"
+#include "os/os.h"
 #include "view.h"
+
+#include <string.h>
+#include <sys/uio.h>
 
 enum access {
     ACCESS_WOULD_READ,
     ACCESS_WOULD_WRITE,
+    ACCESS_READ,
     ACCESS_WROTE
 };
 
@@ -69,7 +74,7 @@ static inline size_t access_room(const void *address)
     return room == PTRDIFF_MAX ? SIZE_MAX : (size_t)room;
 }
 
-/* Looks closely, and reports a bad access once for each call site. Returns whether it is good.
+/* Looks closely, and reports a bad access. Returns whether it is good.
  * `zone` is as for oct_block_lock. */
 bool oct_access_examine(oct_zone *zone, const void *address, size_t size, enum access access,
                         struct call call);
@@ -77,8 +82,35 @@ bool oct_access_examine(oct_zone *zone, const void *address, size_t size, enum a
 ALWAYS_INLINE bool access_check(const void *address, size_t size, enum access access,
                                 struct call call)
 {
-    return LIKELY(size <= access_room(address)) ||
-           oct_access_examine(NULL, address, size, access, call);
+    return access_is_plain(address, size) || oct_access_examine(NULL, address, size, access, call);
+}
+
+/* The same for a string, of which at most `limit` bytes are read. One outside the heap is left
+ * unread, since its address may be wild. */
+static inline bool access_check_string(const char *string, size_t limit, enum access access,
+                                       struct call call)
+{
+    size_t room = access_room(string);
+
+    return room >= limit || LIKELY(strnlen(string, room) < room) ||
+           oct_access_examine(NULL, string, room + 1, access, call);
+}
+
+/* Reports a memcpy whose ranges overlap, if they are in a block. */
+void oct_access_overlaps(const void *to, const void *from, size_t size, struct call call);
+
+/* These two go around a system call that moves up to `count` buffers, and has moved `bytes` or
+ * returned -1. The kernel would stop at a guard page in silence, so that of a block that is shorter
+ * than its buffer is open in between. */
+void oct_access_lend(const struct iovec *buffers, size_t count);
+void oct_access_moved(const struct iovec *buffers, size_t count, ssize_t bytes, enum access access,
+                      struct call call);
+
+/* For a range of at most a page or so. */
+static inline bool is_readable(const void *start, size_t size)
+{
+    return oct_os_is_readable(align_down(start, GRANULE)) &&
+           oct_os_is_readable(align_down((const char *)start + size - 1, GRANULE));
 }
 
 #endif

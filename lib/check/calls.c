@@ -39,6 +39,16 @@ void *oct_checked_alloc(oct_zone *zone, const struct request *request, struct ca
     return conclude(oct_lifecycle_alloc(unless_default(zone), request, origin), call);
 }
 
+void *oct_checked_alloc_as(const struct request *request, enum maker maker, struct call call)
+{
+    struct origin origin;
+
+    if (!begin(NULL, &origin, call))
+        return NULL;
+    origin.history = history_add_maker(origin.history, maker);
+    return conclude(oct_lifecycle_alloc(NULL, request, origin), call);
+}
+
 /* Beside a slot a block may be a slot too, and then needs less room than a padded block. */
 static char *place_near(oct_zone *zone, const void *neighbour, size_t size)
 {
@@ -141,14 +151,14 @@ void oct_checked_zone_free(oct_zone *zone, void *block, struct call call)
 {
     const struct oct_foreign_heap *owner = NULL;
     int saved_errno = errno;
-    struct trace trace;
     struct locked_block locked;
 
     if (!block)
         return;
-    oct_history_capture(&trace, call.caller);
+
+    const struct stack_trace *stack = RECORDED_STACK(call.caller);
     if (lock_own(zone, block, &locked, &owner, call))
-        oct_lifecycle_free(&locked, &trace);
+        oct_lifecycle_free(&locked, stack);
     else if (owner)
         owner->release(block);
     report_deferred_errors(call);

@@ -7,7 +7,7 @@
 /* A public call, as a report names it. */
 struct call {
     const char *name;
-    const void *caller; /* NULL in the handler of a fault */
+    const void *caller; /* NULL for the check at exit */
 };
 
 /* In an inlined function this is the caller of the one that it is part of. */
@@ -16,6 +16,19 @@ struct call {
 #define BLAMED(name)    ((struct call){name, oct_blamed ? oct_blamed : CALLER})
 
 extern INTERNAL _Thread_local const void *oct_blamed;
+
+/* The call that made a block, which only its own counterpart may free; see operators.c. */
+enum maker {
+    MAKER_ANY,
+    MAKER_MALLOC,
+    MAKER_NEW,
+    MAKER_NEW_ARRAY,
+    MAKER_ALIGNED_NEW,
+    MAKER_ALIGNED_NEW_ARRAY
+};
+
+void *oct_checked_malloc_as(size_t size, enum maker maker, const void *caller);
+void *oct_checked_alloc_as(const struct request *request, enum maker maker, struct call call);
 
 void *oct_checked_malloc(size_t size, const void *caller);
 void *oct_checked_calloc(size_t size, const void *caller);

@@ -74,7 +74,7 @@ size_t oct_list_since(size_t mark)
         listed_block->wanted = listed_block->serial >= mark;
     }
     snprintf(title, sizeof title, "live since serial %zu", mark);
-    return oct_listing_print(&listing, title, false);
+    return oct_listing_print(&listing, "live", title);
 }
 
 size_t oct_list_zone(oct_zone *zone)
@@ -88,12 +88,12 @@ size_t oct_list_zone(oct_zone *zone)
     lock_acquire(public_zone(zone)->lock);
     oct_name_zone(title + sprintf(title, "live in "), ZONE_WORDS, zone);
     lock_release(public_zone(zone)->lock);
-    return oct_listing_print(&listing, title, false);
+    return oct_listing_print(&listing, "live", title);
 }
 
 size_t oct_list_leaks(void)
 {
-    return oct_leaks_print(false);
+    return oct_leaks_print(LEAKS_UNREACHABLE, NULL);
 }
 
 static void watch(struct view *view, void *context)
@@ -131,5 +131,5 @@ size_t oct_touch_end(void)
     struct scratch listing = {0};
 
     oct_walk_each(NULL, end_watch, &listing);
-    return oct_listing_print(&listing, "touched", false);
+    return oct_listing_print(&listing, "touched", "touched");
 }

@@ -7,12 +7,17 @@
 #include "os/report.h"
 #include "print.h"
 #include "serial.h"
+#include "suppress.h"
+#include "tally.h"
+#include "wild.h"
 
+#include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 /* What a report says of a block. It outlasts the block and its zone. */
 struct facts {
-    struct oct_block block;
+    struct oct_block block; /* its start is NULL if there is no block */
     size_t serial;
     uint32_t history;
     bool freed;
@@ -23,15 +28,21 @@ struct deferred {
     struct deferred *next;
     enum oct_error error;
     const void *address;
-    char deed[64];
-    const char *remark;
+    char deed[80], remark[64];
     struct facts facts;
 };
 
 _Thread_local struct deferred *oct_deferred_errors;
 
+/* The first line of the report at hand, and the part of it that follows the kind. */
+static char headline[512];
+static const char *message;
+
 static void facts_of(const struct view *view, struct facts *facts)
 {
+    *facts = (struct facts){0};
+    if (!view || view->state == STATE_UNUSED)
+        return;
     *facts = (struct facts){.block = oct_view_describe(view),
                             .serial = view_serial(view),
                             .history = view->history,
@@ -45,13 +56,20 @@ static void print_facts(const struct facts *facts)
 {
     const char *tag = (const char *)oct_history_word(facts->history, EVENT_TAGGED);
 
-    oct_say("  block:     %p, %zu byte%s, serial %zu, in %s%s%.100s%s", facts->block.start,
-            facts->block.size, plural(facts->block.size), facts->serial, facts->zone,
-            tag ? ", tag \"" : "", tag ? tag : "", tag ? "\"" : "");
+    if (facts->block.start) {
+        oct_print_line("block", "%p, %zu byte%s, serial %zu, in %s%s%.100s%s", facts->block.start,
+                       facts->block.size, plural(facts->block.size), facts->serial, facts->zone,
+                       tag ? ", tag \"" : "", tag ? tag : "", tag ? "\"" : "");
+        oct_print_pointer("block", facts->block.start);
+        oct_print_number("bytes", facts->block.size);
+        oct_print_number("serial", facts->serial);
+        oct_print_string("zone", facts->zone);
+        oct_print_string("tag", tag);
+    }
     oct_print_history(facts->history);
 }
 
-/* Valid while this thread is printing. */
+/* Valid while this thread holds the print lock. */
 static const char *place_in_words(const struct facts *facts, const void *address, bool with_offset)
 {
     static char words[100];
@@ -64,6 +82,55 @@ static const char *place_in_words(const struct facts *facts, const void *address
     return words;
 }
 
+/* With an address, the headline reads "KIND at ADDRESS". */
+__attribute__((format(printf, 3, 4))) static void compose(const char *kind, const void *address,
+                                                          const char *format, ...)
+{
+    int length = address ? snprintf(headline, sizeof headline, "octavo: %s at %p: ", kind, address)
+                         : snprintf(headline, sizeof headline, "octavo: %s: ", kind);
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(headline + length, sizeof headline - (size_t)length, format, arguments);
+    va_end(arguments);
+    message = headline + length;
+}
+
+static size_t caught_depth(void)
+{
+    return max_size(CAUGHT_DEPTH, load_relaxed(oct_options.stack));
+}
+
+static void print_report(const char *kind, const void *address, const struct facts *facts,
+                         const struct stack_trace *caught, bool may_be_suppressed)
+{
+    oct_print_open(kind, headline, message);
+    if (address)
+        oct_print_pointer("address", address);
+    print_facts(facts);
+    oct_print_stack("caught", caught);
+    oct_print_process();
+    if (may_be_suppressed)
+        oct_print_suppression(kind,
+                              caught ? caught : history_stack(facts->history, EVENT_ALLOCATED));
+    oct_print_close();
+}
+
+/* Reports what has been composed, gives up the print lock, and obeys on_error. */
+static void conclude(enum oct_error error, const void *address, const struct facts *facts,
+                     const void *caller)
+{
+    const char *kind = oct_error_name(error);
+    const struct stack_trace *caught = caller ? STACK_OF(caller, caught_depth()) : NULL;
+    enum verdict verdict = oct_tally_error(kind, message, facts->history, caught);
+
+    if (verdict == VERDICT_NEW)
+        print_report(kind, address, facts, caught, true);
+    oct_print_unlock();
+    if (verdict != VERDICT_SUPPRESSED)
+        oct_error_conclude();
+}
+
 void oct_error_defer(enum oct_error error, const struct view *view, const void *address,
                      const char *deed, const char *remark)
 {
@@ -74,25 +141,24 @@ void oct_error_defer(enum oct_error error, const struct view *view, const void *
         oct_error_conclude();
         return;
     }
-    *deferred = (struct deferred){
-        .next = oct_deferred_errors, .error = error, .address = address, .remark = remark};
+    *deferred = (struct deferred){.next = oct_deferred_errors, .error = error, .address = address};
     snprintf(deferred->deed, sizeof deferred->deed, "%s", deed);
+    snprintf(deferred->remark, sizeof deferred->remark, "%s", remark);
     facts_of(view, &deferred->facts);
     oct_deferred_errors = deferred;
     batches_expire(); /* a slow allocation reports */
 }
 
-static void print_error(const struct deferred *deferred, struct call call)
+/* __memcpy_chk is memcpy to the programmer. */
+static void compose_deferred(const struct deferred *deferred, const char *name)
 {
     bool is_access =
         deferred->error != OCT_ERROR_DOUBLE_FREE && deferred->error != OCT_ERROR_MISMATCH;
+    size_t skipped = strspn(name, "_"), length = strcspn(name + skipped, skipped ? "_" : "");
 
-    oct_print_begin();
-    oct_say("octavo: %s: %s %s %s%s", oct_error_name(deferred->error), call.name, deferred->deed,
-            place_in_words(&deferred->facts, deferred->address, is_access), deferred->remark);
-    print_facts(&deferred->facts);
-    oct_print_caught(call.caller);
-    oct_print_end();
+    compose(oct_error_name(deferred->error), NULL, "%.*s %s %s%s", (int)length, name + skipped,
+            deferred->deed, place_in_words(&deferred->facts, deferred->address, is_access),
+            deferred->remark);
 }
 
 static struct deferred *take_oldest_first(void)
@@ -120,9 +186,15 @@ int oct_errors_report(struct call call, bool fatal)
         next = deferred.next;
         if (fatal && oct_error_is_handled(deferred.error, deferred.address))
             continue;
-        print_error(&deferred, call);
-        if (fatal)
-            oct_error_conclude();
+        oct_print_lock();
+        compose_deferred(&deferred, call.name);
+        if (fatal) {
+            conclude(deferred.error, deferred.address, &deferred.facts, call.caller);
+            continue;
+        }
+        print_report(oct_error_name(deferred.error), deferred.address, &deferred.facts,
+                     STACK_OF(call.caller, caught_depth()), false);
+        oct_print_unlock();
     }
     return count;
 }
@@ -131,13 +203,38 @@ void oct_error_dead_zone(const oct_zone *zone, uint32_t history, struct call cal
 {
     if (oct_error_is_handled(OCT_ERROR_USE_AFTER_FREE, zone))
         return;
-    oct_print_begin();
-    oct_say("octavo: use-after-free: %s was given a destroyed zone, %p", call.name,
+    oct_print_lock();
+    compose("use-after-free", NULL, "%s was given a destroyed zone, %p", call.name,
             (const void *)zone);
-    oct_print_history(history);
-    oct_print_caught(call.caller);
-    oct_print_end();
-    oct_error_conclude();
+    conclude(OCT_ERROR_USE_AFTER_FREE, zone, &(struct facts){.history = history}, call.caller);
+}
+
+void oct_error_touched(enum oct_error error, const struct view *view, const void *address,
+                       const void *context)
+{
+    struct facts facts;
+
+    if (oct_error_is_handled(error, address))
+        return;
+    facts_of(view, &facts);
+    oct_print_lock();
+    compose(oct_error_name(error), NULL, "the program touched %s",
+            place_in_words(&facts, address, true));
+    print_report(oct_error_name(error), address, &facts,
+                 oct_stack_interrupted(context, caught_depth()), false);
+    oct_print_unlock();
+}
+
+void oct_error_crashed(const char *kind, const char *words, const struct view *view,
+                       const void *context)
+{
+    struct facts facts;
+
+    facts_of(view, &facts);
+    oct_print_lock();
+    compose(kind, NULL, "%s", words);
+    print_report(kind, NULL, &facts, oct_stack_interrupted(context, caught_depth()), false);
+    oct_print_unlock();
 }
 
 static bool find_facts(const void *address, struct facts *facts)
@@ -146,8 +243,7 @@ static bool find_facts(const void *address, struct facts *facts)
     enum finding finding;
     struct lock *lock = oct_view_lock(NULL, address, &view, &finding);
 
-    if (view.state != STATE_UNUSED)
-        facts_of(&view, facts);
+    facts_of(&view, facts);
     lock_switch(lock, NULL);
     return view.state != STATE_UNUSED;
 }
@@ -163,25 +259,29 @@ bool oct_print_address(const void *address)
                 is_ours ? "in the heap's free memory" : "not in the heap");
         return false;
     }
-    oct_print_begin();
-    oct_say("octavo: %p is %s", address, place_in_words(&facts, address, true));
+    oct_print_lock();
+    snprintf(headline, sizeof headline, "octavo: %p is %s", address,
+             place_in_words(&facts, address, true));
+    oct_print_open("note", headline, headline);
     print_facts(&facts);
-    oct_print_end();
+    oct_print_close();
+    oct_print_unlock();
     return true;
 }
 
-/* The code last blamed may have returned long ago. */
-void oct_checked_explain(const void *address, const char *kind, const char *message)
+/* The code last blamed may have returned long ago, and then starts no stack. */
+void oct_checked_report(enum oct_error error, const void *address, const char *words)
 {
+    bool is_blamed = oct_blamed && STACK_OF(oct_blamed, 2)->depth == 2;
+    struct explanation wild;
     struct facts facts;
-    struct trace trace;
-    bool known = find_facts(address, &facts);
-    bool blamed = oct_blamed && oct_trace_capture(&trace, oct_blamed, 1);
+    bool is_wild = !find_facts(address, &facts) && error == OCT_ERROR_INVALID_FREE &&
+                   oct_wild_explain_argument(address, &wild);
 
-    oct_print_begin();
-    oct_say("octavo: %s at %p: %s", kind, address, message);
-    if (known)
-        print_facts(&facts);
-    oct_print_caught(blamed ? oct_blamed : __builtin_return_address(0));
-    oct_print_end();
+    if (is_wild)
+        facts_of(&wild.source, &facts);
+    oct_print_lock();
+    compose(oct_error_name(error), address, "%s%s%s", words, is_wild ? "; it is " : "",
+            is_wild ? wild.words : "");
+    conclude(error, address, &facts, is_blamed ? oct_blamed : CALLER);
 }

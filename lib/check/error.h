@@ -1,10 +1,12 @@
-/* Reports. A error is first deferred, which may be done with locks held, and then reported by the
- * same thread once it holds none. */
+/* Reports of errors. An error that is found with locks held is deferred, and reported by the same
+ * thread once it holds none. */
 #ifndef OCT_CHECK_ERROR_H
 #define OCT_CHECK_ERROR_H
 
 #include "checked.h"
 #include "view.h"
+
+#define CAUGHT_DEPTH 16 /* the least frames of the call that a report is made in */
 
 extern INTERNAL _Thread_local struct deferred *oct_deferred_errors;
 
@@ -19,7 +21,8 @@ static inline void defer_bad_write(enum oct_error error, const struct view *view
     oct_error_defer(error, view, address, "found a write at", remark);
 }
 
-/* Prints the deferred errors and returns their number. If `fatal`, on_error says what follows. */
+/* Prints the deferred errors and returns their number. If `fatal`, they are subject to the error
+ * handler, the suppressions and on_error. */
 __attribute__((cold)) int oct_errors_report(struct call call, bool fatal);
 
 static inline void report_deferred_errors(struct call call)
@@ -31,6 +34,13 @@ static inline void report_deferred_errors(struct call call)
 /* Reports the use of a destroyed zone, whose end has the given history. */
 __attribute__((cold)) void oct_error_dead_zone(const oct_zone *zone, uint32_t history,
                                                struct call call);
+
+/* These two are for a signal handler, whose third argument is `context`. They take no lock of the
+ * heap's, and nothing suppresses them. In the second, `view` may be NULL. */
+void oct_error_touched(enum oct_error error, const struct view *view, const void *address,
+                       const void *context);
+void oct_error_crashed(const char *kind, const char *message, const struct view *view,
+                       const void *context);
 
 /* Prints what is known of an address, and returns whether it is in or beside a block. */
 bool oct_print_address(const void *address);

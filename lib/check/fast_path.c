@@ -12,27 +12,40 @@
 #define FETCH_AHEAD  6   /* allocations */
 #define LARGEST_NODE 128 /* the slots whose neighbours are worth fetching */
 
-NO_INLINE static void *alloc_slow(size_t size, const void *caller, bool zeroed)
+/* An allocation's `how` is its enum maker, or this for calloc. */
+#define ZEROED 8
+
+static inline void *alloc_from(size_t size, const void *caller, const struct stack_trace *stack,
+                               unsigned how);
+static inline void free_from(void *block, const void *caller, const struct stack_trace *stack);
+
+NO_INLINE static void *alloc_slow(size_t size, const void *caller, unsigned how)
 {
-    return oct_checked_alloc(NULL, &(struct request){.size = size, .zeroed = zeroed},
-                             (struct call){zeroed ? "calloc" : "malloc", caller});
+    return oct_checked_alloc_as(&(struct request){.size = size, .zeroed = how == ZEROED},
+                                (enum maker)(how % ZEROED),
+                                (struct call){how == ZEROED ? "calloc" : "malloc", caller});
 }
 
-NO_INLINE static void *prepare_and_alloc(size_t size, const void *caller, bool zeroed)
+NO_INLINE static void *prepare_and_alloc(size_t size, const void *caller,
+                                         const struct stack_trace *stack, unsigned how)
 {
-    if (!batch_has_fast_number() || !oct_queue_prepare_to_take(slot_class(size)))
-        return alloc_slow(size, caller, zeroed);
-    if (!shortcut_to_allocate(caller))
-        shortcut_learn_to_allocate(caller);
+    unsigned shift = slot_class(size);
+    enum maker maker = (enum maker)(how % ZEROED);
+
+    if (!batch_has_fast_number() ||
+        !(queue_can_take(queue_of(oct_thread.cache, shift)) || oct_queue_prepare_to_take(shift)))
+        return alloc_slow(size, caller, how);
+    if (!site_of_alloc(stack, maker))
+        site_enter_alloc(stack, maker);
     leaks_forget_stack();
-    return zeroed ? oct_checked_calloc(size, caller) : oct_checked_malloc(size, caller);
+    return alloc_from(size, caller, stack, how);
 }
 
-NO_INLINE static void *alloc_after_damage(size_t size, const void *caller, bool zeroed, char *slot)
+NO_INLINE static void *alloc_after_damage(size_t size, const void *caller, unsigned how, char *slot)
 {
     oct_slot_examine(slot, true);
     oct_queue_add(slot);
-    return alloc_slow(size, caller, zeroed);
+    return alloc_slow(size, caller, how);
 }
 
 /* An allocation reads all of its slot, which may have been free for long. */
@@ -44,21 +57,22 @@ ALWAYS_INLINE void fetch_slot(struct queued_slot slot, unsigned shift)
         __builtin_prefetch((const void *)((uintptr_t)slot.start + at), 1);
 }
 
-ALWAYS_INLINE void *alloc_in(unsigned shift, size_t size, const void *caller, bool zeroed)
+ALWAYS_INLINE void *alloc_in(unsigned shift, size_t size, const void *caller,
+                             const struct stack_trace *stack, unsigned how, bool zeroed)
 {
     struct slot_queue *queue = queue_of(oct_thread.cache, shift);
-    const struct shortcut *origin = shortcut_to_allocate(caller);
+    const struct cached_site *site = site_of_alloc(stack, (enum maker)(zeroed ? 0 : how));
     size_t serial = oct_batch.next;
 
-    if (UNLIKELY(!origin) || UNLIKELY(serial == oct_batch.end) || UNLIKELY(!queue_can_take(queue)))
-        return prepare_and_alloc(size, caller, zeroed);
+    if (UNLIKELY(!site) || UNLIKELY(serial == oct_batch.end) || UNLIKELY(!queue_can_take(queue)))
+        return prepare_and_alloc(size, caller, stack, how);
     fetch_slot(queue_peek(queue, FETCH_AHEAD), shift);
 
     struct queued_slot slot = queue_take(queue);
     if (UNLIKELY(!slot_is_intact(slot.start, shift, 0)))
-        return alloc_after_damage(size, caller, zeroed, slot.start);
+        return alloc_after_damage(size, caller, how, slot.start);
     oct_batch.next = serial + 1;
-    slot_make_live(slot.shadow, serial, origin->bits | (uint32_t)size);
+    slot_make_live(slot.shadow, serial, site->bits | (uint32_t)size);
     if (zeroed)
         slot_fill(slot.start, shift, size);
     return slot.start;
@@ -70,18 +84,20 @@ NO_INLINE static void free_slow(void *block, const void *caller)
 }
 
 /* Making room in the queue may end a segment, whose slots are then checked. */
-NO_INLINE static void prepare_and_free(void *block, const void *caller)
+NO_INLINE static void prepare_and_free(void *block, const void *caller,
+                                       const struct stack_trace *stack)
 {
     uint32_t bits = load_relaxed(with_shadow(block).shadow->bits);
+    unsigned shift = shadow_array_shift(shadow_array_at(block));
 
-    if (state_in(bits) != STATE_LIVE || load_relaxed(oct_options.stack) > 1 ||
-        !oct_queue_prepare_to_add(kind_at(block))) {
+    if (state_in(bits) != STATE_LIVE ||
+        !(queue_can_add(queue_of(oct_thread.cache, shift)) || oct_queue_prepare_to_add(shift))) {
         free_slow(block, caller);
         return;
     }
-    if (!shortcut_to_free(caller, bits))
-        shortcut_learn_to_free(caller, bits);
-    oct_checked_free(block, caller);
+    if (!site_of_free(stack, bits))
+        site_enter_free(stack, bits);
+    free_from(block, caller, stack);
     report_deferred_errors((struct call){"free", caller});
 }
 
@@ -105,7 +121,8 @@ ALWAYS_INLINE bool is_sound(const char *block, unsigned shift, size_t size)
            LIKELY(slot_front_is_intact(block, shift)) && LIKELY(slot_is_intact(block, shift, size));
 }
 
-ALWAYS_INLINE void free_in(unsigned shift, char *block, const void *caller, uintptr_t array)
+ALWAYS_INLINE void free_in(unsigned shift, char *block, const void *caller,
+                           const struct stack_trace *stack, uintptr_t array)
 {
     struct slot_queue *queue = queue_of(oct_thread.cache, shift);
     struct queued_slot slot = {block, shadow_in(array, shift, block)};
@@ -114,68 +131,90 @@ ALWAYS_INLINE void free_in(unsigned shift, char *block, const void *caller, uint
     if (class_size(shift) <= LARGEST_NODE)
         fetch_neighbours(slot, shift);
 
-    const struct shortcut *death = shortcut_to_free(caller, bits);
-    if (UNLIKELY(!death) || UNLIKELY(!queue_can_add(queue)) ||
-        UNLIKELY(load_relaxed(oct_options.stack) > 1)) {
-        prepare_and_free(block, caller);
+    const struct cached_site *site = site_of_free(stack, bits);
+    if (UNLIKELY(!site) || UNLIKELY(!queue_can_add(queue))) {
+        prepare_and_free(block, caller, stack);
     } else if (!is_sound(block, shift, size)) {
         free_slow(block, caller);
     } else {
-        slot_poison(block, shift, slot.shadow, death->bits | size);
+        slot_poison(block, shift, slot.shadow, site->bits | size);
         queue_add(queue, slot);
     }
-}
-
-static void free_other(void *block, const void *caller, uintptr_t no_array)
-{
-    (void)no_array;
-    if (block)
-        free_slow(block, caller);
 }
 
 #define FAST_PATH SHARES_RED_ZONES WIDE_IF_POSSIBLE static
 
 #define DEFINE_PATHS(shift)                                                                        \
-    FAST_PATH void *malloc_##shift(size_t size, const void *caller)                                \
+    FAST_PATH void *malloc_##shift(size_t size, const void *caller,                                \
+                                   const struct stack_trace *stack, unsigned how)                  \
     {                                                                                              \
-        return alloc_in(shift, size, caller, false);                                               \
+        return alloc_in(shift, size, caller, stack, how, false);                                   \
     }                                                                                              \
-    FAST_PATH void *calloc_##shift(size_t size, const void *caller)                                \
+    FAST_PATH void *calloc_##shift(size_t size, const void *caller,                                \
+                                   const struct stack_trace *stack, unsigned how)                  \
     {                                                                                              \
-        return alloc_in(shift, size, caller, true);                                                \
+        return alloc_in(shift, size, caller, stack, how, true);                                    \
     }                                                                                              \
-    FAST_PATH void free_##shift(void *block, const void *caller, uintptr_t array)                  \
+    FAST_PATH void free_##shift(void *block, const void *caller, const struct stack_trace *stack,  \
+                                uintptr_t array)                                                   \
     {                                                                                              \
-        free_in(shift, block, caller, array);                                                      \
+        free_in(shift, block, caller, stack, array);                                               \
     }
 
-#define LIST_PATHS(shift) [shift] = {malloc_##shift, calloc_##shift, free_##shift},
+#define LIST_PATHS(shift) [shift] = {{malloc_##shift, calloc_##shift}, free_##shift},
 
 EACH_SLOT_CLASS(DEFINE_PATHS)
 
 static const struct {
-    void *(*for_malloc)(size_t size, const void *caller);
-    void *(*for_calloc)(size_t size, const void *caller);
-    void (*for_free)(void *block, const void *caller, uintptr_t array);
-} paths[] = {[0] = {.for_free = free_other}, EACH_SLOT_CLASS(LIST_PATHS)};
+    void *(*for_alloc[2])(size_t size, const void *caller, const struct stack_trace *stack,
+                          unsigned how);
+    void (*for_free)(void *block, const void *caller, const struct stack_trace *stack,
+                     uintptr_t array);
+} paths[] = {EACH_SLOT_CLASS(LIST_PATHS)};
+
+/* These two are for slots alone. */
+static inline void *alloc_from(size_t size, const void *caller, const struct stack_trace *stack,
+                               unsigned how)
+{
+    return paths[slot_class(size)].for_alloc[how == ZEROED](size, caller, stack, how);
+}
+
+static inline void free_from(void *block, const void *caller, const struct stack_trace *stack)
+{
+    uintptr_t array = shadow_array_at(block);
+
+    paths[shadow_array_shift(array)].for_free(block, caller, stack, array);
+}
+
+/* The stack is taken here, since the walk is shortest from the function that the program called. */
+ALWAYS_INLINE void *alloc(size_t size, const void *caller, unsigned how)
+{
+    return LIKELY(size <= LARGEST_SLOT_BLOCK)
+               ? alloc_from(size, caller, RECORDED_STACK(caller), how)
+               : alloc_slow(size, caller, how);
+}
 
 void *oct_checked_malloc(size_t size, const void *caller)
 {
-    return LIKELY(size <= LARGEST_SLOT_BLOCK) ? paths[slot_class(size)].for_malloc(size, caller)
-                                              : alloc_slow(size, caller, false);
+    return alloc(size, caller, MAKER_ANY);
+}
+
+void *oct_checked_malloc_as(size_t size, enum maker maker, const void *caller)
+{
+    return alloc(size, caller, maker % ZEROED);
 }
 
 void *oct_checked_calloc(size_t size, const void *caller)
 {
-    return LIKELY(size <= LARGEST_SLOT_BLOCK) ? paths[slot_class(size)].for_calloc(size, caller)
-                                              : alloc_slow(size, caller, true);
+    return alloc(size, caller, ZEROED);
 }
 
 void oct_checked_free(void *block, const void *caller)
 {
-    uintptr_t array = shadow_array_at(block);
-
-    paths[shadow_array_shift(array)].for_free(block, caller, array);
+    if (LIKELY(shadow_array_at(block)))
+        free_from(block, caller, RECORDED_STACK(caller));
+    else if (block)
+        free_slow(block, caller);
 }
 
 FAST_PATH void *resize(char *block, size_t size, const void *caller)
@@ -187,19 +226,21 @@ FAST_PATH void *resize(char *block, size_t size, const void *caller)
     if (UNLIKELY(size > LARGEST_SLOT_BLOCK || old_size < 0 || !batch_has_fast_number() ||
                  load_relaxed(oct_history_has_tags) || !is_sound(block, shift, (size_t)old_size)))
         return oct_checked_zone_realloc(NULL, block, size, (struct call){"realloc", caller});
+
+    const struct stack_trace *stack = RECORDED_STACK(caller);
     if (size <= class_size(shift) - SLOT_RED_ZONE) {
-        const struct shortcut *known = shortcut_to_allocate(caller);
-        uint32_t history = known ? history_in(known->bits) : history_of_allocation(caller);
+        const struct cached_site *known = site_of_alloc(stack, MAKER_ANY);
+        uint32_t history = known ? history_in(known->bits) : history_of_alloc(stack, MAKER_ANY);
 
         slot_resize(block, shift, slot_shadow(array, block), size,
                     (struct origin){oct_batch.next++, history});
         return block;
     }
 
-    void *moved = oct_checked_malloc(size, caller);
+    void *moved = alloc_from(size, caller, stack, MAKER_ANY);
     if (moved) {
         memcpy(moved, block, (size_t)old_size);
-        oct_checked_free(block, caller);
+        free_from(block, caller, stack);
     }
     return moved;
 }

@@ -1,7 +1,14 @@
 /* Stepping through the arguments of a printf format. */
-#include "interpose.h"
-
 #include "format.h"
+
+#include "access.h"
+
+/* On PowerPC a program chooses among formats of long double, which are passed differently. */
+#ifdef __powerpc__
+#define HAS_ONE_LONG_DOUBLE false
+#else
+#define HAS_ONE_LONG_DOUBLE true
+#endif
 
 /* A conversion of a printf format, as far as it bears on the arguments. */
 struct conversion {
@@ -57,9 +64,8 @@ static bool check_argument(const struct conversion *conversion, va_list *argumen
     if (letter == '\0')
         return false;
     if (letter == 's' && conversion->modifier == '\0') {
-        const char *string = va_arg(*arguments, const char *);
-        if (access_room(string) != SIZE_MAX)
-            checked_length(string, conversion->precision, call);
+        access_check_string(va_arg(*arguments, const char *), conversion->precision,
+                            ACCESS_WOULD_READ, call);
     } else if (strchr("diouxXc", letter)) {
         skip_integer(conversion->modifier, arguments);
     } else if (strchr("spn", letter)) {
@@ -68,6 +74,7 @@ static bool check_argument(const struct conversion *conversion, va_list *argumen
         return letter == '%' || letter == 'm';
     } else if (conversion->modifier == 'L' || conversion->modifier == 'q') {
         (void)va_arg(*arguments, long double);
+        return HAS_ONE_LONG_DOUBLE;
     } else {
         (void)va_arg(*arguments, double);
     }
@@ -77,8 +84,8 @@ static bool check_argument(const struct conversion *conversion, va_list *argumen
 
 void oct_format_check_strings(const char *format, va_list given, struct call call)
 {
-    checked_length(format, SIZE_MAX, call);
-    if (!strchr(format, 's'))
+    if (!format || !access_check_string(format, SIZE_MAX, ACCESS_WOULD_READ, call) ||
+        !strchr(format, 's'))
         return;
     va_list arguments;
     va_copy(arguments, given);

@@ -4,8 +4,10 @@
 
 #include "os/options.h"
 
-/* Prints the blocks that nothing points to, or all live ones, and returns their number. */
-size_t oct_leaks_print(bool all);
+/* Prints the blocks that a `mode` of the leaks option asks for, and returns their number: SIZE_MAX,
+ * after a report, if the search cannot run. With `left_paused`, which is for the end of the
+ * process, the other threads are not resumed, and it tells whether any is paused. */
+size_t oct_leaks_print(size_t mode, bool *left_paused);
 
 void oct_leaks_wipe_stack(void);
 

@@ -93,7 +93,7 @@ void *oct_lifecycle_adopt(oct_zone *zone, char *base, const struct request *requ
         return oct_no_memory();
     }
     oct_view_read(&view);
-    view.flags = paged && oct_guard_page_add(&view.block) ? PADDED_PAGED : 0;
+    view.flags = paged ? oct_guard_page_add(&view.block) : 0;
     view.start = view.flags ? base + view.block.capacity - oct_os_page_size() - paged_size(request)
                             : base + front_for(view.block.zone, request);
     oct_padded_make_live(&view, request->size, request->zeroed ? SIZE_MAX : 0, origin);
@@ -153,7 +153,8 @@ static void end_in_zone(struct view *view)
     }
 }
 
-SHARES_RED_ZONES void oct_lifecycle_free(struct locked_block *locked, const struct trace *trace)
+SHARES_RED_ZONES void oct_lifecycle_free(struct locked_block *locked,
+                                         const struct stack_trace *stack)
 {
     struct view *view = &locked->view;
     const oct_zone *zone = view->block.zone;
@@ -163,7 +164,7 @@ SHARES_RED_ZONES void oct_lifecycle_free(struct locked_block *locked, const stru
         lifecycle_unlock(locked);
         return;
     }
-    view->history = oct_history_add_trace(view->history, EVENT_FREED, trace);
+    view->history = history_add_call(view->history, EVENT_FREED, stack);
     if (!view->entry) {
         slot_poison(view->start, view->block.span->shift, view->shadow,
                     shadow_bits(view->history, STATE_FREED, view->size));

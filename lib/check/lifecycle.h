@@ -59,6 +59,6 @@ bool oct_lifecycle_defer_misuse(const struct view *view, const void *address,
 void oct_lifecycle_examine(struct view *view);
 
 /* Frees the block, and unlocks it. */
-void oct_lifecycle_free(struct locked_block *locked, const struct trace *trace);
+void oct_lifecycle_free(struct locked_block *locked, const struct stack_trace *stack);
 
 #endif

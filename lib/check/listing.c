@@ -4,6 +4,10 @@
 #include "os/report.h"
 #include "print.h"
 #include "sort.h"
+#include "suppress.h"
+
+#include <stdio.h>
+#include <string.h>
 
 void oct_listing_add(struct view *view, void *context)
 {
@@ -62,31 +66,49 @@ static struct site group_by_site(struct scratch *listing, struct scratch *sites)
     return total;
 }
 
-static void print_site(const struct site *site)
+static void print_site(const struct site *site, const char *kind)
 {
     const char *tag = (const char *)oct_history_word(site->history, EVENT_TAGGED);
+    char line[240];
 
-    oct_say("%zu byte%s in %zu block%s%s%.100s%s, %s serial %zu at %p", site->bytes,
-            plural(site->bytes), site->blocks, plural(site->blocks), tag ? " tagged \"" : "",
-            tag ? tag : "", tag ? "\"" : "", site->blocks > 1 ? "the first with" : "with",
-            site->first.serial, site->first.block.start);
+    snprintf(line, sizeof line, "%zu byte%s in %zu block%s%s%.100s%s, %s serial %zu at %p",
+             site->bytes, plural(site->bytes), site->blocks, plural(site->blocks),
+             tag ? " tagged \"" : "", tag ? tag : "", tag ? "\"" : "",
+             site->blocks > 1 ? "the first with" : "with", site->first.serial,
+             site->first.block.start);
+    oct_print_open(kind, line, line);
+    oct_print_pointer("block", site->first.block.start);
+    oct_print_number("bytes", site->bytes);
+    oct_print_number("blocks", site->blocks);
+    oct_print_number("serial", site->first.serial);
+    oct_print_string("tag", tag);
     oct_print_history(site->history);
+    if (strcmp(kind, "leak") == 0)
+        oct_print_suppression(kind, history_stack(site->history, EVENT_ALLOCATED));
+    oct_print_close();
 }
 
-size_t oct_listing_print(struct scratch *listing, const char *title, bool quiet)
+size_t oct_listing_print(struct scratch *listing, const char *kind, const char *title)
 {
     struct scratch sites = {0};
     struct site total = group_by_site(listing, &sites);
+    bool is_report = strcmp(kind, "leak") == 0;
+    char line[200];
 
-    oct_print_begin();
-    if (total.blocks > 0 || !quiet)
-        oct_say("octavo: %s: %zu block%s of %zu byte%s", title, total.blocks, plural(total.blocks),
-                total.bytes, plural(total.bytes));
+    oct_print_lock();
+    if (!prints_json() && (total.blocks > 0 || !is_report)) {
+        snprintf(line, sizeof line, "octavo: %s: %zu block%s of %zu byte%s", title, total.blocks,
+                 plural(total.blocks), total.bytes, plural(total.bytes));
+        oct_print_open(kind, line, line);
+        if (is_report)
+            oct_print_process();
+        oct_print_close();
+    }
     for (size_t i = 0; i < sites.count; i++)
-        print_site((struct site *)sites.items + i);
+        print_site((struct site *)sites.items + i, kind);
     if (listing->failed || sites.failed)
         oct_say("octavo: there was no memory to list all blocks");
-    oct_print_end();
+    oct_print_unlock();
     oct_scratch_end(&sites);
     oct_scratch_end(listing);
     return total.blocks;

@@ -16,8 +16,9 @@ struct listed_block {
 /* A visitor that adds a live block to the scratch of listing that is its context. */
 void oct_listing_add(struct view *view, void *context);
 
-/* Prints the wanted listing by call site, under "octavo: TITLE: N blocks...", and returns their
- * number. Ends the scratch. If there are none, it is silent when `quiet`. */
-size_t oct_listing_print(struct scratch *listing, const char *title, bool quiet);
+/* Prints the wanted blocks by call stack, under "octavo: TITLE: N blocks...", and returns their
+ * number. Ends the scratch. `kind` is for JSON; of the kind "leak", an empty list is not printed.
+ */
+size_t oct_listing_print(struct scratch *listing, const char *kind, const char *title);
 
 #endif

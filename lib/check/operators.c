@@ -1,143 +1,229 @@
-/* C++'s plain operator new and delete, for the shared library. The runtime's own cost a further
- * jump or two, and would be the call site of every object. Its other forms lead to these.
+/* C++'s operators new and delete, which must be used in matching pairs.
  *
- * They are exported under the runtime's symbol versions, and not as the default ones. So the loader
- * finds them, but the linker and dlsym do not: a program still links the runtime, and dlsym tells
- * what would have run without them. */
-#include "checked.h"
-#include "core/cache.h"
+ * The library exports none, so every call binds as it would without Octavo. At start-up, if all the
+ * operators are the C++ runtime's and malloc is ours, the loaded modules' calls of them are pointed
+ * at the functions here. All other calls reach the plain malloc and free, which match anything: a
+ * plug-in, or a module with private operators, is never blamed. */
+#include "error.h"
+#include "imports.h"
+#include "interpose.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
+#include <stdio.h>
+#include <string.h>
 
 #ifdef PIC
 
+/* How size_t, std::align_val_t and std::nothrow_t are mangled. */
 #if __SIZEOF_SIZE_T__ == 8 || defined __s390__
-#define SIZE_CODE "m"
+#define SIZE "m"
 #else
-#define SIZE_CODE "j"
+#define SIZE "j"
 #endif
+#define ALIGN   "St11align_val_t"
+#define NOTHROW "RKSt9nothrow_t"
 
-#define NEW          "_Znw" SIZE_CODE
-#define DELETE       "_ZdlPv"
-#define SIZED_DELETE "_ZdlPv" SIZE_CODE
+#define NO_SIZE SIZE_MAX
 
-/* Only the attribute survives link-time optimisation. */
-#if __has_attribute(symver)
-#define EXPORT_AS(function, name) OCT_API __attribute__((symver(name)))
-#else
-#define EXPORT_AS(function, name)                                                                  \
-    __asm__(".symver " #function ", " name);                                                       \
-    OCT_API __attribute__((used))
-#endif
-
-typedef void *maker(size_t size);
-typedef void dropper(void *block);
-typedef void sized_dropper(void *block, size_t size);
-
-void *oct_operator_new(size_t size);
-void oct_operator_delete(void *block);
-void oct_operator_sized_delete(void *block, size_t size);
-
-/* A program may have replaced any of the operators, or malloc. Then all calls are passed on. */
-static struct {
-    atomic_uint direct, settled;
-    _Atomic(maker *) make;
-    _Atomic(dropper *) drop;
-    _Atomic(sized_dropper *) drop_sized; /* or NULL */
-} route;
-
-/* A failure leaves no message for the program's next dlerror. */
-static void *look_up(void *scope, const char *name)
+static void defer_mismatch(const void *block, const char *remark)
 {
-    void *function = dlsym(scope, name);
+    struct view view;
+    enum finding finding;
+    struct lock *lock = oct_view_lock(NULL, block, &view, &finding);
 
-    if (!function)
-        (void)dlerror();
-    return function;
+    if (view.state == STATE_LIVE)
+        oct_error_defer(OCT_ERROR_MISMATCH, &view, block, "was given", remark);
+    lock_switch(lock, NULL);
 }
 
-static const void *module_of(const void *address)
+NO_INLINE static void report_mismatch(void *block, enum maker its, enum maker maker, size_t size,
+                                      const void *caller)
 {
-    Dl_info module;
+    static const char *const names[][2] = {
+        [MAKER_MALLOC] = {"malloc", "free"},
+        [MAKER_NEW] = {"new", "delete"},
+        [MAKER_NEW_ARRAY] = {"new[]", "delete[]"},
+        [MAKER_ALIGNED_NEW] = {"aligned new", "aligned delete"},
+        [MAKER_ALIGNED_NEW_ARRAY] = {"aligned new[]", "aligned delete[]"}};
+    char remark[64];
 
-    return address && dladdr(address, &module) ? module.dli_fbase : NULL;
-}
-
-/* Where C++ came with a plug-in, no operator is in sight, and the runtime's are taken for granted.
- */
-static void settle_route(void)
-{
-    if (atomic_load_explicit(&route.settled, memory_order_acquire))
-        return;
-
-    void *make = look_up(RTLD_DEFAULT, NEW), *drop = look_up(RTLD_DEFAULT, DELETE);
-    void *drop_sized = look_up(RTLD_DEFAULT, SIZED_DELETE);
-    void *plain_make = look_up(RTLD_DEFAULT, "malloc"), *plain_drop = look_up(RTLD_DEFAULT, "free");
-    const void *runtime = module_of(look_up(RTLD_DEFAULT, "_ZSt15get_new_handlerv"));
-    const void *octavo = module_of(&route);
-
-    store_relaxed(route.make, (maker *)(uintptr_t)(make ? make : plain_make));
-    store_relaxed(route.drop, (dropper *)(uintptr_t)(drop ? drop : plain_drop));
-    store_relaxed(route.drop_sized, (sized_dropper *)(uintptr_t)drop_sized);
-    store_relaxed(route.direct, module_of(make) == runtime && module_of(drop) == runtime &&
-                                    module_of(drop_sized) == runtime &&
-                                    module_of(plain_make) == octavo &&
-                                    module_of(plain_drop) == octavo);
-    atomic_store_explicit(&route.settled, true, memory_order_release);
-}
-
-/* The runtime's operator tries again, calls the program's handler, and throws. */
-static void *fail_as_usual(size_t size, const void *caller)
-{
-    void *make = look_up(RTLD_DEFAULT, NEW);
-    Dl_info module;
-
-    if (!make && dladdr(caller, &module))
-        make = look_up(dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD), NEW);
-    if (!make)
-        abort();
-    return ((maker *)(uintptr_t)make)(size);
-}
-
-NO_INLINE static void *new_slow(size_t size, const void *caller)
-{
-    settle_route();
-
-    void *block = !load_relaxed(route.direct) ? load_relaxed(route.make)(size)
-                                              : oct_checked_malloc(size, caller);
-    return LIKELY(block) ? block : fail_as_usual(size, caller);
-}
-
-EXPORT_AS(oct_operator_new, NEW "@GLIBCXX_3.4") void *oct_operator_new(size_t size)
-{
-    return new_slow(size, CALLER);
-}
-
-NO_INLINE static void pass_on(void *block, size_t size, bool sized)
-{
-    settle_route();
-    if (sized && load_relaxed(route.drop_sized))
-        load_relaxed(route.drop_sized)(block, size);
+    if (its != maker)
+        snprintf(remark, sizeof remark, ", which came from %s", names[its][0]);
     else
-        load_relaxed(route.drop)(block);
+        snprintf(remark, sizeof remark, ", as an object of %zu", size);
+    defer_mismatch(block, remark);
+    report_deferred_errors((struct call){names[maker][1], caller});
 }
 
-EXPORT_AS(oct_operator_delete, DELETE "@GLIBCXX_3.4") void oct_operator_delete(void *block)
+/* A block that does not match is freed all the same, if the program goes on. */
+ALWAYS_INLINE void release(void *block, enum maker maker, size_t size, const void *caller)
 {
-    if (LIKELY(load_relaxed(route.direct)))
-        oct_checked_free(block, CALLER);
-    else
-        pass_on(block, 0, false);
+    uintptr_t array = shadow_array_at(block);
+    struct view view;
+
+    if (LIKELY(array)) {
+        uint32_t bits = load_relaxed(slot_shadow(array, block)->bits);
+
+        view.start = align_down(block, class_size(shadow_array_shift(array)));
+        view.state = state_in(bits);
+        view.history = history_in(bits);
+        view.size = detail_in(bits);
+    } else if (!block || !oct_view_lock_free(block, &view)) {
+        view.state = STATE_UNUSED;
+    }
+    if (LIKELY(view.state == STATE_LIVE && view.start == block)) {
+        enum maker its = oct_history_maker(view.history);
+
+        if (UNLIKELY(its != MAKER_ANY && (its != maker || (size != NO_SIZE && size != view.size))))
+            report_mismatch(block, its, maker, size, caller);
+    }
+    oct_checked_free(block, caller);
 }
 
-EXPORT_AS(oct_operator_sized_delete, SIZED_DELETE "@CXXABI_1.3.9")
-void oct_operator_sized_delete(void *block, size_t size)
+/* One line for each form: its function here, its symbol, its further parameters, and its work. */
+/* clang-format off */
+#define EACH_NEW(X, word, code, maker, aligned_maker)                                              \
+    X(word, code SIZE, (size_t size), (size), maker, 0)                                            \
+    X(word##_nothrow, code SIZE NOTHROW, (size_t size, void *tag), (size, tag), maker, 0)          \
+    X(word##_aligned, code SIZE ALIGN, (size_t size, size_t to), (size, to), aligned_maker, to)    \
+    X(word##_aligned_nothrow, code SIZE ALIGN NOTHROW, (size_t size, size_t to, void *tag),        \
+      (size, to, tag), aligned_maker, to)
+#define EACH_DELETE(X, word, code, maker, aligned_maker)                                           \
+    X(word, code "Pv", (void *block), maker, NO_SIZE)                                              \
+    X(word##_sized, code "Pv" SIZE, (void *block, size_t size), maker, size)                       \
+    X(word##_aligned, code "Pv" ALIGN, (void *block), aligned_maker, NO_SIZE)                      \
+    X(word##_sized_aligned, code "Pv" SIZE ALIGN, (void *block, size_t size), aligned_maker, size)
+#define EACH_OPERATOR(NEW, DELETE)                                                                 \
+    EACH_NEW(NEW, new_one, "_Znw", MAKER_NEW, MAKER_ALIGNED_NEW)                                   \
+    EACH_NEW(NEW, new_array, "_Zna", MAKER_NEW_ARRAY, MAKER_ALIGNED_NEW_ARRAY)                     \
+    EACH_DELETE(DELETE, delete_one, "_Zdl", MAKER_NEW, MAKER_ALIGNED_NEW)                          \
+    EACH_DELETE(DELETE, delete_array, "_Zda", MAKER_NEW_ARRAY, MAKER_ALIGNED_NEW_ARRAY)
+/* clang-format on */
+
+ALWAYS_INLINE void *make(size_t size, size_t alignment, enum maker maker, const void *caller)
 {
-    if (LIKELY(load_relaxed(route.direct)))
-        oct_checked_free(block, CALLER);
-    else
-        pass_on(block, size, true);
+    if (maker < MAKER_ALIGNED_NEW)
+        return oct_checked_malloc_as(size, maker, caller);
+    return is_power_of_two(alignment)
+               ? oct_checked_alloc_as(&(struct request){.size = size, .alignment = alignment},
+                                      maker, (struct call){"new", caller})
+               : NULL;
+}
+
+/* After a failure the runtime's operator tries again, calls the program's handler, and throws. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are lists. */
+#define DEFINE_NEW(function, symbol, parameters, arguments, maker, alignment)                      \
+    static void *runtime_##function;                                                               \
+    static void *function parameters                                                               \
+    {                                                                                              \
+        void *block = make(size, alignment, maker, CALLER);                                        \
+        return LIKELY(block) ? block                                                               \
+                             : ((__typeof__(&function))(uintptr_t)runtime_##function)arguments;    \
+    }
+#define DEFINE_DELETE(function, symbol, parameters, maker, size)                                   \
+    static void *runtime_##function;                                                               \
+    static void function parameters                                                                \
+    {                                                                                              \
+        release(block, maker, size, CALLER);                                                       \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+EACH_OPERATOR(DEFINE_NEW, DEFINE_DELETE)
+
+static void *strict_malloc(size_t size)
+{
+    return oct_checked_malloc_as(size, MAKER_MALLOC, CALLER);
+}
+
+static void strict_free(void *block)
+{
+    release(block, MAKER_MALLOC, NO_SIZE, CALLER);
+}
+
+#define LIST(function, symbol, ...) {symbol, (import_target *)(function), &runtime_##function},
+
+static const struct {
+    const char *symbol;
+    import_target *ours;
+    void **runtimes;
+} operators[] = {EACH_OPERATOR(LIST, LIST)};
+
+static bool is_runtime(const char *path)
+{
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+
+    return strstr(name, "libstdc++.so") == name || strstr(name, "libc++.so") == name ||
+           strstr(name, "libc++abi.so") == name;
+}
+
+static int stop_at_runtime(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size, (void)context;
+    return is_runtime(module->dlpi_name);
+}
+
+static bool all_are_the_runtimes(void)
+{
+    for (size_t i = 0; i < LENGTH_OF(operators); i++) {
+        Dl_info module;
+
+        *operators[i].runtimes = dlsym(RTLD_DEFAULT, operators[i].symbol);
+        if (!dladdr(*operators[i].runtimes, &module) || !is_runtime(module.dli_fname))
+            return false;
+    }
+    return true;
+}
+
+struct uses {
+    bool new_one, delete_one;
+};
+
+static import_target *choose_operator(const char *symbol, void *context)
+{
+    struct uses *uses = context;
+
+    if (strncmp(symbol, "_Zn", 3) != 0 && strncmp(symbol, "_Zd", 3) != 0)
+        return NULL;
+    for (size_t i = 0; i < LENGTH_OF(operators); i++) {
+        if (strcmp(symbol, operators[i].symbol) == 0) {
+            uses->new_one |= operators[i].ours == (import_target *)new_one;
+            uses->delete_one |= operators[i].ours == (import_target *)delete_one ||
+                                operators[i].ours == (import_target *)delete_one_sized;
+            return operators[i].ours;
+        }
+    }
+    return NULL;
+}
+
+/* A module that does not import new may have a private one that calls malloc; so too with delete
+ * and free. */
+static import_target *choose_strict(const char *symbol, void *context)
+{
+    const struct uses *uses = context;
+
+    if (uses->new_one && strcmp(symbol, "malloc") == 0)
+        return (import_target *)strict_malloc;
+    return uses->delete_one && strcmp(symbol, "free") == 0 ? (import_target *)strict_free : NULL;
+}
+
+/* The runtime's own new[] calls its new, which must therefore match anything. */
+static int rebind(struct dl_phdr_info *module, size_t size, void *context)
+{
+    struct uses uses = {0};
+
+    (void)size, (void)context;
+    if (!is_runtime(module->dlpi_name))
+        oct_imports_rebind(module, choose_operator, &uses);
+    if (uses.new_one && uses.delete_one)
+        oct_imports_rebind(module, choose_strict, &uses);
+    return 0;
+}
+
+void oct_operators_start(void)
+{
+    if (dl_iterate_phdr(stop_at_runtime, NULL) && oct_interpose_owns("malloc") &&
+        oct_interpose_owns("free") && oct_interpose_owns("aligned_alloc") && all_are_the_runtimes())
+        dl_iterate_phdr(rebind, NULL);
 }
 
 #endif

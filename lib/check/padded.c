@@ -36,11 +36,11 @@ void oct_padded_poison(struct view *view)
 {
     oct_guard_page_unwatch(view);
     view->state = STATE_FREED;
-    oct_view_write(view);
     if (view->flags & PADDED_PAGED)
         oct_guard_page_cover(view);
     else
         memset(view->start, pattern_byte(view->serial), min_size(view->size, FILL_LIMIT));
+    oct_view_write(view);
 }
 
 static void examine(const struct view *view, char *bytes, size_t size, enum oct_error error,

@@ -6,13 +6,35 @@
 #include "core/meta.h"
 #include "error.h"
 #include "padded.h"
+#include "page/budget.h"
 #include "slot_queue.h"
 #include "zone/tenant.h"
 
 #define BUDGET         (512 * KIB)
+#define LEAST_BUDGET   (8 * KIB)
 #define LEAST_COST     512
 #define PAGED_DISCOUNT 256 /* a paged block that is freed takes address space, but no memory */
 #define FIRST_ROOM     8
+
+#define INHERITED_BLOCKS 4096
+
+/* The paged blocks of threads that have ended, by where the engine's block starts. */
+static _Atomic(char *) inherited[INHERITED_BLOCKS];
+static atomic_uint inherited_turn, has_inherited;
+
+size_t oct_quarantine_grant(size_t least, size_t wanted)
+{
+    size_t *granted = &oct_thread.cache->quarantine.granted, before = *granted;
+
+    /* One thread gets it all, however little the retain option allows. */
+    least = SINGLE_THREADED ? wanted : least;
+    return oct_budget_grant_at_least(granted, before + least, before + wanted) - before;
+}
+
+static size_t budget_of(const struct quarantine *queue)
+{
+    return queue->budget ? queue->budget : BUDGET;
+}
 
 static size_t cost_of(const struct view *view)
 {
@@ -68,9 +90,9 @@ static void forget(struct quarantine *queue)
 }
 
 /* Of a block that would fill the queue alone, only the poisoned head is kept. */
-static size_t size_to_keep(const struct view *view)
+static size_t size_to_keep(const struct view *view, const struct quarantine *queue)
 {
-    bool too_large = view->size > BUDGET && !(view->flags & PADDED_PAGED);
+    bool too_large = view->size > budget_of(queue) && !(view->flags & PADDED_PAGED);
 
     return too_large ? view_front(view) + FILL_LIMIT : 0;
 }
@@ -81,7 +103,7 @@ static void give_back(struct view *view)
 {
     struct lock *lock =
         lock_switch(NULL, view->block.zone ? NULL : load_relaxed(view->block.span->lock));
-    bool is_head = size_to_keep(view) > 0;
+    bool is_head = view->size > view->block.capacity;
 
     oct_padded_examine(view, false);
     oct_padded_release(view);
@@ -105,7 +127,7 @@ static void release_oldest(struct quarantine *queue)
 /* The newest block stays, however large. */
 static void trim(struct quarantine *queue)
 {
-    while (queue->cost > BUDGET && load_relaxed(queue->count) > 1)
+    while (queue->cost > budget_of(queue) && load_relaxed(queue->count) > 1)
         release_oldest(queue);
 }
 
@@ -116,22 +138,67 @@ static void drain(struct quarantine *queue)
     forget(queue);
 }
 
+/* Returns whether there was a block. */
+static bool replace_inherited(size_t index, char *start)
+{
+    char *oldest = atomic_exchange(&inherited[index], start);
+    struct view view;
+
+    if (oldest && oct_view_lock_free(oldest, &view))
+        give_back(&view);
+    return oldest != NULL;
+}
+
+/* For a block that its thread cannot keep. A paged one costs no memory, and can wait on. */
+static void pass_on(struct view *view)
+{
+    if (view->flags & PADDED_PAGED) {
+        replace_inherited(atomic_fetch_add(&inherited_turn, 1) % INHERITED_BLOCKS,
+                          view->block.start);
+        atomic_store(&has_inherited, 1);
+    } else {
+        give_back(view);
+    }
+}
+
+static bool drain_inherited(void)
+{
+    bool had_some = false;
+
+    if (load_relaxed(has_inherited) && atomic_exchange(&has_inherited, 0))
+        for (size_t i = 0; i < INHERITED_BLOCKS; i++)
+            had_some |= replace_inherited(i, NULL);
+    return had_some;
+}
+
 void oct_quarantine_plain(struct view *view)
 {
     struct cache *cache = oct_cache_warm_up();
 
-    if (size_to_keep(view) && oct_block_resize(&view->block, size_to_keep(view), false))
+    if (!cache) {
+        pass_on(view);
+        return;
+    }
+
+    /* Rounding may double what a block takes. */
+    struct quarantine *queue = &cache->quarantine.padded;
+    if (queue->budget == 0)
+        queue->budget = oct_quarantine_grant(2 * LEAST_BUDGET, 2 * BUDGET) / 2;
+
+    size_t kept = size_to_keep(view, queue);
+    if (kept && oct_block_resize(&view->block, kept, false))
         oct_view_lock_free(view->block.start, view);
-    if (cache && push(&cache->quarantine.padded, view))
-        trim(&cache->quarantine.padded);
+    if (push(queue, view))
+        trim(queue);
     else
-        give_back(view);
+        pass_on(view);
 }
 
 bool oct_quarantine_in_zone(struct view *view)
 {
-    if (size_to_keep(view) && !view->block.packed &&
-        oct_tenant_resize(&view->block, size_to_keep(view), false))
+    size_t kept = size_to_keep(view, &view->block.zone->quarantine);
+
+    if (kept && !view->block.packed && oct_tenant_resize(&view->block, kept, false))
         oct_view_lock_free(view->block.start, view);
     return push(&view->block.zone->quarantine, view);
 }
@@ -146,7 +213,7 @@ void oct_checked_drain_zone(oct_zone *zone)
     drain(&zone->quarantine);
 }
 
-void oct_checked_drain_thread(void)
+static void drain_own(void)
 {
     struct cache *cache = oct_thread.cache;
 
@@ -154,11 +221,23 @@ void oct_checked_drain_thread(void)
         return;
     oct_queue_drain_all();
     drain(&cache->quarantine.padded);
+    cache->quarantine.padded.budget = 0;
+    oct_budget_grant(&cache->quarantine.granted, 0);
+}
+
+void oct_checked_drain_thread(void)
+{
+    drain_own();
+    drain_inherited();
 }
 
 void oct_checked_cache_closes(void)
 {
-    oct_checked_drain_thread();
+    struct quarantine *queue = &oct_thread.cache->quarantine.padded;
+
+    for (struct view view; load_relaxed(queue->count) > 0; pass_on(&view))
+        pop(queue, &view);
+    drain_own();
 }
 
 bool oct_quarantine_make_room(oct_zone *zone)
@@ -172,7 +251,7 @@ bool oct_quarantine_make_room(oct_zone *zone)
     if (had_some)
         drain(queue);
     lock_switch(lock, NULL);
-    return had_some;
+    return (!zone && drain_inherited()) || had_some;
 }
 
 const struct quarantine *oct_checked_spy(struct cache *cache, size_t *slots)

@@ -7,6 +7,10 @@
 #include "core/cache.h"
 #include "view.h"
 
+/* Asks the budget for free memory for more of this thread's quarantine, so that a thousand threads
+ * have short ones. Returns from `least` to `wanted` bytes. The thread has a cache. */
+size_t oct_quarantine_grant(size_t least, size_t wanted);
+
 /* Takes a plain padded block that is freed and poisoned. Hold no lock. */
 void oct_quarantine_plain(struct view *view);
 

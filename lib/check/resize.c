@@ -104,17 +104,14 @@ static void *move(struct locked_block *locked, oct_zone *zone, size_t size, stru
                               .growing = size > view->size,
                               .family = view_family(view),
                               .tag = view->block.note ? view->block.note->tag : 0};
-    struct trace trace;
 
     lifecycle_unlock(locked);
 
     char *moved = oct_lifecycle_alloc(zone, &request, origin);
     if (moved)
         memcpy(moved, view->start, min_size(size, view->size));
-    if (oct_lifecycle_lock(buffer, view->start, locked) && moved) {
-        oct_history_trace(origin.history, EVENT_ALLOCATED, &trace);
-        oct_lifecycle_free(locked, &trace);
-    }
+    if (oct_lifecycle_lock(buffer, view->start, locked) && moved)
+        oct_lifecycle_free(locked, history_stack(origin.history, EVENT_ALLOCATED));
     return moved;
 }
 

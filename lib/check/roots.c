@@ -1,47 +1,60 @@
-/* Finding and reading the roots. Nothing here allocates or uses stdio. */
+/* Finding and reading the roots. */
 #include "roots.h"
 
 #include "core/arena.h"
+#include "proc.h"
 #include "sort.h"
 
-#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#define PIECE (4 * KIB)
-#define VAST  (64 * MIB)
+#define LARGEST_THREAD_DATA (256 * KIB) /* between a stack and the end of its mapping */
 
-struct stretch {
+struct range {
     uintptr_t start, end;
 };
 
-struct search {
-    struct scratch ours; /* stretches, in order */
-    size_t next_of_ours;
-    struct stretch read_only; /* the last such mapping */
-    bool is_private;          /* the mapping at hand */
-    int pipe[2], page_map;
-    root_visitor *visit;
-    void *context;
+struct mapping {
+    struct range range;
+    bool is_root, is_touched;
+    bool is_first_stack;
+    bool is_guarded; /* it is anonymous and lies above a closed mapping, as libc's stacks do */
 };
+
+struct scan {
+    const struct root_search *search;
+    struct scratch ours; /* ranges, in order */
+    size_t next_of_ours;
+    struct range read_only, closed; /* the last such mappings */
+    struct mapping mapping;         /* the one at hand */
+};
+
+/* libc copies this to the top of each thread's stack, and keeps the stack when the thread ends. */
+static _Thread_local volatile uint32_t stack_mark[4] = {0x0C7A7057, 0xAC4B1E55, 0x9E3779B9,
+                                                        0x5EA4C4ED};
+static long first_process;
+
+void oct_roots_note_first_process(void)
+{
+    first_process = kernel(SYS_getpid, 0, 0, 0, 0, 0);
+}
 
 static void exclude(const void *start, size_t size, void *context)
 {
     struct scratch *ours = context;
-    struct stretch *last = ours->count ? (struct stretch *)ours->items + ours->count - 1 : NULL;
+    struct range *last = ours->count ? (struct range *)ours->items + ours->count - 1 : NULL;
 
     if (last && last->end == (uintptr_t)start)
         last->end += size;
     else if ((last = oct_scratch_add(ours, sizeof *last)))
-        *last = (struct stretch){(uintptr_t)start, (uintptr_t)start + size};
+        *last = (struct range){(uintptr_t)start, (uintptr_t)start + size};
 }
 
 static bool by_start(const void *a, const void *b)
 {
-    return ((const struct stretch *)a)->start < ((const struct stretch *)b)->start;
+    return ((const struct range *)a)->start < ((const struct range *)b)->start;
 }
 
 /* The list names itself last, in a place that is taken first: it may move as it grows. */
@@ -58,114 +71,146 @@ static void list_ours(struct scratch *ours, const struct scratch *scratches, siz
             exclude(scratches[i].items, scratches[i].mapped, ours);
     if (ours->failed)
         return;
-    *(struct stretch *)ours->items =
-        (struct stretch){(uintptr_t)ours->items, (uintptr_t)ours->items + ours->mapped};
-    oct_sort(ours->items, ours->count, sizeof(struct stretch), by_start);
+    *(struct range *)ours->items =
+        (struct range){(uintptr_t)ours->items, (uintptr_t)ours->items + ours->mapped};
+    oct_sort(ours->items, ours->count, sizeof(struct range), by_start);
 }
 
-/* Through a pipe, so that a page that cannot be read is an error and not a signal. */
-static void read_range(const struct search *search, uintptr_t start, uintptr_t end)
+static void read_range(const struct scan *scan, uintptr_t start, uintptr_t end)
 {
-    _Alignas(uintptr_t) char copy[PIECE];
-
-    for (size_t size; start < end; start += size) {
-        size = min_size(end - start, PIECE - start % PIECE);
-
-        long got = syscall(SYS_write, search->pipe[1], start, size);
-        if (got > 0 && syscall(SYS_read, search->pipe[0], copy, got) == got)
-            search->visit(copy, (size_t)got, search->context);
-    }
+    oct_reader_read(scan->search->reader, start, end, scan->search->visit, scan->search->context);
 }
 
-/* A runtime may reserve terabytes. The kernel's page map tells which private pages have ever been
- * touched: their entries say "present" or "swapped". */
-static void read_touched(const struct search *search, uintptr_t start, uintptr_t end)
+static void read_unless_ours(struct scan *scan, uintptr_t start, uintptr_t end)
 {
-    uint64_t entries[PIECE / sizeof(uint64_t)];
-    size_t page = getauxval(AT_PAGESZ);
+    const struct range *ours = scan->ours.items;
 
-    while (sizeof start == 8 && search->is_private && end > start && end - start >= VAST &&
-           start % page == 0 &&
-           pread(search->page_map, entries, sizeof entries,
-                 (off_t)(start / page * sizeof *entries)) == sizeof entries)
-        for (size_t i = 0; i < LENGTH_OF(entries); i++, start += page)
-            if (entries[i] >> 62)
-                read_range(search, start, start + page);
-    read_range(search, start, end);
-}
+    for (; scan->next_of_ours < scan->ours.count; scan->next_of_ours++) {
+        const struct range *next = &ours[scan->next_of_ours];
 
-static void read_mapping(struct search *search, uintptr_t start, uintptr_t end)
-{
-    const struct stretch *ours = search->ours.items;
-
-    for (; search->next_of_ours < search->ours.count; search->next_of_ours++) {
-        const struct stretch *next = &ours[search->next_of_ours];
-
-        read_touched(search, start, min_size(next->start, end));
+        read_range(scan, start, min_size(next->start, end));
         if (next->end >= end)
             return;
         start = max_size(start, next->end);
     }
-    read_touched(search, start, end);
+    read_range(scan, start, end);
 }
 
-/* Reading a device's memory may have effects. Only the first thread's stack is sure to be a mapping
- * of its own, whose part below the top is dead. */
-static void read_line(struct search *search, const char *line, uintptr_t stack_top)
+static bool holds(struct range range, uintptr_t address)
 {
-    char *rest;
-    uintptr_t start = strtoul(line, &rest, 16), end = strtoul(rest + 1, &rest, 16);
+    return address - range.start < range.end - range.start;
+}
+
+static void find_mark(const char *copy, size_t size, uintptr_t address, void *context)
+{
+    const uint32_t *words = (const void *)copy;
+
+    for (size_t i = 0; i + LENGTH_OF(stack_mark) <= size / sizeof *words; i++)
+        if (words[i] == stack_mark[0] && words[i + 1] == stack_mark[1] &&
+            words[i + 2] == stack_mark[2] && words[i + 3] == stack_mark[3])
+            *(uintptr_t *)context = address + i * sizeof *words;
+}
+
+/* All of an ended thread's stack is dead but libc's record of the thread, which is as far from the
+ * mark as ours is. */
+static uintptr_t end_of_ended_stack(const struct scan *scan, struct range range)
+{
+    uintptr_t mark = 0;
+
+    oct_reader_read(scan->search->reader,
+                    range.end - min_size(range.end - range.start, LARGEST_THREAD_DATA), range.end,
+                    find_mark, &mark);
+    if (!mark)
+        return range.start;
+    return max_size(range.start, mark - excess((uintptr_t)stack_mark, (uintptr_t)pthread_self()));
+}
+
+/* Where the live part of a mapping starts. A stack that the program made may share its mapping with
+ * other data, so only a guarded one with a single thread's record above it has a dead part. */
+static uintptr_t live_start(const struct scan *scan, const struct mapping *mapping)
+{
+    const struct threads *threads = scan->search->threads;
+    const struct thread_state *all = threads->list.items;
+    uintptr_t start = mapping->range.start;
+    size_t users = 0;
+
+    for (size_t i = 0; i < threads->list.count; i++) {
+        bool runs_here = holds(mapping->range, all[i].live_from);
+        bool has_record_here = holds(mapping->range, all[i].descriptor);
+
+        users += runs_here || has_record_here;
+        if (runs_here && (mapping->is_first_stack || (mapping->is_guarded && has_record_here &&
+                                                      all[i].descriptor > all[i].live_from)))
+            start = round_down(all[i].live_from, sizeof(void *));
+    }
+    if (users == 0 && mapping->is_guarded && threads->is_complete &&
+        first_process == kernel(SYS_getpid, 0, 0, 0, 0, 0))
+        return round_down(end_of_ended_stack(scan, mapping->range), sizeof(void *));
+    return users == 1 ? start : mapping->range.start;
+}
+
+static void finish_mapping(struct scan *scan)
+{
+    const struct mapping *mapping = &scan->mapping;
+
+    if (mapping->is_root && mapping->is_touched)
+        read_unless_ours(scan, live_start(scan, mapping), mapping->range.end);
+}
+
+/* Reading a device's memory may have effects. */
+static void begin_mapping(struct scan *scan, struct range range, const char *rest)
+{
     const char *device = strstr(rest, " /dev/");
+    bool is_file = strchr(rest, '/');
 
     /* A module's data may have been sealed after it got its pointers, as in a static glibc. */
     if (strncmp(rest, " r--p", 5) == 0)
-        search->read_only = (struct stretch){start, end};
-    else if (start == search->read_only.end && strchr(rest, '/'))
-        start = search->read_only.start;
-    if (stack_top - start < end - start && strstr(rest, " [stack]"))
-        start = stack_top;
-    search->is_private = rest[4] == 'p';
-    if (strncmp(rest, " rw", 3) == 0 &&
-        (!device || strstr(device, "/zero") || strstr(device, "/shm/")))
-        read_mapping(search, start, end);
+        scan->read_only = range;
+    else if (range.start == scan->read_only.end && is_file)
+        range.start = scan->read_only.start;
+    scan->mapping =
+        (struct mapping){.range = range,
+                         .is_root = strncmp(rest, " rw", 3) == 0 &&
+                                    (!device || strstr(device, "/zero") || strstr(device, "/shm/")),
+                         .is_touched = true,
+                         .is_first_stack = strstr(rest, " [stack]"),
+                         .is_guarded = !is_file && range.start == scan->closed.end};
+    if (strncmp(rest, " ---p", 5) == 0)
+        scan->closed = range;
 }
 
-static void read_maps(struct search *search, int maps, uintptr_t stack_top)
+/* In smaps, figures follow each mapping's line. */
+static void read_line(const char *line, void *context)
 {
-    char text[PIECE], line[256];
-    size_t length = 0;
+    struct scan *scan = context;
+    char *rest;
+    uintptr_t start = strtoul(line, &rest, 16);
 
-    for (long got; (got = syscall(SYS_read, maps, text, sizeof text)) > 0;) {
-        for (long i = 0; i < got; i++) {
-            if (text[i] == '\n') {
-                line[length] = '\0';
-                length = 0;
-                read_line(search, line, stack_top);
-            } else if (length < sizeof line - 1) {
-                line[length++] = text[i];
-            }
-        }
+    if (*rest == '-') {
+        struct range range = {start, strtoul(rest + 1, &rest, 16)};
+
+        finish_mapping(scan);
+        begin_mapping(scan, range, rest);
+    } else if (strncmp(line, "Rss:", 4) == 0) {
+        scan->mapping.is_touched = strtoul(line + 4, NULL, 10) > 0;
+    } else if (strncmp(line, "Swap:", 5) == 0 || strstr(line, "_Hugetlb:")) {
+        scan->mapping.is_touched |= strtoul(strchr(line, ':') + 1, NULL, 10) > 0;
     }
 }
 
-bool oct_roots_each(const struct scratch *scratches, size_t count, const void *stack_top,
-                    root_visitor *visit, void *context)
+/* With no page map, smaps still tells of a reservation that is wholly untouched. */
+bool oct_roots_each(const struct root_search *search)
 {
-    struct search search = {.visit = visit, .context = context};
-    int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    struct scan scan = {.search = search};
+    bool needs_figures = search->reader->page_map < 0 && sizeof(void *) == 8;
+    char path[32];
 
-    list_ours(&search.ours, scratches, count);
+    list_ours(&scan.ours, search->scratches, search->scratch_count);
+    snprintf(path, sizeof path, "%s/%s", search->reader->directory,
+             needs_figures ? "smaps" : "maps");
 
-    bool ready =
-        maps >= 0 && !search.ours.failed && pipe2(search.pipe, O_CLOEXEC | O_NONBLOCK) == 0;
-    if (ready) {
-        search.page_map = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-        read_maps(&search, maps, (uintptr_t)stack_top);
-        close(search.page_map);
-        close(search.pipe[0]);
-        close(search.pipe[1]);
-    }
-    close(maps);
-    oct_scratch_end(&search.ours);
-    return ready;
+    bool done = !scan.ours.failed && oct_proc_each_line(path, read_line, &scan);
+    finish_mapping(&scan);
+    oct_scratch_end(&scan.ours);
+    return done;
 }

@@ -1,14 +1,25 @@
-/* Where a search for pointers starts: the registers, and every writable mapping that is not ours.
- * The caller has frozen the heap. */
+/* Where a search for pointers starts: every writable mapping that is not ours, less the dead parts
+ * of the threads' stacks. The caller has frozen the heap. */
 #ifndef OCT_CHECK_ROOTS_H
 #define OCT_CHECK_ROOTS_H
 
-#include "scratch.h"
+#include "pause.h"
+#include "reader.h"
 
-/* Visits copies of the roots, piece by piece, leaving out `count` scratches and this thread's stack
- * below `stack_top`. Returns false if the mappings cannot be read. */
-typedef void root_visitor(const char *bytes, size_t size, void *context);
-bool oct_roots_each(const struct scratch *scratches, size_t count, const void *stack_top,
-                    root_visitor *visit, void *context);
+struct root_search {
+    const struct reader *reader;
+    const struct threads *threads;
+    const struct scratch *scratches; /* to leave out */
+    size_t scratch_count;
+    copy_visitor *visit;
+    void *context;
+};
+
+/* Returns false if the mappings cannot be read. */
+bool oct_roots_each(const struct root_search *search);
+
+/* Call this at start-up. In the child of a fork, the stacks of the threads that did not come along
+ * stay roots. */
+void oct_roots_note_first_process(void);
 
 #endif

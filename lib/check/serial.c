@@ -1,7 +1,6 @@
 /* Handing out serial numbers. */
 #include "serial.h"
 
-#include "base/check_hooks.h"
 #include "error.h"
 #include "os/options.h"
 #include "os/report.h"
@@ -13,13 +12,9 @@
 
 _Thread_local struct batch oct_batch;
 _Atomic uint32_t oct_generation = 1;
+bool oct_is_starting;
 
 static atomic_size_t next_unclaimed = 1, latest_mark;
-
-void oct_checked_options_changed(void)
-{
-    batches_expire();
-}
 
 /* With one thread this always succeeds, so its numbers have no gaps. */
 static void return_batch(void)
@@ -44,8 +39,7 @@ static void renew_batch(void)
 
     uint32_t generation = atomic_load(&oct_generation);
     size_t size = any_option_needs_numbers() ? 1 : BATCH_SIZE;
-    bool is_fast = size > 1 && load_relaxed(oct_options.stack) <= 1 &&
-                   load_relaxed(oct_options.guard) == GUARD_BYTES;
+    bool is_fast = size > 1 && load_relaxed(oct_options.guard) == GUARD_BYTES;
 
     return_batch();
     oct_batch.next = load_relaxed(next_unclaimed);
@@ -56,7 +50,7 @@ static void renew_batch(void)
     uintptr_t epoch = (uintptr_t)((uint64_t)oct_batch.next >> 32);
     uint32_t history = epoch ? oct_history_add(NO_HISTORY, EVENT_EPOCH, epoch) : NO_HISTORY;
     if (history != oct_batch.epoch)
-        batches_expire(); /* the shortcuts lead from the old one */
+        batches_expire(); /* the cached sites lead from the old one */
     oct_batch.epoch = history;
     oct_batch.generation = is_fast ? generation : 0;
 }
@@ -81,14 +75,15 @@ static void obey_options(size_t serial, struct call call)
 
 bool oct_serial_take(struct origin *origin, struct call call)
 {
-    struct trace trace;
-
+    if (UNLIKELY(oct_is_starting)) {
+        *origin = (struct origin){0, NO_HISTORY};
+        return true;
+    }
     if (!batch_has_fast_number())
         renew_batch();
     origin->serial = oct_batch.next++;
-    origin->history = oct_batch.epoch;
-    oct_history_capture(&trace, call.caller);
-    origin->history = oct_history_add_trace(origin->history, EVENT_ALLOCATED, &trace);
+    origin->history =
+        history_add_call(oct_batch.epoch, EVENT_ALLOCATED, RECORDED_STACK(call.caller));
     if (origin->serial == 0)
         return true;
     obey_options(origin->serial, call);

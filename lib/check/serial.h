@@ -16,6 +16,9 @@ extern INTERNAL _Thread_local struct batch oct_batch;
 /* Changes when batches must be given up. Always odd. */
 extern INTERNAL _Atomic uint32_t oct_generation;
 
+/* What libc allocates for Octavo's own start-up has the number 0 and no history. */
+extern INTERNAL bool oct_is_starting;
+
 static inline bool batch_has_fast_number(void)
 {
     return oct_batch.generation == load_relaxed(oct_generation) && oct_batch.next != oct_batch.end;

@@ -1,14 +1,11 @@
 /* A thread's free slots of one class, first in, first out. free adds at the tail and malloc takes
- * from the head, but never one of the last QUARANTINED_SLOTS to come: those are the quarantine.
+ * from the head, but never one of the last to come, half a ring of them: those are the quarantine.
  * The order tells which slots are next, so that they can be fetched in good time. */
 #ifndef OCT_CHECK_SLOT_QUEUE_H
 #define OCT_CHECK_SLOT_QUEUE_H
 
 #include "core/cache.h"
 #include "shadow.h"
-
-#define QUARANTINED_SLOTS 256
-#define QUEUE_ROOM        (2 * QUARANTINED_SLOTS)
 
 ALWAYS_INLINE struct slot_queue *queue_of(struct cache *cache, unsigned shift)
 {
@@ -28,13 +25,13 @@ ALWAYS_INLINE bool queue_can_add(const struct slot_queue *queue)
 /* The slot `ahead` places behind the head. Past the tail it is good for a prefetch only. */
 ALWAYS_INLINE struct queued_slot queue_peek(const struct slot_queue *queue, uint32_t ahead)
 {
-    return queue->ring[(queue->head + ahead) % QUEUE_ROOM];
+    return queue->ring[(queue->head + ahead) & queue->mask];
 }
 
 ALWAYS_INLINE struct queued_slot queue_take(struct slot_queue *queue)
 {
     uint32_t head = queue->head;
-    struct queued_slot first = queue->ring[head % QUEUE_ROOM];
+    struct queued_slot first = queue->ring[head & queue->mask];
 
     queue->head = head + 1;
     return first;
@@ -44,12 +41,13 @@ ALWAYS_INLINE void queue_add(struct slot_queue *queue, struct queued_slot freed)
 {
     uint32_t tail = queue->tail;
 
-    queue->ring[tail % QUEUE_ROOM] = freed;
+    queue->ring[tail & queue->mask] = freed;
     queue->tail = tail + 1;
 }
 
 /* Hold no lock for the rest. These two see to it that this thread's queue can take, or add, by
- * trading with the engine. They return false if there is no memory, or the thread has no cache. */
+ * transfers to and from the engine. They return false if there is no memory, or the thread has no
+ * cache. */
 bool oct_queue_prepare_to_take(unsigned shift);
 bool oct_queue_prepare_to_add(unsigned shift);
 

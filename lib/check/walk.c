@@ -1,18 +1,11 @@
-/* Checks and walks of many blocks, and the check at exit. */
+/* Checks and walks of many blocks. */
 #include "walk.h"
 
-#include "base/check_hooks.h"
 #include "error.h"
 #include "heap/heap.h"
-#include "leaks.h"
 #include "listing.h"
 #include "padded.h"
 #include "shadow_array.h"
-
-#include <stdio.h>
-#include <unistd.h>
-
-#define LEAK_STATUS 23
 
 struct filter {
     view_visitor *visit;
@@ -85,17 +78,4 @@ int oct_checked_walk(oct_zone *zone, oct_visitor *visit, void *context)
         result = visit(&((struct listed_block *)listing.items)[i].block, context);
     oct_scratch_end(&listing);
     return result;
-}
-
-/* Neither abort nor _exit flushes the program's output. */
-void oct_checked_process_exits(void)
-{
-    size_t leaks = load_relaxed(oct_options.leaks);
-
-    oct_walk_examine(NULL, true);
-    if (oct_deferred_errors || leaks != LEAKS_OFF)
-        fflush(NULL);
-    report_deferred_errors((struct call){"the check at exit", NULL});
-    if (leaks != LEAKS_OFF && oct_leaks_print(leaks == LEAKS_ALL) > 0)
-        _exit(LEAK_STATUS);
 }

@@ -32,7 +32,7 @@ bool oct_checked_zone_is_usable(const oct_zone *zone, struct call call)
 }
 
 struct ending {
-    struct trace trace;
+    const struct stack_trace *stack;
     bool all_quarantined;
 };
 
@@ -47,7 +47,7 @@ static void orphan(struct view *view, void *context)
         oct_view_write(view);
         return;
     }
-    view->history = oct_history_add_trace(view->history, EVENT_FREED, &ending->trace);
+    view->history = history_add_call(view->history, EVENT_FREED, ending->stack);
     oct_padded_poison(view);
     ending->all_quarantined = oct_quarantine_in_zone(view) && ending->all_quarantined;
 }
@@ -84,8 +84,8 @@ void oct_checked_zone_end(oct_zone *zone, bool destroy, struct call call)
 
     if (is_default_zone(zone) || !oct_checked_zone_is_usable(zone, call))
         return;
-    oct_history_capture(&ending.trace, call.caller);
-    history_of_end = oct_history_add_trace(NO_HISTORY, EVENT_FREED, &ending.trace);
+    ending.stack = RECORDED_STACK(call.caller);
+    history_of_end = history_add_call(NO_HISTORY, EVENT_FREED, ending.stack);
     if (!destroy)
         oct_lineage_reset(zone);
     else if (!has_heir(zone) || !end_by_merging(zone, &ending))

@@ -20,14 +20,13 @@ static bool lock_exact(oct_zone *zone, const void *block, enum oct_family family
 
 bool oct_checked_exact_free(oct_zone *zone, void *block, enum oct_family family, struct call call)
 {
-    struct trace trace;
     struct locked_block locked;
 
-    oct_history_capture(&trace, call.caller);
+    const struct stack_trace *stack = RECORDED_STACK(call.caller);
 
     bool found = lock_exact(zone, block, family, &locked);
     if (found) {
-        oct_lifecycle_free(&locked, &trace);
+        oct_lifecycle_free(&locked, stack);
     } else {
         bool explained = oct_lifecycle_defer_misuse(&locked.view, block, family);
 

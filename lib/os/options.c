@@ -13,9 +13,9 @@
 
 struct options oct_options = {.retain = RETAIN_BY_RULE,
                               .huge_pages = HUGE_PAGES_DENSE,
-                              .stack = 1,
+                              .stack = 8,
                               .exit_code = 23,
-                              .profile_rate = 512 * KIB};
+                              .profile_rate = 48 * KIB};
 char oct_option_paths[PATH_COUNT][PATH_SIZE];
 
 static atomic_size_t *value_of(const struct option_info *option)

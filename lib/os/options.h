@@ -50,7 +50,7 @@ struct options {
     atomic_size_t page_size, fail_system, fail_system_stays;
     atomic_size_t mac_heap, mac_system_heap, mac_temp_heap, mac_scramble, mac_purge, mac_low;
     atomic_size_t leaks, break_at, stack, guard, check_every, check_from, fail;
-    atomic_size_t exit_code, format, profile_rate, profile_signal;
+    atomic_size_t exit_code, format, profile_rate, profile_signal, profile_owner;
 };
 
 extern INTERNAL struct options oct_options;

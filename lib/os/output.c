@@ -67,7 +67,13 @@ static void copy_stderr(void *unused)
 void oct_os_remember_stderr(void)
 {
     read_link("/proc/self/fd/2", stderr_name, sizeof stderr_name - 1);
-    if (__cxa_thread_atexit_impl)
+}
+
+void oct_os_copy_stderr_at_exit(void)
+{
+    static atomic_uint arranged;
+
+    if (__cxa_thread_atexit_impl && !atomic_exchange(&arranged, 1))
         __cxa_thread_atexit_impl(copy_stderr, NULL, stderr_name);
 }
 

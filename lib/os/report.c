@@ -22,14 +22,19 @@ void oct_say(const char *format, ...)
     va_end(arguments);
 
     size_t length = min_size(wanted < 0 ? 0 : (size_t)wanted, sizeof line - 1);
+    if (OCT_CHECKING && load_relaxed(oct_options.format) == FORMAT_JSON) {
+        oct_checked_say_as_json(line);
+        return;
+    }
     line[length] = '\n';
     oct_os_write(line, length + 1);
 }
 
 const char *oct_error_name(enum oct_error error)
 {
-    static const char names[][16] = {"overrun",        "underrun", "double-free", "invalid-free",
-                                     "use-after-free", "mismatch", "corrupt",     "leak"};
+    static const char names[][16] = {"overrun",      "underrun",       "double-free",
+                                     "invalid-free", "use-after-free", "mismatch",
+                                     "corrupt",      "leak",           "overlap"};
 
     return names[(size_t)error < LENGTH_OF(names) ? error : OCT_ERROR_CORRUPT];
 }
@@ -57,9 +62,10 @@ void oct_fault(enum oct_error error, const void *address, const char *message)
     oct_options_load();
     if (oct_error_is_handled(error, address))
         return;
-    if (OCT_CHECKING)
-        oct_checked_explain(address, oct_error_name(error), message);
-    else
-        oct_say("octavo: %s at %p: %s", oct_error_name(error), address, message);
+    if (OCT_CHECKING) {
+        oct_checked_report(error, address, message);
+        return;
+    }
+    oct_say("octavo: %s at %p: %s", oct_error_name(error), address, message);
     oct_error_conclude();
 }

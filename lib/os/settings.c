@@ -20,6 +20,7 @@ const struct option_info oct_option_table[] = {
     {"profile", PATH_PROFILE, FORM_PATH, NULL, "write a heap profile here", false},
     {"profile_rate", AT(profile_rate), FORM_RATE, NULL, "mean bytes between samples", false},
     {"profile_signal", AT(profile_signal), FORM_SIGNAL, NULL, "write the profile on this", false},
+    {"profile_owner", AT(profile_owner), FORM_NUMBER, NULL, NULL, false},
     {"page_size", AT(page_size), FORM_PAGE, NULL, NULL, false},
     {"fail_system", AT(fail_system), FORM_NUMBER, NULL, NULL, false},
     {"fail_system_stays", AT(fail_system_stays), SWITCH, NULL, false},

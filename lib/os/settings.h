@@ -27,7 +27,7 @@ struct option_info {
     size_t offset; /* of its value in struct options; a path's is its enum option_path */
     enum option_form form;
     const char *choices; /* their values count from 0 */
-    const char *help;    /* NULL for those that test Octavo itself */
+    const char *help;    /* NULL for those that users do not set */
     bool needs_checking;
 };
 

@@ -145,6 +145,8 @@ static void need_function_names(void)
 static void stacks_are_as_deep_as_asked(void)
 {
     need_function_names();
+    CHECK(strstr(description_of(outer_helper()), "test_run"));
+    oct_set_option("stack", "1");
     CHECK(!strstr(description_of(outer_helper()), "outer_helper"));
     oct_set_option("stack", "2");
     const char *text = description_of(outer_helper());

@@ -6,6 +6,7 @@
 
 #include <octavo.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static struct {
@@ -34,12 +35,13 @@ static inline void catch_faults(void)
     (CHECK_EQUAL(caught.count--, 1), CHECK_EQUAL(caught.error, kind),                              \
      CHECK(caught.address == (where)))
 
+/* Not by write(), which is checked. */
 static inline bool is_readable(const void *address)
 {
     static int ends[2];
     char byte;
     CHECK(ends[1] || pipe(ends) == 0);
-    return write(ends[1], address, 1) == 1 && read(ends[0], &byte, 1) == 1;
+    return syscall(SYS_write, ends[1], address, 1) == 1 && read(ends[0], &byte, 1) == 1;
 }
 
 #endif

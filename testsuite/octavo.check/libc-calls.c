@@ -46,6 +46,7 @@ static void overread_in_a_loop(void)
 static void a_call_site_is_reported_once(void)
 {
     oct_set_option("on_error", "continue");
+    oct_set_option("exit_code", "0");
     const char *report = test_stderr_of(overread_in_a_loop);
     CHECK(strstr(report, "octavo: overrun: memcpy would read 9") == report);
     CHECK(!strstr(report + 1, "octavo: overrun"));

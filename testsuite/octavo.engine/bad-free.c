@@ -135,6 +135,7 @@ static void free_a_small_block_twice_and_go_on(void)
 static void on_error_continue_reports_and_drops_the_call(void)
 {
     CHECK_EQUAL(oct_set_option("on_error", "continue"), 0);
+    CHECK_EQUAL(oct_set_option("exit_code", "0"), 0);
     CHECK(strstr(test_stderr_of(free_a_small_block_twice_and_go_on), DOUBLE_FREE));
 }
 

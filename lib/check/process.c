@@ -1,0 +1,109 @@
+/* What the checking layer does as the process starts and as it exits. */
+#include "base/check_hooks.h"
+#include "error.h"
+#include "interpose.h"
+#include "leaks.h"
+#include "os/output.h"
+#include "print.h"
+#include "roots.h"
+#include "serial.h"
+#include "suppress.h"
+#include "tally.h"
+#include "walk.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static atomic_uint has_started;
+
+/* The file is read at once, since the program may lose its way to it, as by chroot. */
+static void load_suppressions(void)
+{
+    unsigned edition;
+
+    if (!*oct_option_paths[PATH_SUPPRESS] || !load_relaxed(has_started))
+        return;
+    oct_print_lock();
+    oct_rules_load(&edition);
+    oct_print_unlock();
+}
+
+void oct_checked_options_changed(void)
+{
+    batches_expire();
+    load_suppressions();
+}
+
+void oct_checked_process_starts(void)
+{
+    oct_is_starting = true;
+    batches_expire();
+    oct_os_remember_stderr();
+    if (oct_interpose_start)
+        oct_interpose_start();
+    else
+        oct_os_copy_stderr_at_exit();
+    oct_is_starting = false;
+    oct_roots_note_first_process();
+    store_relaxed(has_started, 1);
+    load_suppressions();
+}
+
+/* Neither abort nor _exit flushes the program's output. glibc's fcloseall does what exit would,
+ * where fflush would wait for a thread that is reading a stream. */
+static void flush_streams(void)
+{
+#ifdef __GLIBC__
+    fcloseall();
+#else
+    fflush(stdout);
+    fflush(stderr);
+#endif
+}
+
+/* Threads that the search for leaks has paused never run again, so exit cannot go on: it might want
+ * a lock of theirs. `status` is negative if it is unknown, and then they do run again. */
+static void finish(int status, void *unused)
+{
+    size_t leaks = load_relaxed(oct_options.leaks);
+    int failure = (int)load_relaxed(oct_options.exit_code);
+    bool left_paused = false;
+
+    (void)unused;
+    oct_walk_examine(NULL, true);
+    if (oct_deferred_errors || leaks != LEAKS_OFF)
+        flush_streams();
+    report_deferred_errors((struct call){"the check at exit", NULL});
+
+    oct_print_lock();
+    bool failed =
+        leaks != LEAKS_OFF && oct_leaks_print(leaks, status < 0 ? NULL : &left_paused) > 0;
+    failed = oct_tally_print_summary() || failed;
+    oct_print_unlock();
+    if (failed && failure != 0) {
+        if (!left_paused)
+            flush_streams();
+        _exit(failure);
+    }
+    if (left_paused)
+        _exit(status);
+}
+
+#ifdef __GLIBC__
+static void finish_with_status(int status, void *unused)
+{
+    finish(status & 0xFF, unused);
+}
+#endif
+
+/* This is a destructor's call. A handler that is registered now runs after all other destructors.
+ */
+void oct_checked_process_exits(void)
+{
+#ifdef __GLIBC__
+    if (on_exit(finish_with_status, NULL) == 0)
+        return;
+#endif
+    finish(-1, NULL);
+}

@@ -1,0 +1,19 @@
+/* Telling where a wild pointer came from: poison or junk that was read as a pointer, or a good
+ * pointer that lost its upper half. Nothing here takes a lock. */
+#ifndef OCT_CHECK_WILD_H
+#define OCT_CHECK_WILD_H
+
+#include "view.h"
+
+struct explanation {
+    const char *kind;
+    char words[240];    /* such as "a pointer that was read from ..." */
+    struct view source; /* STATE_UNUSED if no block was found */
+};
+
+/* These return false if they cannot tell. `context` is a signal handler's third argument, and a
+ * fault's `address` is NULL only if the processor gave none. */
+bool oct_wild_explain_argument(const void *address, struct explanation *result);
+bool oct_wild_explain_fault(const void *address, const void *context, struct explanation *result);
+
+#endif
