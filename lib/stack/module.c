@@ -23,11 +23,20 @@ static _Atomic(struct module *) modules[MOST_MODULES];
 
 #define LOADER_CALLS_MALLOC true
 
+static bool has_started;
+
+/* In a static program, glibc calls malloc while the tables of _dl_find_object are half made. */
+__attribute__((constructor(101))) static void start(void)
+{
+    has_started = true;
+}
+
 static bool ask_loader(struct sighting *sighting, bool in_full)
 {
     struct dl_find_object found;
 
-    if (_dl_find_object((void *)sighting->address, &found) != 0)
+    if ((!has_started && !getauxval(AT_BASE)) ||
+        _dl_find_object((void *)sighting->address, &found) != 0)
         return false;
     sighting->placement =
         (struct placement){(uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end,
@@ -186,6 +195,7 @@ static struct module *new_module(const struct sighting *sighting, uint64_t print
     module->path = path;
     oct_elf_identify(&sighting->image, module->build_id);
     module->base = sighting->image.base;
+    module->is_program = !*sighting->name;
     module->is_loader = LOADER_CALLS_MALLOC && loader_base && module->base == loader_base;
     module->placement = sighting->placement;
     module->fingerprint = print;
@@ -202,6 +212,8 @@ struct module *oct_module_at(uintptr_t instruction, struct module *guess)
     struct sighting sighting = {.address = instruction};
     struct module *fresh = NULL;
 
+    if (guess && guess->is_program && placement_holds(&guess->placement, instruction))
+        return guess;
     if (!ask_loader(&sighting, true))
         return NULL;
 

@@ -15,11 +15,16 @@ struct placement {
     const uint8_t *frame_index;
 };
 
+static inline bool placement_holds(const struct placement *placement, uintptr_t address)
+{
+    return address - placement->start < placement->end - placement->start;
+}
+
 struct module {
     const char *path; /* absolute, if /proc could tell */
     char build_id[BUILD_ID_SIZE];
     uint16_t number;
-    bool is_loader;
+    bool is_program, is_loader;
     atomic_uint loaded;
     uintptr_t base; /* what was added to the file's addresses */
     struct placement placement;

@@ -128,9 +128,8 @@ static void identify_frame(struct walk *walk)
     uintptr_t pc = walk->at.pc;
     uint64_t *known = pc > KEY_BUSY ? table_find(&rules, pc) : NULL;
     union rule rule = {known ? *known : 0};
-    const struct placement *last = walk->module ? &walk->module->placement : NULL;
 
-    if (!last || pc - 1 - last->start >= last->end - last->start)
+    if (!walk->module || !placement_holds(&walk->module->placement, pc - 1))
         walk->module = oct_module_at(pc - 1, oct_module_numbered(rule.module));
     if (!walk->module) {
         rule = (union rule){.kind = RULE_LAST};
@@ -243,6 +242,15 @@ static struct stack_trace *intern(const struct walk *walk, size_t depth)
     return stack;
 }
 
+static bool is_first_frame(const struct walk *walk, uintptr_t caller)
+{
+    const struct module *module = walk->module;
+
+    if (caller)
+        return walk->at.pc == caller;
+    return !module || module->is_program || !placement_holds(&module->placement, (uintptr_t)intern);
+}
+
 NO_INLINE static struct stack_trace *walk_in_full(uintptr_t pc, uintptr_t sp, uintptr_t fp,
                                                   uintptr_t caller, size_t depth)
 {
@@ -252,7 +260,7 @@ NO_INLINE static struct stack_trace *walk_in_full(uintptr_t pc, uintptr_t sp, ui
     if (depth > 1)
         oct_stack_bounds_reach(sp);
     identify_frame(&walk);
-    for (size_t skipped = 0; walk.at.pc != caller; skipped++)
+    for (size_t skipped = 0; !is_first_frame(&walk, caller); skipped++)
         if (skipped == MOST_SKIPPED || !step(&walk))
             return walk_in_full(0, 0, 0, caller, 1);
     if (walk.module && walk.module->is_loader)

@@ -14,8 +14,8 @@
 struct stack_trace {
     uint64_t hash;
     size_t depth;
-    _Atomic(void *) user; /* the profiler's record of it */
-    uint64_t frames[];    /* innermost first */
+    struct site *sites; /* the profiler's, under its lock */
+    uint64_t frames[];  /* innermost first */
 };
 
 /* The module that held the frame when the stack was taken, or NULL. */
@@ -40,7 +40,8 @@ static inline uint64_t frame_offset(uint64_t frame)
 struct stack_trace *oct_stack_from(uintptr_t pc, uintptr_t sp, uintptr_t fp, uintptr_t caller,
                                    size_t depth);
 
-/* The same for occasional use: it asks the loader about each module on the way. */
+/* The same for occasional use: it asks the loader about each module on the way. With no `caller`,
+ * it starts at the first frame outside Octavo's shared library. */
 struct stack_trace *oct_stack_sample(const void *caller, size_t depth);
 
 /* The stack at the instruction that a signal interrupted, from its handler's third argument. */
