@@ -1,5 +1,6 @@
 /* The octavo command line. The program replaces this process, so its signals and its exit status
  * need no passing on. */
+#include "../heap/heap.h"
 #include "launcher.h"
 #include "record.h"
 
@@ -14,7 +15,9 @@
 
 static const char help[] =
     "Usage: octavo run [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
-    "Run an unmodified program, and those that it starts, on the Octavo allocator.\n"
+    "   or: octavo heap [OPTION]... FILE\n"
+    "Run an unmodified program, and those that it starts, on the Octavo allocator;\n"
+    "or read a heap profile (see 'octavo heap --help').\n"
     "\n"
     "      --check              use the checking allocator, which reports heap errors\n"
     "      --stats              print the heap's statistics at exit\n"
@@ -108,6 +111,8 @@ int main(int argc, char **argv)
     read_options(argc, argv, &allocator);
     if (optind >= argc)
         refuse("no command given");
+    if (strcmp(argv[optind], "heap") == 0)
+        return heap_main(argc - optind, argv + optind);
     if (strcmp(argv[optind], "run") != 0)
         refuse(format("unknown command '%s'", argv[optind]));
 
