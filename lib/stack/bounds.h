@@ -8,6 +8,8 @@
 #define PROBE_SIZE (4 * KIB) /* no page is smaller */
 #define TOP_SLACK  64        /* so much above `top` is readable too */
 
+#define READS_STACKS __attribute__((no_sanitize("address", "thread")))
+
 /* [low, top) is the thread's own stack, and stays readable while the thread lives. */
 struct stack_bounds {
     uintptr_t low, top;

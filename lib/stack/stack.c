@@ -5,12 +5,12 @@
 
 #include "bounds.h"
 #include "cfi.h"
+#include "guess.h"
 #include "os/os.h"
 #include "store.h"
 
 #define WORD         sizeof(uintptr_t)
 #define MOST_SKIPPED 48 /* Octavo's own frames, below the caller's */
-#define READS_STACKS __attribute__((no_sanitize("address", "thread")))
 
 enum rule_kind {
     RULE_FROM_SP,
@@ -42,6 +42,7 @@ struct walk {
 static struct table rules = {.sparseness = 4};  /* by return address */
 static struct table stacks = {.sparseness = 2}; /* by key_of(hash) */
 static struct stack_trace empty_stack;
+struct guesses oct_guesses;
 
 /* The rule holds the module's number, so another module at the same address hashes differently. */
 ALWAYS_INLINE uint64_t hash_frame(uint64_t hash, uintptr_t pc, union rule rule)
@@ -71,6 +72,7 @@ static void forget_module(struct module *module)
     struct table_array *array = table_array(&rules);
 
     atomic_store(&module->loaded, 0);
+    oct_guesses.generation++;
     for (size_t i = 0; array && i <= array->mask; i++)
         if (atomic_load(&array->entries[i].key) > KEY_BUSY &&
             (union rule){array->entries[i].value}.module == module->number)
@@ -268,8 +270,17 @@ NO_INLINE static struct stack_trace *walk_in_full(uintptr_t pc, uintptr_t sp, ui
     return intern(&walk, depth);
 }
 
-/* Returns false if the calling frame is not wholly below `top`. */
-READS_STACKS ALWAYS_INLINE bool step_fast(struct registers *at, union rule rule, uintptr_t top)
+/* How far up a fast walk may read: on a coroutine's stack, to the end of the page. */
+ALWAYS_INLINE uintptr_t top_above(uintptr_t sp)
+{
+    return LIKELY(is_on_own_stack(sp)) ? oct_stack_bounds.top
+                                       : (sp | (PROBE_SIZE - 1)) + 1 - TOP_SLACK;
+}
+
+/* Moves to the calling frame, and returns where its pc was; NULL unless the frame is below `top`.
+ */
+READS_STACKS ALWAYS_INLINE const uintptr_t *step_fast(struct registers *at, union rule rule,
+                                                      uintptr_t top)
 {
     uintptr_t base = at->sp;
 
@@ -277,69 +288,104 @@ READS_STACKS ALWAYS_INLINE bool step_fast(struct registers *at, union rule rule,
         base = at->fp;
         if (rule.kind != RULE_FROM_FP || base < at->sp || base > top ||
             base % _Alignof(uintptr_t) != 0)
-            return false;
+            return NULL;
     }
 
     uintptr_t cfa = base + rule.cfa_offset;
     if (UNLIKELY(cfa > top))
-        return false;
+        return NULL;
 
     const uintptr_t *saved = (const uintptr_t *)(cfa - rule.fp_depth);
+    const uintptr_t *place = CALLS_PUSH ? (const uintptr_t *)cfa - 1 : saved + rule.return_words;
     uintptr_t saved_fp = *saved;
     __asm__("" : "+r"(saved_fp)); /* keeps the choice below from becoming a branch */
-    at->fp = rule.fp_depth ? saved_fp : at->fp;
-    at->pc = (CALLS_PUSH ? ((const uintptr_t *)cfa)[-1] : saved[rule.return_words]) & CODE_MASK;
-    at->sp = cfa - CFA_ABOVE_SP;
-    return true;
+    *at = (struct registers){*place & CODE_MASK, cfa - CFA_ABOVE_SP,
+                             rule.fp_depth ? saved_fp : at->fp, 0};
+    return place;
 }
 
-/* Returns false if the full walk is needed. */
-READS_STACKS ALWAYS_INLINE bool hash_fast(struct registers at, uintptr_t caller, size_t depth,
-                                          uint64_t *hash)
+/* Returns false if the rule has yet to be learnt. */
+ALWAYS_INLINE bool find_rule(struct table_array *array, size_t mask, uintptr_t pc, union rule *rule)
+{
+    const uint64_t *known = LIKELY(pc > KEY_BUSY) ? array_find(array, mask, pc) : NULL;
+
+    if (LIKELY(known))
+        rule->bits = *known;
+    return known;
+}
+
+/* Starts at the first frame, and follows known rules alone. */
+READS_STACKS NO_INLINE static struct stack_trace *walk_fast(uintptr_t pc, uintptr_t sp,
+                                                            uintptr_t fp, size_t depth)
 {
     struct table_array *array = table_array(&rules);
-    if (UNLIKELY(!array))
-        return false;
+    struct registers at = {pc, sp, fp, 0};
+    union layout layout = {.depth = (uint16_t)depth};
+    union rule rule = {.kind = RULE_STALE};
+    uintptr_t top = top_above(sp), key;
+    size_t mask = array ? array->mask : 0, steps = 0;
+    uint64_t hash = 0;
+    bool is_fixed = true;
 
-    size_t mask = array->mask;
-    uintptr_t top = LIKELY(is_on_own_stack(at.sp)) ? oct_stack_bounds.top
-                                                   : (at.sp | (PROBE_SIZE - 1)) + 1 - TOP_SLACK;
-    if (depth == 1)
-        at.pc = caller;
-    for (size_t skipped = 0; at.pc != caller; skipped++) {
-        const uint64_t *known = at.pc > KEY_BUSY ? array_find(array, mask, at.pc) : NULL;
+    for (;; steps++) {
+        if (UNLIKELY(!array || !find_rule(array, mask, at.pc, &rule)))
+            return walk_in_full(pc, sp, fp, pc, depth);
+        hash = hash_frame(hash, at.pc, rule);
 
-        if (UNLIKELY(!known || skipped == MOST_SKIPPED ||
-                     !step_fast(&at, (union rule){*known}, top)))
-            return false;
+        const uintptr_t *place = steps + 1 < depth ? step_fast(&at, rule, top) : NULL;
+        if (!place)
+            break;
+        is_fixed &= rule.kind == RULE_FROM_SP;
+        layout.places[min_size(steps, GUESSED_DEPTH - 2)] = (uint16_t)((uintptr_t)place - sp);
     }
-    for (*hash = 0;;) {
-        const uint64_t *known = LIKELY(at.pc > KEY_BUSY) ? array_find(array, mask, at.pc) : NULL;
-        if (UNLIKELY(!known))
-            return false;
 
-        union rule rule = {*known};
-        *hash = hash_frame(*hash, at.pc, rule);
-        if (--depth == 0)
-            return rule.kind <= RULE_LAST;
-        if (UNLIKELY(!step_fast(&at, rule, top)))
-            return rule.kind == RULE_LAST;
+    bool is_whole = steps + 1 == depth ? rule.kind <= RULE_LAST : rule.kind == RULE_LAST;
+    struct stack_trace *stack = LIKELY(is_whole) ? find_stack(hash, &key) : NULL;
+    if (UNLIKELY(!stack))
+        return walk_in_full(pc, sp, fp, pc, depth);
+    if (is_fixed && steps > 0 && depth <= GUESSED_DEPTH && at.sp - sp < INT16_MAX) {
+        for (; steps < GUESSED_DEPTH - 1; steps++)
+            layout.places[steps] = layout.places[steps - 1];
+        remember_guess(pc, sp, layout, stack);
     }
+    return stack;
+}
+
+READS_STACKS NO_INLINE static struct stack_trace *
+skip_to_caller(uintptr_t pc, uintptr_t sp, uintptr_t fp, uintptr_t caller, size_t depth)
+{
+    struct table_array *array = table_array(&rules);
+    struct registers at = {pc, sp, fp, 0};
+    union rule rule;
+
+    for (size_t skipped = 0; at.pc != caller; skipped++)
+        if (!array || skipped == MOST_SKIPPED || !find_rule(array, array->mask, at.pc, &rule) ||
+            !step_fast(&at, rule, top_above(sp)))
+            return walk_in_full(pc, sp, fp, caller, depth);
+    return oct_stack_from(at.pc, at.sp, at.fp, caller, depth);
+}
+
+READS_STACKS ALWAYS_INLINE struct stack_trace *stack_of_one(uintptr_t pc)
+{
+    const uint64_t *known = LIKELY(pc > KEY_BUSY) ? table_find(&rules, pc) : NULL;
+    uintptr_t key;
+    struct stack_trace *stack = LIKELY(known && (union rule){*known}.kind <= RULE_LAST)
+                                    ? find_stack(hash_frame(0, pc, (union rule){*known}), &key)
+                                    : NULL;
+
+    return LIKELY(stack) ? stack : walk_in_full(0, 0, 0, pc, 1);
 }
 
 READS_STACKS struct stack_trace *oct_stack_from(uintptr_t pc, uintptr_t sp, uintptr_t fp,
                                                 uintptr_t caller, size_t depth)
 {
-    uint64_t hash;
-    uintptr_t key;
+    if (UNLIKELY(depth <= 1))
+        return stack_of_one(caller);
+    if (UNLIKELY(pc != caller))
+        return skip_to_caller(pc, sp, fp, caller, depth);
 
-    if (LIKELY(hash_fast((struct registers){pc, sp, fp, 0}, caller, depth, &hash))) {
-        struct stack_trace *stack = find_stack(hash, &key);
-
-        if (LIKELY(stack))
-            return stack;
-    }
-    return walk_in_full(pc, sp, fp, caller, depth);
+    struct stack_trace *stack = guess_stack(pc, sp, top_above(sp), depth);
+    return LIKELY(stack) ? stack : walk_fast(pc, sp, fp, depth);
 }
 
 NO_INLINE struct stack_trace *oct_stack_sample(const void *caller, size_t depth)

@@ -12,7 +12,7 @@
 /* Stacks are interned and last for ever. Equal ones have one address, but for a rare second copy
  * when threads meet a new one at once. */
 struct stack_trace {
-    uint64_t hash;
+    uint64_t hash, guess_key;
     size_t depth;
     struct site *sites; /* the profiler's, under its lock */
     uint64_t frames[];  /* innermost first */
