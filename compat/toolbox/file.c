@@ -118,17 +118,28 @@ OSErr octt_create_directory(const FSSpec *spec, long *id)
     return result;
 }
 
+static OSErr check_deletable(const char *path)
+{
+    if (octt_is_open(path))
+        return fBsyErr;
+    return octt_host_is_locked(path) ? fLckdErr : noErr;
+}
+
 OSErr octt_delete(const FSSpec *spec)
 {
     struct location location;
+    struct holder holder;
     OSErr result = octt_find(spec, &location);
     if (result != noErr)
         return result;
-    if (octt_is_open(location.path))
-        return fBsyErr;
-    if (octt_host_is_locked(location.path))
-        return fLckdErr;
-    if (location.kind != HOST_NOTHING)
+    /* The sidecar may be locked too, or open under its own name. */
+    result = check_deletable(location.path);
+    if (result == noErr && location.kind != HOST_DIRECTORY &&
+        octt_find_holder(location.path, RESOURCE_FORK, &holder) == noErr) {
+        octt_host_close(holder.container.file);
+        result = check_deletable(holder.path);
+    }
+    if (result == noErr && location.kind != HOST_NOTHING)
         result = octt_host_remove(location.path);
     /* A file "name.rsrc" beside a folder "name" is a file in its own right. */
     if (result == noErr && location.kind != HOST_DIRECTORY)

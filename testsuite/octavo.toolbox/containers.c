@@ -291,6 +291,15 @@ static void a_locked_file_opens_only_for_reading(void)
     CHECK_RES(AddResource(text_handle("x"), DATA, 1, NULL), wrPermErr);
 }
 
+static void a_locked_or_open_sidecar_is_not_deleted(void)
+{
+    write_host_file("f.rsrc", sample_fork());
+    short file = open_resource_file("f.rsrc", fsRdPerm);
+    CHECK_EQUAL(FSpDelete(spec_of("f")), fBsyErr);
+    CloseResFile(file);
+    CHECK(chmod("f.rsrc", 0444) == 0 && FSpDelete(spec_of("f")) == fLckdErr && exists("f.rsrc"));
+}
+
 static void a_container_that_cannot_be_replaced_opens_read_only(void)
 {
     struct bytes overlapping = apple_single(text_bytes("data"), sample_fork());
@@ -393,6 +402,7 @@ int main(void)
     RUN_IN_FOLDER(basilisk_keeps_its_finder_information);
     RUN_IN_FOLDER(a_link_and_a_mode_survive_writing);
     RUN_IN_FOLDER(a_locked_file_opens_only_for_reading);
+    RUN_IN_FOLDER(a_locked_or_open_sidecar_is_not_deleted);
     RUN_IN_FOLDER(a_container_that_cannot_be_replaced_opens_read_only);
     RUN_IN_FOLDER(a_full_disk_loses_nothing);
     RUN_IN_FOLDER(a_crash_while_writing_loses_nothing);

@@ -45,8 +45,8 @@ static void full_paths_start_at_the_volume(void)
     CHECK(root.parID == fsRtParID && is_string(root.name, "Host"));
     CHECK(oct_toolbox_path(&root, path, sizeof path) == noErr && strcmp(path, "/") == 0);
     CHECK(FSMakeFSSpec(-7, 12345, P("HOST:"), &spec) == noErr && spec.parID == fsRtParID);
-    CHECK(FSMakeFSSpec(0, 0, P("Host:DEV"), &spec) == noErr && spec.parID == fsRtDirID);
-    CHECK(oct_toolbox_path(&spec, path, sizeof path) == noErr && strcmp(path, "/dev") == 0);
+    CHECK(FSMakeFSSpec(0, 0, P("Host:LIB"), &spec) == noErr && spec.parID == fsRtDirID);
+    CHECK(oct_toolbox_path(&spec, path, sizeof path) == noErr && strcmp(path, "/lib") == 0);
     CHECK_EQUAL(oct_toolbox_path(&spec, path, 4), bdNamErr);
 }
 

@@ -1,4 +1,6 @@
 /* What the Toolbox tests share. */
+#define _FILE_OFFSET_BITS 64 /* or readdir fails under a 32-bit emulator */
+
 #include "helpers.h"
 
 #include <dirent.h>
