@@ -95,14 +95,18 @@ OSErr octt_write_resource(struct resource *resource)
     return result;
 }
 
+/* The block stays put meanwhile. Its state is left alone, as another thread may be locking it, and
+ * one that has been locked is in use again. */
 static int save_before_purge(Handle handle, void *word)
 {
     (void)word;
     octt_lock();
     struct resource *resource = octt_resource_of(handle);
-    bool is_safe = !resource || save_from(resource, handle) == noErr;
+    bool must_stay = resource && octt_is_unsaved(resource) &&
+                     (HGetState(handle) & kHandleLockedMask ||
+                      keep_copy(resource, *handle, (size_t)GetHandleSize(handle)) != noErr);
     octt_unlock();
-    return !is_safe;
+    return must_stay;
 }
 
 /* DisposeHandle on a resource acts as WriteResource and ReleaseResource would. */

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define COUNT ((short)40)
@@ -219,7 +220,7 @@ static Handle get_locked(short id)
         CHECK(handle || ResError() == memFullErr);
         HLock(handle);
         if (MemError() == noErr)
-            return handle;
+            return GetResource(DATA, id); /* waits for a purge that is still copying the bytes */
     }
 }
 
@@ -250,6 +251,28 @@ static void other_threads_purges_lose_no_change(void)
     pthread_join(squeezer, NULL);
 }
 
+static void *reload_until_done(void *unused)
+{
+    while (!is_done)
+        EmptyHandle(GetResource(DATA, 0));
+    return unused;
+}
+
+static void a_child_can_go_on_whenever_it_is_forked(void)
+{
+    pthread_t loader;
+    int status;
+    open_filled_file();
+    CHECK(pthread_create(&loader, NULL, reload_until_done, NULL) == 0);
+    for (size_t i = 0; i < test_scaled(100); i++) {
+        if (fork() == 0)
+            _exit(!is_filled(GetResource(DATA, 1), 1));
+        CHECK(wait(&status) > 0 && status == 0);
+    }
+    is_done = true;
+    pthread_join(loader, NULL);
+}
+
 int main(void)
 {
     RUN_IN_FOLDER(a_tight_heap_purges_and_load_resource_brings_back);
@@ -263,5 +286,6 @@ int main(void)
     RUN_IN_FOLDER(a_failed_read_leaves_the_handle_empty);
     RUN_IN_FOLDER(the_grow_zone_function_may_meddle_with_the_resource_being_loaded);
     RUN_IN_FOLDER(other_threads_purges_lose_no_change);
+    RUN_IN_FOLDER(a_child_can_go_on_whenever_it_is_forked);
     return 0;
 }
