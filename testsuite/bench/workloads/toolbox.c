@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -25,20 +26,31 @@ static void delete_file(void)
     FSpDelete(&spec);
 }
 
-static void make_file(struct job job)
+static OSErr write_file(struct job job)
 {
-    FindFolder(kOnSystemDisk, kTemporaryFolderType, kCreateFolder, &spec.vRefNum, &spec.parID);
     FSpCreateResFile(&spec, TYPE, TYPE, 0);
     short file = FSpOpenResFile(&spec, fsRdWrPerm);
-    atexit(delete_file);
-    for (size_t i = 0; i < job.live && i < MOST && ResError() == noErr; i++) {
-        names[i][0] = (UInt8)snprintf((char *)names[i] + 1, 15, "Item %04zu", i);
+    for (size_t i = 0; i < job.live && ResError() == noErr; i++)
         AddResource(NewHandleClear((Size)job.max), TYPE, (short)i, names[i]);
-    }
     if (ResError() == noErr)
         CloseResFile(file);
-    if (ResError() != noErr || job.live > MOST)
-        errx(EXIT_FAILURE, "cannot make a file of such resources (error %d)", ResError());
+    return ResError();
+}
+
+/* A child writes it, so that the peak memory is the workload's own. */
+static void make_file(struct job job)
+{
+    int status;
+    if (job.live > MOST)
+        errx(EXIT_FAILURE, "a file holds at most %d resources", MOST);
+    for (size_t i = 0; i < job.live; i++)
+        names[i][0] = (UInt8)snprintf((char *)names[i] + 1, 15, "Item %04zu", i);
+    FindFolder(kOnSystemDisk, kTemporaryFolderType, kCreateFolder, &spec.vRefNum, &spec.parID);
+    atexit(delete_file);
+    if (fork() == 0)
+        _exit(write_file(job) != noErr);
+    if (wait(&status) < 0 || status != 0)
+        errx(EXIT_FAILURE, "cannot make a file of such resources");
 }
 
 static void load_file(struct job job)
