@@ -79,11 +79,13 @@ OCT_API size_t oct_page_size(void);
 #define OCT_ZONE_NO_FREE 1U
 /* The zone records each block's requested size, family and tag; see "Exact zones". */
 #define OCT_ZONE_EXACT 2U
+/* With `capacity` and no `buffer`: every block lies below 2 GiB, so its address fits in 32 bits. */
+#define OCT_ZONE_LOW 4U
 
 /* Zero is the default for every field. At most one of `parent` and `capacity` may be set. */
 struct oct_zone_config {
-    size_t start_size; /* memory to set aside at first: a hint */
-    size_t step;       /* the least to take each time the zone grows: a hint */
+    size_t start_size; /* how large the zone is expected to get: a hint */
+    size_t step;       /* how much to take each time the zone grows: a hint */
     size_t limit;      /* the most that the live blocks may add up to, as rounded */
     unsigned flags;
     /* Makes a child, which lies in its parent's pages and grows in steps from 128 bytes. The
@@ -110,7 +112,8 @@ OCT_API void oct_zone_reset(oct_zone *zone);
 OCT_API void oct_zone_destroy(oct_zone *zone);
 
 /* Ends the zone. Its blocks stay put and pass, with its children, to its parent, or to the default
- * zone if it is no child. Returns 0, or EINVAL for a default, exact or contiguous zone. */
+ * zone if it is no child. Returns 0; EINVAL for a default, exact or contiguous zone; or ENOMEM,
+ * with nothing changed, if the blocks would pass the parent's limit. */
 OCT_API int oct_zone_merge(oct_zone *zone);
 
 OCT_API void *oct_zone_malloc(oct_zone *zone, size_t size);
@@ -120,12 +123,16 @@ OCT_API void *oct_zone_memalign(oct_zone *zone, size_t alignment, size_t size);
 /* `block` may be NULL or of another zone; if it must move, it moves to `zone`. A size of 0 leaves
  * a live block. */
 OCT_API void *oct_zone_realloc(oct_zone *zone, void *block, size_t size);
+/* The same, and the result is aligned as by oct_zone_memalign. */
+OCT_API void *oct_zone_realloc_aligned(oct_zone *zone, void *block, size_t alignment, size_t size);
+/* The usable size that oct_zone_malloc gives for `size` in this zone. One that is close to its
+ * limit or its capacity rounds less. */
+OCT_API size_t oct_zone_good_size(oct_zone *zone, size_t size);
 /* Frees a block of any zone. `zone` is looked at only for a block that oct_free does not know. */
 OCT_API void oct_zone_free(oct_zone *zone, void *block);
 
-/* Allocates in the zone of `neighbour`, on the same page when there is room. There is room for
- * any size beside a placed block (one from these two calls, a child or a zone's first segment),
- * but only for the same or a smaller class beside an ordinary one. With no neighbour, it starts a
+/* Allocates in the zone of `neighbour`, on the same page when there is room. Beside a block from
+ * plain malloc there is room only for the same or a smaller class. With no neighbour, it starts a
  * cluster in `zone`, on a page that keeps room for more. */
 OCT_API void *oct_zone_malloc_near(oct_zone *zone, const void *neighbour, size_t size);
 

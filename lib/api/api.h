@@ -5,7 +5,6 @@
 #include "check/checked.h"
 #include "heap/block.h"
 #include "os/bias.h"
-#include "zone/tenant.h"
 
 #include <errno.h>
 

@@ -1,6 +1,6 @@
 /* The public calls on exact and contiguous zones. */
-#include "api.h"
 #include "zone/compact.h"
+#include "zone_fast.h"
 
 #include <string.h>
 
@@ -25,29 +25,33 @@ NO_INLINE static void *alloc_slow(oct_zone *zone, size_t size, enum oct_family f
                         : oct_block_alloc(zone, &request);
 }
 
-ALWAYS_INLINE bool is_quick(const oct_zone *zone)
+ALWAYS_INLINE bool has_fast_path(const oct_zone *zone, enum oct_family family)
 {
-    const unsigned quick = ZONE_EXACT | ZONE_RANGE;
-
-    return !OCT_CHECKING && LIKELY(zone && (zone->flags & quick) == quick);
+    return !OCT_CHECKING && LIKELY(zone && zone->policy.fast_exact && is_cached_apart(family));
 }
 
-/* Takes a small block that is at hand, or returns false. */
-ALWAYS_INLINE bool quick_alloc(bool locking, oct_zone *zone, size_t size, enum oct_family family,
-                               unsigned tag, void **block)
+ALWAYS_INLINE size_t exact_length(size_t size)
 {
-    struct slots taken;
+    return (size + sizeof(struct note) + GRANULE - 1) / GRANULE;
+}
 
-    if (UNLIKELY(!is_quick(zone) || !is_small(size) || !fast_lock(locking, zone->lock)))
+/* Takes a block from the zone cache, or returns false. */
+ALWAYS_INLINE bool fast_alloc(bool locking, oct_zone *zone, size_t size, enum oct_family family,
+                              unsigned tag, void **block)
+{
+    if (UNLIKELY(!has_fast_path(zone, family) ||
+                 size > LONGEST_CLASS * GRANULE - sizeof(struct note) ||
+                 !fast_lock(locking, zone->lock)))
         return false;
 
-    unsigned shift = binary_class_of(size);
-    bool done = tray_take(zone_tray(zone, shift, family == OCT_FAMILY_HANDLE), shift, &taken);
-    if (LIKELY(done)) {
-        *taken.note = note_for(&(struct request){.size = size, .family = family, .tag = tag},
-                               class_size(shift));
-        *block = taken.block;
-    }
+    struct zone_cache *cache = family_cache(zone->range, family);
+    size_t class = class_above(exact_length(size)), length = class_length(class);
+    bool done = zone_cache_pop(cache->lists, class, family_bias(family), block) ||
+                zone_cache_bump(cache, length, class, family_bias(family), block);
+    if (LIKELY(done))
+        *note_behind(*block, length) =
+            note_for(&(struct request){.size = size, .family = family, .tag = tag},
+                     length * GRANULE - sizeof(struct note));
     fast_unlock(locking, zone->lock);
     return done;
 }
@@ -56,7 +60,7 @@ void *oct_exact_alloc(oct_zone *zone, size_t size, enum oct_family family, unsig
 {
     void *block;
 
-    if (LIKELY(FAST_PATH(quick_alloc, zone, size, family, tag, &block)))
+    if (LIKELY(FAST_PATH(fast_alloc, zone, size, family, tag, &block)))
         return block;
     return alloc_slow(zone, size, family, tag, false);
 }
@@ -65,47 +69,25 @@ void *oct_exact_calloc(oct_zone *zone, size_t size, enum oct_family family, unsi
 {
     void *block;
 
-    if (LIKELY(FAST_PATH(quick_alloc, zone, size, family, tag, &block)))
+    if (LIKELY(FAST_PATH(fast_alloc, zone, size, family, tag, &block)))
         return memset(block, 0, size);
     return alloc_slow(zone, size, family, tag, true);
 }
 
-/* A live block that a glance has found. */
-struct glance {
-    struct slots slot; /* its note alone, if it is large */
-    struct tray *tray; /* NULL if it is large */
-    size_t capacity;
-};
-
-ALWAYS_INLINE bool glance_at(struct span *span, size_t kind, const void *address,
-                             struct glance *found)
+/* The length of a live block of this zone and family that has a class; the zone is then left
+ * locked. 0 proves nothing. */
+ALWAYS_INLINE size_t lock_with_class(bool locking, oct_zone *zone, const void *block,
+                                     enum oct_family family)
 {
-    if (LIKELY(kind == KIND_ZONE_SLAB)) {
-        found->tray = span->tray;
-        found->capacity = class_size(span->shift);
-        return segment_slot(span, address, true, &found->slot);
-    }
-    *found = (struct glance){.slot.note = &span->note, .capacity = load_relaxed(span->capacity)};
-    return kind == KIND_ZONE_LARGE && span->start == address;
-}
+    uint8_t *mark;
 
-/* Looks for a live block of this zone and family that is not packed, and leaves the zone locked if
- * it finds one. Finding none proves nothing. */
-ALWAYS_INLINE bool lock_glance(bool locking, oct_zone *zone, const void *address,
-                               enum oct_family family, struct glance *found)
-{
-    size_t kind = own_kind_at(address);
+    if (UNLIKELY(!has_fast_path(zone, family) || !fast_lock(locking, zone->lock)))
+        return 0;
 
-    if (UNLIKELY(kind < KIND_ZONE_SLAB || !is_quick(zone) || !fast_lock(locking, zone->lock)))
-        return false;
-
-    struct span *span = own_span_at(address);
-    if (LIKELY((!locking || load_relaxed(span->lock) == zone->lock) && span->zone == zone &&
-               glance_at(span, locking ? kind_at(address) : kind, address, found) &&
-               found->slot.note->family == family))
-        return true;
-    fast_unlock(locking, zone->lock);
-    return false;
+    size_t length = class_length(class_in_range(zone->range, block, family_bias(family), &mark));
+    if (UNLIKELY(length == 0))
+        fast_unlock(locking, zone->lock);
+    return length;
 }
 
 /* Returns whether it is a live block of this zone and family. If so, the zone is left locked. */
@@ -135,18 +117,6 @@ NO_INLINE static int free_slow(oct_zone *zone, void *address, enum oct_family fa
     return 1;
 }
 
-ALWAYS_INLINE bool quick_release(bool locking, oct_zone *zone, void *block, enum oct_family family)
-{
-    struct glance found;
-
-    if (UNLIKELY(!lock_glance(locking, zone, block, family, &found)))
-        return false;
-
-    bool done = LIKELY(found.tray) && tray_stash(found.tray, found.slot, true);
-    fast_unlock(locking, zone->lock);
-    return done;
-}
-
 int oct_exact_free(oct_zone *zone, void *block, enum oct_family family)
 {
     if (OCT_CHECKING)
@@ -154,8 +124,11 @@ int oct_exact_free(oct_zone *zone, void *block, enum oct_family family)
                oct_checked_exact_free(
                    zone, block, family,
                    BLAMED(family == OCT_FAMILY_POINTER ? "DisposePtr" : "a disposal"));
-    return LIKELY(FAST_PATH(quick_release, zone, block, family)) ? 1
-                                                                 : free_slow(zone, block, family);
+    if (LIKELY(has_fast_path(zone, family) &&
+               FAST_PATH(range_fast_free, zone, family_cache(zone->range, family),
+                         family_bias(family), block)))
+        return 1;
+    return free_slow(zone, block, family);
 }
 
 static size_t read_note(const struct note *note, size_t capacity, unsigned *tag)
@@ -181,22 +154,23 @@ NO_INLINE static size_t size_slow(oct_zone *zone, const void *address, enum oct_
     return size;
 }
 
-ALWAYS_INLINE size_t quick_size(bool locking, oct_zone *zone, const void *block,
-                                enum oct_family family, unsigned *tag)
+ALWAYS_INLINE size_t fast_size(bool locking, oct_zone *zone, const void *block,
+                               enum oct_family family, unsigned *tag)
 {
-    struct glance found;
+    size_t length = lock_with_class(locking, zone, block, family);
 
-    if (UNLIKELY(!lock_glance(locking, zone, block, family, &found)))
+    if (UNLIKELY(length == 0))
         return size_slow(zone, block, family, tag);
 
-    size_t size = read_note(found.slot.note, found.capacity, tag);
+    size_t size =
+        read_note(note_behind((char *)block, length), length * GRANULE - sizeof(struct note), tag);
     fast_unlock(locking, zone->lock);
     return size;
 }
 
 size_t oct_exact_size(oct_zone *zone, const void *block, enum oct_family family, unsigned *tag)
 {
-    return FAST_PATH(quick_size, zone, block, family, tag);
+    return FAST_PATH(fast_size, zone, block, family, tag);
 }
 
 NO_INLINE static void *resize_slow(oct_zone *zone, void *address, enum oct_family family,
@@ -209,7 +183,7 @@ NO_INLINE static void *resize_slow(oct_zone *zone, void *address, enum oct_famil
 
     /* A block that shrinks keeps no spare room, nor does one that will never move. */
     bool done = size <= LARGEST_REQUEST &&
-                oct_zones_resize(&block, size, may_move && size >= block.capacity);
+                oct_zones_resize(&block, size, may_move && size >= block_size(&block));
     lock_release(zone->lock);
     if (done)
         return address;
@@ -221,17 +195,19 @@ NO_INLINE static void *resize_slow(oct_zone *zone, void *address, enum oct_famil
 }
 
 /* Succeeds if the block would keep its capacity. */
-ALWAYS_INLINE bool quick_resize(bool locking, oct_zone *zone, void *block, enum oct_family family,
-                                size_t size)
+ALWAYS_INLINE bool fast_resize(bool locking, oct_zone *zone, void *block, enum oct_family family,
+                               size_t size)
 {
-    struct glance found;
+    size_t length = lock_with_class(locking, zone, block, family);
 
-    if (UNLIKELY(!lock_glance(locking, zone, block, family, &found)))
+    if (UNLIKELY(length == 0))
         return false;
 
-    bool done = size <= found.capacity && found.capacity - size < SEGMENT_SIZE;
+    struct note *note = note_behind(block, length);
+    size_t capacity = length * GRANULE - sizeof *note;
+    bool done = size <= capacity && capacity - size <= max_size(note->slack, GRANULE - 1);
     if (LIKELY(done))
-        found.slot.note->slack = (uint16_t)(found.capacity - size);
+        note->slack = (uint16_t)(capacity - size);
     fast_unlock(locking, zone->lock);
     return done;
 }
@@ -243,7 +219,7 @@ void *oct_exact_resize(oct_zone *zone, void *block, enum oct_family family, size
         return is_exact(zone) ? oct_checked_exact_resize(zone, block, family, size, may_move,
                                                          BLAMED("a resize"))
                               : invalid_argument();
-    if (LIKELY(FAST_PATH(quick_resize, zone, block, family, size)))
+    if (LIKELY(FAST_PATH(fast_resize, zone, block, family, size)))
         return block;
     return resize_slow(zone, block, family, size, may_move);
 }

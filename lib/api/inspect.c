@@ -3,7 +3,7 @@
 #include "heap/snapshot.h"
 #include "heap/verify.h"
 #include "os/report.h"
-#include "zone/lineage.h"
+#include "zone/tree.h"
 
 static bool find_live(oct_zone *zone, const void *address, struct oct_block *result)
 {

@@ -87,7 +87,7 @@ static enum finding find_in_use(oct_zone *zone, const void *address, struct bloc
 
 void *oct_realloc_into(oct_zone *zone, void *address, size_t size)
 {
-    if (stays_put(size, mixed_size_at(address)))
+    if (stays_put(size, extent_block_size(address)))
         return address;
 
     struct block block;
@@ -221,7 +221,7 @@ size_t oct_malloc_usable_size(const void *address)
     if (LIKELY(cache_vouches_for(address, kind)))
         return class_size(kind);
 
-    size_t mixed_size = mixed_size_at(address);
+    size_t mixed_size = extent_block_size(address);
     if (mixed_size > 0 || !address)
         return mixed_size;
 

@@ -27,6 +27,12 @@ void *oct_zone_malloc(oct_zone *zone, size_t size)
                : oct_zone_malloc_slow(zone, size);
 }
 
+/* The usable size of what zone_fast_malloc gives. */
+static size_t cached_size(size_t size)
+{
+    return class_length(class_above(round_up(size, OCT_SMALLEST_BLOCK) / GRANULE)) * GRANULE;
+}
+
 void *oct_zone_calloc(oct_zone *zone, size_t count, size_t size)
 {
     if (OCT_CHECKING)
@@ -38,7 +44,7 @@ void *oct_zone_calloc(oct_zone *zone, size_t count, size_t size)
         return oct_calloc(count, size);
     size = product(count, size);
     if (FAST_PATH(zone_fast_malloc, zone, size, &block))
-        return memset(block, 0, size);
+        return memset(block, 0, cached_size(size));
     return alloc(zone, &(struct request){.size = size, .zeroed = true});
 }
 
@@ -46,7 +52,22 @@ void *oct_zone_memalign(oct_zone *zone, size_t alignment, size_t size)
 {
     if (!is_power_of_two(alignment))
         return invalid_argument();
+
+    void *block;
+
+    if (!OCT_CHECKING && LIKELY(alignment <= GRANULE))
+        return LIKELY(FAST_PATH(zone_fast_malloc, zone, size, &block))
+                   ? block
+                   : oct_zone_malloc_slow(zone, size);
     return alloc(zone, &(struct request){.size = size, .alignment = alignment});
+}
+
+size_t oct_zone_good_size(oct_zone *zone, size_t size)
+{
+    if (OCT_CHECKING || size > LARGEST_REQUEST || is_default_zone(zone) ||
+        !oct_zone_is_usable(zone))
+        return oct_good_size(size);
+    return oct_zones_good_size(zone, size);
 }
 
 void *oct_zone_realloc(oct_zone *zone, void *block, size_t size)
@@ -60,8 +81,58 @@ void *oct_zone_realloc(oct_zone *zone, void *block, size_t size)
                                     : NULL;
 }
 
+/* In place, unless most of the block would go to waste. */
+ALWAYS_INLINE bool stays(oct_zone *zone, void *address, size_t size)
+{
+    if (OCT_CHECKING)
+        return !oct_zones_in_buffer(zone) &&
+               oct_checked_resize_in_place(address, size, THIS_CALL("a zone's realloc"));
+
+    struct block block;
+
+    return oct_block_find(zone, address, &block) == FOUND_LIVE &&
+           (size > block.capacity || stays_put(size, block.capacity) ||
+            oct_zones_shrinks_in_place(&block)) &&
+           oct_block_resize(&block, size, true);
+}
+
+void *oct_zone_realloc_aligned(oct_zone *zone, void *block, size_t alignment, size_t size)
+{
+    struct oct_block old;
+    int saved_errno = errno;
+
+    if (!block || !is_power_of_two(alignment))
+        return oct_zone_memalign(zone, alignment, size);
+    if (!oct_zone_is_usable(zone))
+        return NULL;
+
+    /* oct_zone_realloc deals with what is no block of ours. */
+    if (alignment <= GRANULE ||
+        !(oct_zone_block_at(zone, block, &old) || oct_block_at(block, &old)) || old.start != block)
+        return oct_zone_realloc(zone, block, size);
+
+    bool is_aligned = offset_in(block, alignment) == 0;
+    size = max_size(size, 1);
+    if (is_aligned && stays(zone, block, size))
+        return block;
+
+    struct request request = {
+        .size = size, .alignment = alignment, .growing = is_step_up(old.size, size)};
+    void *moved = alloc(zone, &request);
+    if (!moved && !(is_aligned && size <= old.size))
+        return NULL;
+    errno = saved_errno;
+    if (!moved)
+        return block;
+    memcpy(moved, block, min_size(size, old.size));
+    oct_zone_free(zone, block);
+    return moved;
+}
+
 NO_INLINE void oct_zone_free_slow(oct_zone *zone, void *block)
 {
+    if (zone && zone->policy.fast_range && FAST_PATH(range_fast_free, zone, &zone->cache, 0, block))
+        return;
     free_unchecked(block, zone);
 }
 
@@ -89,7 +160,7 @@ void **oct_zone_malloc_group(oct_zone *zone, size_t count, const size_t *sizes, 
         return blocks;
     if (!blocks)
         return invalid_argument();
-    if (count > LARGEST_EXTENT / GRANULE)
+    if (count > LARGEST_GROUP / GRANULE)
         return oct_no_memory();
     if (OCT_CHECKING)
         return oct_checked_alloc_group(zone, &(struct group){count, sizes, size, blocks},

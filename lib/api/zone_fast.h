@@ -3,85 +3,93 @@
 #define OCT_ZONE_FAST_H
 
 #include "api.h"
-#include "zone/lane.h"
+#include "zone/shard.h"
+#include "zone/space.h"
 
 /* What the fast build does when zone_fast_malloc or zone_fast_free has failed. */
 void *oct_zone_malloc_slow(oct_zone *zone, size_t size);
 void oct_zone_free_slow(oct_zone *zone, void *block);
 
-#define SLOW_KINDS (ZONE_HOME | ZONE_EXACT | ZONE_BUFFER)
-
-/* Whatever a mixer has at hand may be handed out, so the zone's kind is not tested first. */
-ALWAYS_INLINE bool take_at_hand(oct_zone *zone, size_t size, void **block)
+ALWAYS_INLINE bool take_cached(oct_zone *zone, size_t size, void **block)
 {
-    struct slots taken;
+    size_t length = round_up(size, OCT_SMALLEST_BLOCK) / GRANULE;
 
-    if (ZONES_MIX && LIKELY(size - 1 < LARGEST_MIXED) && LIKELY(zone->body) &&
-        LIKELY(mixer_take(&zone->body->mixer, (size + GRANULE - 1) / GRANULE, block)))
-        return true;
-    if (UNLIKELY(zone->flags & SLOW_KINDS || !is_small(size)))
-        return false;
-    if (zone->body &&
-        tray_take(zone_tray(zone, binary_class_of(size), false), binary_class_of(size), &taken)) {
-        *block = taken.block;
-        return true;
-    }
-    return zone->extents && (zone->flags & (ZONE_CHILD | ZONE_NO_FREE)) != ZONE_CHILD &&
-           tenant_from_frontier(zone, size, block);
+    if (LIKELY(size - 1 < zone->policy.fast_size))
+        return zone_cache_pop(zone->cache.lists, length, 0, block) ||
+               zone_cache_bump(&zone->cache, length, length, 0, block);
+
+    /* Whether a longer block is rounded to its class is for the slow path to say. */
+    return size - 1 < LONGEST_CLASS * GRANULE && zone->policy.fast_size != 0 &&
+           zone_cache_pop(zone->cache.lists, class_above(length), 0, block);
 }
 
-/* Takes a small block that is at hand or at a frontier, or returns false. */
+/* Takes a block from the zone cache, or returns false. */
 ALWAYS_INLINE bool zone_fast_malloc(bool locking, oct_zone *zone, size_t size, void **block)
 {
-    if (UNLIKELY(!zone || (locking && zone->flags & SLOW_KINDS)))
+    if (UNLIKELY(!zone || (locking && zone->policy.fast_size == 0)))
         return false;
     if (locking)
-        zone = this_lane(zone);
+        zone = this_shard(zone);
     if (UNLIKELY(!fast_lock(locking, zone->lock)))
         return false;
 
-    bool done = take_at_hand(zone, size, block);
+    bool done = take_cached(zone, size, block);
     fast_unlock(locking, zone->lock);
     return done;
 }
 
-ALWAYS_INLINE bool stash_in_mixer(void *address)
+ALWAYS_INLINE bool cache_in_extent(void *address)
 {
-    struct length_table *table = ZONES_MIX ? length_table_of(address) : NULL;
+    struct length_table *table = length_table_of(address);
+    struct free_lists *lists = LIKELY(table) ? own_lists_in(table, address) : NULL;
 
-    return LIKELY(table) && mixer_stash(table, address);
+    return LIKELY(lists) &&
+           zone_cache_push(lists, *length_in(table, address), address, length_in(table, address));
 }
 
-ALWAYS_INLINE bool stash_in_tray(void *address)
-{
-    struct slots slot;
-
-    if (UNLIKELY(own_kind_at(address) != KIND_ZONE_SLAB))
-        return false;
-
-    struct span *segment = own_span_at(address);
-    return LIKELY(!segment->notes) && segment_slot(segment, address, false, &slot) &&
-           tray_stash(segment->tray, slot, false);
-}
-
-/* A no-free zone has no stashes, so its blocks are left to the slow path. */
+/* Puts a block of an extent in its zone's cache, or returns false. */
 ALWAYS_INLINE bool zone_fast_free(bool locking, void *address)
 {
     if (!locking)
-        return LIKELY(stash_in_mixer(address)) || stash_in_tray(address);
-
-    size_t kind = own_kind_at(address);
-    if (UNLIKELY(kind != KIND_MIXED && kind != KIND_ZONE_SLAB))
+        return cache_in_extent(address);
+    if (UNLIKELY(own_kind_at(address) != KIND_EXTENT))
         return false;
 
-    struct span *segment = own_span_at(address);
-    struct lock *guard = load_relaxed(segment->lock);
-    if (UNLIKELY(!guard || is_seal(guard) || !bias_enter(guard)))
+    struct span *extent = own_span_at(address);
+    struct lock *lock = load_relaxed(extent->lock);
+    if (UNLIKELY(!lock || is_seal(lock) || !bias_enter(lock)))
         return false;
 
-    bool done = LIKELY(load_relaxed(segment->lock) == guard) &&
-                (kind == KIND_MIXED ? stash_in_mixer(address) : stash_in_tray(address));
-    bias_leave(guard);
+    bool done = LIKELY(load_relaxed(extent->lock) == lock) && cache_in_extent(address);
+    bias_leave(lock);
+    return done;
+}
+
+/* The class of the live block of a mapped range that starts at `address` and has that bias in its
+ * mark, or 0. */
+ALWAYS_INLINE size_t class_in_range(const struct range *range, const void *address, size_t bias,
+                                    uint8_t **mark)
+{
+    size_t position = block_number((const void *)distance(range->base, address), MIN_SHIFT);
+
+    if (UNLIKELY(position >= range->pieces.granules))
+        return 0;
+    *mark = range->marks + position;
+    return LIKELY(**mark - bias <= LENGTH_CLASSES) ? **mark - bias : 0;
+}
+
+/* Puts such a block in one of the range's caches, or returns false. */
+ALWAYS_INLINE bool range_fast_free(bool locking, oct_zone *zone, struct zone_cache *cache,
+                                   size_t bias, void *address)
+{
+    uint8_t *mark = NULL;
+
+    if (UNLIKELY(!fast_lock(locking, zone->lock)))
+        return false;
+
+    size_t class = class_in_range(zone->range, address, bias, &mark);
+    bool done = LIKELY(class != 0) && zone_cache_push(cache->lists, class, address, mark);
+    fast_unlock(locking, zone->lock);
     return done;
 }
 

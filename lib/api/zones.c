@@ -4,11 +4,12 @@
 #include "core/meta.h"
 #include "heap/heap.h"
 #include "os/report.h"
-#include "zone/lane.h"
+#include "zone/shard.h"
+#include "zone/space.h"
 
 #include <string.h>
 
-#define PUBLIC_FLAGS (OCT_ZONE_NO_FREE | OCT_ZONE_EXACT)
+#define KIND_FLAGS (OCT_ZONE_NO_FREE | OCT_ZONE_EXACT)
 
 bool oct_zone_is_usable(const oct_zone *zone)
 {
@@ -28,8 +29,9 @@ static bool is_sensible(const struct oct_zone_config *config)
 {
     const unsigned unfit = ZONE_CHILD | ZONE_EXACT | ZONE_CONTIGUOUS;
 
-    if (!config || config->flags & ~PUBLIC_FLAGS || config->flags == PUBLIC_FLAGS ||
-        (config->buffer && !config->capacity))
+    if (!config || config->flags & ~(KIND_FLAGS | OCT_ZONE_LOW) ||
+        (config->flags & KIND_FLAGS) == KIND_FLAGS || (config->buffer && !config->capacity) ||
+        (config->flags & OCT_ZONE_LOW && (config->buffer || !config->capacity)))
         return false;
     return !config->parent ||
            (oct_zone_is_usable(config->parent) && !config->capacity &&
@@ -43,10 +45,10 @@ oct_zone *oct_zone_create_with(const struct oct_zone_config *config)
     if (!config->buffer)
         oct_cache_warm_up();
 
-    oct_zone *zone = oct_lineage_create(config);
+    oct_zone *zone = oct_tree_create(config);
     if (!zone && !config->buffer) {
         oct_heap_trim(0);
-        zone = oct_lineage_create(config);
+        zone = oct_tree_create(config);
     }
     return zone ? zone : oct_no_memory();
 }
@@ -66,7 +68,7 @@ void oct_zone_reset(oct_zone *zone)
     if (OCT_CHECKING)
         oct_checked_zone_end(zone, false, THIS_CALL("resetting a zone"));
     else if (can_end(zone))
-        oct_lineage_reset(zone);
+        oct_tree_reset(zone);
 }
 
 void oct_zone_destroy(oct_zone *zone)
@@ -74,15 +76,14 @@ void oct_zone_destroy(oct_zone *zone)
     if (OCT_CHECKING)
         oct_checked_zone_end(zone, true, THIS_CALL("destroying a zone"));
     else if (can_end(zone))
-        oct_lineage_destroy(zone);
+        oct_tree_destroy(zone);
 }
 
 int oct_zone_merge(oct_zone *zone)
 {
     if (!can_end(zone) || zone->flags & (ZONE_EXACT | ZONE_CONTIGUOUS))
         return EINVAL;
-    oct_lineage_merge(zone);
-    return 0;
+    return oct_tree_merge(zone, true) ? 0 : ENOMEM;
 }
 
 oct_zone *oct_zone_of(const void *address)
@@ -96,8 +97,9 @@ oct_zone *oct_zone_of(const void *address)
         return NULL;
 
     unsigned kind = kind_at(span->start);
-    const struct packed *guest = kind == KIND_PACKED ? guest_at(span, address) : NULL;
-    oct_zone *zone = kind == KIND_META ? NULL : public_zone(guest ? guest->zone : span->zone);
+    oct_zone *zone = kind == KIND_META     ? NULL
+                     : kind == KIND_EXTENT ? public_zone(oct_guest_owner(address))
+                                           : public_zone(span->zone);
     if (zone && zone->flags & ZONE_DEAD)
         zone = NULL;
     lock_release(load_relaxed(span->lock));
@@ -152,7 +154,7 @@ void *oct_zone_extra(oct_zone *zone, size_t size)
     lock_acquire(zone->lock);
     if (!zone->extra && !(zone->flags & (ZONE_CONTIGUOUS | ZONE_DEAD))) {
         zone->extra = oct_meta_calloc(size);
-        zone->extra_is_record = true;
+        zone->extra_is_apart = true;
         if (!zone->extra)
             errno = ENOMEM;
     }
@@ -165,11 +167,11 @@ int oct_zone_set_limit(oct_zone *zone, size_t limit)
 {
     if (!can_end(zone))
         return EINVAL;
-    oct_lane_lock_all(zone);
+    oct_zones_lock(zone);
     zone->limit = limit ? limit : SIZE_MAX;
-    oct_lane_heed_limit(zone);
-    zone_settle(zone); /* blocks at hand are handed out with no look at the limit */
-    oct_lane_unlock_all(zone);
+    oct_shard_heed_limit(zone);
+    oct_zone_cache_flush(zone); /* cached blocks are handed out with no look at the limit */
+    oct_zones_unlock(zone);
     return 0;
 }
 
@@ -190,7 +192,7 @@ void oct_zone_each(void (*visit)(oct_zone *zone, void *context), void *context)
 {
     bool frozen = oct_heap_freeze();
 
-    oct_lineage_each(visit_if_public, &(struct tour){visit, context});
+    oct_tree_each(visit_if_public, &(struct tour){visit, context});
     oct_heap_thaw(frozen);
 }
 

@@ -13,8 +13,8 @@ void oct_checked_options_changed(void);
 /* A new segment of an arena, not yet published. Returns false if there is no memory. */
 bool oct_checked_segment_opens(struct span *segment);
 void oct_checked_span_ends(struct span *span);
-void oct_checked_block_poured(struct span *from, size_t from_index, struct span *to,
-                              size_t to_index);
+/* Compaction has moved a block within a contiguous zone. */
+void oct_checked_block_moved(struct span *range, char *from, char *to);
 
 /* All the zone's own blocks are about to go. */
 void oct_checked_zone_clears(oct_zone *zone);

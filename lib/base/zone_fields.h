@@ -5,11 +5,13 @@
 #include "bits.h"
 #include "list.h"
 
-/* What an exact zone knows of a block. */
+/* What an exact zone knows of a block. It lies in the block's last bytes, unless that is a large
+ * block. */
 struct note {
-    uint32_t tag;
+    uint8_t padding; /* takes the commonest overrun: a string's final NUL */
+    uint8_t family;
     uint16_t slack; /* capacity less the requested size */
-    uint16_t family;
+    uint32_t tag;
 };
 
 /* In every descriptor. */
@@ -17,13 +19,10 @@ struct note {
     struct link in_zone; /* among the spans of its zone */                                         \
     oct_zone *zone;      /* NULL in the default zone's slabs and large blocks */                   \
     union {                                                                                        \
-        struct note *notes;     /* a slab of an exact zone: one for each block */                  \
-        struct packed **guests; /* a packed segment: the child extents in it, or NULL */           \
-    };                                                                                             \
-    struct tray *tray; /* of a zone's slab */                                                      \
-    struct note note;  /* of a large block */
+        struct note note; /* of a large block */                                                   \
+        uint8_t hole_bin; /* of an extent: the bin that lists it, or 0 */                          \
+    };
 
-/* These share their place with a slab's bitmap. */
-#define ZONE_VARIANTS struct packed *packed;
+#define ZONE_FIELDS_INIT(span) ((span)->zone = NULL)
 
 #endif

@@ -106,20 +106,35 @@ static bool place_group(oct_zone *zone, const struct group *group)
     return placed;
 }
 
-/* The members share a serial number. They share a span too, so only the first can fail. */
+/* Gives the members' spans their shadow records, or else frees them all. */
+static bool provide_for(oct_zone *zone, const struct group *group)
+{
+    bool provided = true;
+
+    for (size_t i = 0; provided && i < group->count; i++) {
+        struct block block;
+        enum finding finding;
+        struct lock *lock = oct_block_lock(zone, group->blocks[i], &block, &finding);
+
+        provided = !block.span || oct_view_provide(block.span);
+        lock_release(lock);
+    }
+    for (size_t i = 0; !provided && i < group->count; i++)
+        oct_block_free(zone, group->blocks[i]);
+    return provided || oct_no_memory();
+}
+
+/* The members share a serial number. */
 void *oct_checked_alloc_group(oct_zone *zone, const struct group *group, struct call call)
 {
     struct origin origin;
 
-    if (!begin(zone, &origin, call) || !place_group(zone, group))
+    if (!begin(zone, &origin, call) || !place_group(zone, group) || !provide_for(zone, group))
         return conclude(NULL, call);
     for (size_t i = 0; i < group->count; i++) {
         struct request request = {.size = member_size(group, i)};
 
-        if (i > 0 && !group->blocks[0])
-            oct_block_free(zone, group->blocks[i]);
-        else
-            group->blocks[i] = oct_lifecycle_adopt(zone, group->blocks[i], &request, origin, false);
+        group->blocks[i] = oct_lifecycle_adopt(zone, group->blocks[i], &request, origin, false);
     }
     return conclude(group->blocks[0], call);
 }

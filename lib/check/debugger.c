@@ -8,7 +8,7 @@
 #include "os/report.h"
 #include "print.h"
 #include "walk.h"
-#include "zone/lineage.h"
+#include "zone/tree.h"
 
 int oct_is_checking(void)
 {

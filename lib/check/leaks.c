@@ -9,7 +9,8 @@
 #include "print.h"
 #include "roots.h"
 #include "suppress.h"
-#include "zone/lineage.h"
+#include "zone/compact.h"
+#include "zone/tree.h"
 
 #include <link.h>
 #include <string.h>
@@ -90,7 +91,11 @@ static void scan_extra(oct_zone *zone, void *context)
 {
     const char *extra = load_relaxed(zone->extra);
 
-    if (extra && !(zone->flags & ZONE_CONTIGUOUS)) {
+    if (extra && zone->flags & ZONE_RANGE) {
+        scan(context, extra, distance(extra, oct_compact_base(zone)), _Alignof(char *));
+    } else if (extra && !zone->extra_is_apart && !(zone->flags & ZONE_BUFFER)) {
+        scan(context, extra, oct_record_extra(zone), _Alignof(char *));
+    } else if (extra && zone->extra_is_apart) {
         const struct span *span = span_at(extra);
         const char *end =
             span->shift ? align_up(extra + 1, class_size(span->shift)) : span_end(span);
@@ -146,7 +151,7 @@ static bool trace(struct search *search)
                                               SCRATCHES, scan_copy, search}))
         return false;
     if (!is_all)
-        oct_lineage_each(scan_extra, search);
+        oct_tree_each(scan_extra, search);
     scan_pending(search);
     for (struct listed_block *next = search->blocks; next < search->blocks + search->count;
          next++) {

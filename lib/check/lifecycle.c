@@ -8,7 +8,7 @@
 #include "quarantine.h"
 #include "slot.h"
 #include "slot_queue.h"
-#include "zone/tenant.h"
+#include "zone/interface.h"
 
 #include <errno.h>
 #include <string.h>
@@ -93,6 +93,8 @@ void *oct_lifecycle_adopt(oct_zone *zone, char *base, const struct request *requ
         return oct_no_memory();
     }
     oct_view_read(&view);
+    if (paged)
+        view_end_at_page(&view);
     view.flags = paged ? oct_guard_page_add(&view.block) : 0;
     view.start = view.flags ? base + view.block.capacity - oct_os_page_size() - paged_size(request)
                             : base + front_for(view.block.zone, request);
@@ -149,7 +151,7 @@ static void end_in_zone(struct view *view)
         oct_quarantine_trim_zone(zone);
     } else {
         oct_padded_release(view);
-        oct_tenant_free(&view->block);
+        oct_zones_free(&view->block);
     }
 }
 

@@ -74,14 +74,3 @@ void oct_padded_release(struct view *view)
     view->state = STATE_RELEASED;
     oct_view_write(view);
 }
-
-void oct_checked_block_poured(struct span *from, size_t from_index, struct span *to,
-                              size_t to_index)
-{
-    struct entry *source = (struct entry *)from->checks + from_index;
-
-    if (from->checks && oct_view_provide(to)) {
-        memcpy((struct entry *)to->checks + to_index, source, sizeof *source);
-        store_relaxed(source->stamp.bits, 0);
-    }
-}

@@ -8,7 +8,7 @@
 #include "padded.h"
 #include "page/budget.h"
 #include "slot_queue.h"
-#include "zone/tenant.h"
+#include "zone/interface.h"
 
 #define BUDGET         (512 * KIB)
 #define LEAST_BUDGET   (8 * KIB)
@@ -109,7 +109,7 @@ static void give_back(struct view *view)
     oct_padded_release(view);
     lock_switch(lock, NULL);
     if (view->block.zone)
-        oct_tenant_free(&view->block);
+        oct_zones_free(&view->block);
     else if (is_head)
         oct_arena_give_large(view->block.span);
     else
@@ -198,7 +198,8 @@ bool oct_quarantine_in_zone(struct view *view)
 {
     size_t kept = size_to_keep(view, &view->block.zone->quarantine);
 
-    if (kept && !view->block.packed && oct_tenant_resize(&view->block, kept, false))
+    if (kept && !oct_zones_shrinks_in_place(&view->block) &&
+        oct_zones_resize(&view->block, kept, false))
         oct_view_lock_free(view->block.start, view);
     return push(&view->block.zone->quarantine, view);
 }

@@ -92,7 +92,7 @@ static bool had_better_move(const struct view *view, size_t size)
         return false;
     if (view->flags & PADDED_PAGED)
         return round_up(size, GRANULE) != round_up(view->size, GRANULE);
-    return !view->block.packed && needed < view->block.capacity &&
+    return !oct_zones_shrinks_in_place(&view->block) && needed < view->block.capacity &&
            !stays_put(size, view->block.capacity);
 }
 

@@ -1,12 +1,14 @@
 /* Where shadow records are kept: in an array for each span, out of the program's reach. */
 #include "view.h"
 
+#include "base/check_hooks.h"
 #include "core/meta.h"
-#include "zone/lineage.h"
-#include "zone/tenant.h"
+#include "heap/block.h"
 
-/* No padded block is smaller than this, so a packed span has a shadow record for each such piece.
- */
+#include <string.h>
+
+/* No padded block is smaller than this, so extents and ranges have a shadow record for each such
+ * piece. */
 #define CELL_SHIFT 5
 
 struct visit {
@@ -16,7 +18,8 @@ struct visit {
 
 static bool is_large(const struct span *span)
 {
-    return span->shift == 0 && kind_at(span->start) != KIND_PACKED;
+    return span->shift == 0 && kind_at(span->start) != KIND_EXTENT &&
+           kind_at(span->start) != KIND_RANGE;
 }
 
 static unsigned cell_shift(const struct span *span)
@@ -44,6 +47,17 @@ static struct entry *entry_of(const struct block *block)
     return (struct entry *)span->checks + (distance(span->start, block->start) >> cell_shift(span));
 }
 
+void oct_checked_block_moved(struct span *range, char *from, char *to)
+{
+    struct entry *source = entry_of(&(struct block){.start = from, .span = range});
+    struct entry *target = entry_of(&(struct block){.start = to, .span = range});
+
+    if (target != source) {
+        memcpy(target, source, sizeof *source);
+        store_relaxed(source->stamp.bits, 0);
+    }
+}
+
 /* A shadow record in a buffer may be damaged, and a released one may be of an earlier block. */
 static void read_entry(struct view *view, unsigned flags)
 {
@@ -57,6 +71,8 @@ static void read_entry(struct view *view, unsigned flags)
         return;
     }
     view->flags = flags;
+    if (flags & PADDED_PAGED)
+        view_end_at_page(view);
     view->start += front;
     view->size = (size_t)entry->size;
 }
@@ -150,7 +166,7 @@ __attribute__((no_sanitize("thread"))) bool oct_view_lock_free(const void *addre
     struct span *span = start ? span_at(start) : NULL;
     bool inside = span && distance(start, address) < span->size;
     return read_if_found(view,
-                         inside ? oct_tenant_locate(span, address, &view->block) : FOUND_NOTHING);
+                         inside ? oct_block_locate(span, address, &view->block) : FOUND_NOTHING);
 }
 
 struct oct_block oct_view_describe(const struct view *view)
@@ -163,6 +179,16 @@ struct oct_block oct_view_describe(const struct view *view)
     return block;
 }
 
+static void visit_block(const struct block *block, void *context)
+{
+    const struct visit *visitor = context;
+    struct view view = {.block = *block};
+
+    oct_view_read(&view);
+    if (view.state >= STATE_FREED)
+        visitor->visit(&view, visitor->context);
+}
+
 void oct_view_each_in_span(struct span *span, view_visitor *visit, void *context)
 {
     unsigned kind = kind_at(span->start);
@@ -171,37 +197,25 @@ void oct_view_each_in_span(struct span *span, view_visitor *visit, void *context
 
     if (kind < KIND_LARGE || kind == KIND_META)
         return;
+    if (span->zone) {
+        oct_zones_each_in_span(span, visit_block, &(struct visit){visit, context});
+        return;
+    }
     for (size_t offset = 0; offset < span->size; offset += step) {
-        /* Wherever in its cell a block starts, it holds this address. */
-        const char *address = span->start + offset + (span->shift || is_large(span) ? 0 : GRANULE);
+        const char *address = span->start + offset;
 
         if (is_binary_class(kind))
             view_in_segment(address, &view);
         else
-            read_if_found(&view, oct_tenant_locate(span, address, &view.block));
-        if (view.state >= STATE_FREED && view.block.start >= span->start + offset)
-            visit(&view, context);
-    }
-}
-
-static void each_in_extent(struct packed *packed, void *context)
-{
-    const struct visit *visitor = context;
-    struct view view;
-
-    for (size_t at = 0; oct_extent_next_block(packed, &at, &view.block);) {
-        view.block.span = is_buffer(packed->zone) ? NULL : span_at(packed->base);
-        oct_view_read(&view);
+            read_if_found(&view, oct_block_locate(span, address, &view.block));
         if (view.state >= STATE_FREED)
-            visitor->visit(&view, visitor->context);
+            visit(&view, context);
     }
 }
 
 void oct_view_each_in_zone(oct_zone *zone, view_visitor *visit, void *context)
 {
-    oct_extent_each(zone, each_in_extent, &(struct visit){visit, context});
-    for (struct link *link = zone->body ? zone->body->spans : NULL; link; link = link->next)
-        oct_view_each_in_span(span_in_zone(link), visit, context);
+    oct_zones_each_block(zone, visit_block, &(struct visit){visit, context});
 }
 
 void oct_view_each_in_heap(view_visitor *visit, void *context)

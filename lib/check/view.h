@@ -3,6 +3,7 @@
 #define OCT_CHECK_VIEW_H
 
 #include "heap/block.h"
+#include "os/os.h"
 #include "shadow.h"
 
 #define FRONT_RED_ZONE GRANULE
@@ -37,6 +38,12 @@ static inline oct_zone *unless_default(oct_zone *zone)
 static inline size_t least_front(const oct_zone *zone)
 {
     return is_buffer(zone) ? 2 * FRONT_RED_ZONE : FRONT_RED_ZONE;
+}
+
+/* In a contiguous zone the engine's note follows a block's guard page. */
+static inline void view_end_at_page(struct view *view)
+{
+    view->block.capacity = round_down(view->block.capacity, oct_os_page_size());
 }
 
 /* The zone by which the block must be looked up, since the map does not know it; or NULL. */

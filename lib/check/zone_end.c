@@ -3,7 +3,7 @@
 #include "error.h"
 #include "lifecycle.h"
 #include "quarantine.h"
-#include "zone/lineage.h"
+#include "zone/tree.h"
 
 #include <errno.h>
 
@@ -67,7 +67,7 @@ static bool end_by_merging(oct_zone *zone, struct ending *ending)
     }
     lock_release(zone->lock);
     if (ending->all_quarantined)
-        oct_lineage_merge(zone);
+        oct_tree_merge(zone, false);
     return ending->all_quarantined;
 }
 
@@ -75,7 +75,7 @@ static bool end_by_merging(oct_zone *zone, struct ending *ending)
 static bool has_heir(const oct_zone *zone)
 {
     return !(zone->flags & (ZONE_EXACT | ZONE_CONTIGUOUS)) &&
-           !(heir_of(zone)->flags & ZONE_NO_FREE) && heir_of(zone)->limit == SIZE_MAX;
+           !(tree_parent(zone)->flags & ZONE_NO_FREE) && tree_parent(zone)->limit == SIZE_MAX;
 }
 
 void oct_checked_zone_end(oct_zone *zone, bool destroy, struct call call)
@@ -87,9 +87,9 @@ void oct_checked_zone_end(oct_zone *zone, bool destroy, struct call call)
     ending.stack = RECORDED_STACK(call.caller);
     history_of_end = history_add_call(NO_HISTORY, EVENT_FREED, ending.stack);
     if (!destroy)
-        oct_lineage_reset(zone);
+        oct_tree_reset(zone);
     else if (!has_heir(zone) || !end_by_merging(zone, &ending))
-        oct_lineage_destroy(zone);
+        oct_tree_destroy(zone);
     history_of_end = NO_HISTORY;
     report_deferred_errors(call);
 }

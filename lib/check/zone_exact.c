@@ -5,7 +5,7 @@
 #include "lifecycle.h"
 #include "os/os.h"
 #include "resize.h"
-#include "zone/account.h"
+#include "zone/cache.h"
 #include "zone/compact.h"
 
 #include <errno.h>
@@ -150,7 +150,7 @@ size_t oct_checked_room(oct_zone *zone)
 
     lock_acquire(zone->lock);
     size_t room = excess(min_size(capacity, zone->limit),
-                         zone_live_bytes(zone) - load_relaxed(zone->quarantine.bytes));
+                         oct_zone_live(zone).bytes - load_relaxed(zone->quarantine.bytes));
     lock_release(zone->lock);
     return room;
 }

@@ -56,7 +56,6 @@ void oct_heap_thaw(bool frozen)
 
 void oct_heap_each_pool(pool_visitor *visit, void *context)
 {
-    oct_zones_each_pool(visit, context);
     visit(oct_range_pool(false), context);
     visit(oct_range_pool(true), context);
     for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++) {

@@ -1,7 +1,7 @@
-/* The part of the map that describes mixed segments, in which blocks of any length lie side by
- * side: a byte for each granule, which is the length of the live block that starts there, or else
- * 0. Tables exist only where a zone has needed one. A small hash finds them, with one load fewer
- * than the leaves would take. They are never unmapped, so a look-up needs no lock. */
+/* The part of the map that describes the zones' extents: a mark for each granule (see
+ * zone/marks.h), and a few words for each segment. Tables exist only where a zone has needed one.
+ * A small hash finds them, with one load fewer than the leaves would take. They are never unmapped,
+ * so a look-up needs no lock. */
 #ifndef OCT_LENGTHS_H
 #define OCT_LENGTHS_H
 
@@ -10,9 +10,17 @@
 /* Two tables share a chain only if they lie a multiple of 32G apart. */
 #define LENGTH_CHAINS (sizeof(void *) == 8 ? 8192 : 1024)
 
+/* What an extent has lent to other zones, in no order; see zone/guest.h. */
+struct guests {
+    struct guest *of;
+    size_t count;
+};
+
 struct length_table {
-    uint8_t lengths[TABLE_SIZE / GRANULE];                     /* stale outside mixed segments */
-    _Atomic(struct mixer *) owners[TABLE_SIZE / SEGMENT_SIZE]; /* NULL for any other segment */
+    uint8_t lengths[TABLE_SIZE / GRANULE]; /* the marks; stale outside extents */
+    /* Where free may put an extent's blocks. NULL if it must take the slow path. */
+    _Atomic(struct free_lists *) lists[TABLE_SIZE / SEGMENT_SIZE];
+    struct guests guests[TABLE_SIZE / SEGMENT_SIZE];
     uintptr_t start;
     struct length_table *next;
 };
@@ -52,16 +60,16 @@ ALWAYS_INLINE uint8_t *length_at(const void *address)
     return length_in(length_table_of(address), address);
 }
 
-/* Only a holder of the segment's guard changes this entry, or its lengths. */
-ALWAYS_INLINE _Atomic(struct mixer *) *owner_in(struct length_table *table, const void *address)
+ALWAYS_INLINE size_t segment_in_table(const void *address)
 {
-    return &table->owners[granule_in_table(address) / MOST_BLOCKS];
+    return granule_in_table(address) / MOST_BLOCKS;
 }
 
-/* The entry's value for such a holder, by a plain load as in own_kind_at. */
-ALWAYS_INLINE struct mixer *own_owner_in(const struct length_table *table, const void *address)
+/* For a holder of the extent's lock, or the owner of a block in it: a plain load, as in
+ * own_kind_at. */
+ALWAYS_INLINE struct free_lists *own_lists_in(const struct length_table *table, const void *address)
 {
-    return ((struct mixer *const *)table->owners)[granule_in_table(address) / MOST_BLOCKS];
+    return ((struct free_lists *const *)table->lists)[segment_in_table(address)];
 }
 
 /* The segment's table, made if need be; NULL if there is no memory. */

@@ -82,8 +82,7 @@ struct span *oct_pool_hold(struct pool *pool, char *start, size_t size)
 
     span->start = start;
     span->pool = pool;
-    span->zone = NULL;
-    span->notes = NULL;
+    ZONE_FIELDS_INIT(span);
     span->shift = 0;
     span->movable = false;
 #if OCT_CHECKING

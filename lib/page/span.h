@@ -17,11 +17,10 @@ enum kind {
     KIND_HELD,  /* a zone's reserve, or a span between two uses */
     KIND_LARGE, /* a large block of the default zone */
     /* From MIN_SHIFT to SEGMENT_SHIFT: a segment of that class in the default zone. */
-    KIND_ZONE_SLAB = SHIFT_LIMIT,
-    KIND_ZONE_LARGE,
-    KIND_MIXED,
-    KIND_PACKED,
-    KIND_META, /* Octavo's own data */
+    KIND_ZONE_LARGE = SHIFT_LIMIT,
+    KIND_EXTENT, /* a segment of a zone's */
+    KIND_RANGE,  /* all of a contiguous zone */
+    KIND_META,   /* Octavo's own data */
     KIND_LIMIT
 };
 
@@ -51,7 +50,6 @@ struct span {
     bool pristine;    /* a segment's free blocks are all zeros */
     union {
         uint64_t free_bits[MOST_BLOCKS / WORD_BITS];
-        ZONE_VARIANTS
         struct {
             /* Of a large block. The rest of the span is spare, for growth. 0 while the block waits
              * in a thread's cache. */

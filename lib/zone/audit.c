@@ -1,11 +1,15 @@
-/* Checking each of a zone's records against another that was kept independently. */
-#include "lane.h"
+/* Checking each of a zone's records against another that was kept independently. It changes
+ * nothing. */
+#include "interface.h"
 #include "os/report.h"
-#include "tenant.h"
+#include "shard.h"
+#include "space.h"
 
 struct audit {
     int faults;
-    size_t live_bytes, live_blocks; /* of the zone at hand, by its bitmaps */
+    oct_zone *zone;
+    struct live live; /* by the marks */
+    size_t guest_bytes;
 };
 
 static void expect(struct audit *audit, bool holds, const void *where, const char *otherwise)
@@ -16,85 +20,117 @@ static void expect(struct audit *audit, bool holds, const void *where, const cha
     }
 }
 
-static void check_segment(struct audit *audit, const struct span *segment)
+static bool touches_hole(const oct_zone *zone, struct window part)
 {
-    size_t blocks = blocks_per_segment(segment->shift), free_blocks = 0;
-    unsigned summary = 0;
+    const struct range *range = range_of(zone);
 
-    for (size_t word = 0; word < words_for(blocks); word++) {
-        free_blocks += count_bits(segment->free_bits[word]);
-        summary |= (unsigned)(segment->free_bits[word] != 0) << word;
+    if (range) {
+        struct piece piece = range_piece(range, part);
+
+        return starts_hole(&range->pieces, oct_pieces_start(&range->pieces, piece.from)) ||
+               oct_pieces_end(&range->pieces, piece.from) < piece.to;
     }
-    expect(audit, segment->used + free_blocks == blocks && summary == segment->summary,
-           segment->start, "a segment's counts disagree with its bitmap");
-    expect(audit, summary == 0 || *segment->link.back == &segment->link, segment->start,
-           "a segment with room is in no bin");
+    for (char *at = part.start; at < part.end; at = span_end(span_at(at))) {
+        const struct span *extent = span_at(at);
+        size_t to = min_size(distance(extent->start, part.end) / GRANULE, MOST_BLOCKS);
+
+        if (bits_next(extent->free_bits, distance(extent->start, at) / GRANULE, to, true) < to)
+            return true;
+    }
+    return false;
 }
 
-static void check_note(struct audit *audit, const struct block *block)
+static void check_block(const struct block *block, void *context)
 {
+    struct audit *audit = context;
+    struct window place = {block->start, block->start + block->footprint};
+
     expect(audit,
            !block->note ||
                (block->note->slack <= block->capacity && block->note->family <= OCT_FAMILY_MASTERS),
            block->start, "the record behind a block has been overwritten");
+    if (oct_zones_shrinks_in_place(block))
+        expect(audit, !touches_hole(audit->zone, place), block->start, "a block overlaps a hole");
+    else
+        expect(audit, block->capacity <= block->span->size, block->start,
+               "a block is larger than its span");
+    audit->live.bytes += block->footprint;
+    audit->live.blocks++;
 }
 
-static void check_extent(struct packed *packed, void *context)
+static void check_cached(struct window cached, void *context)
 {
     struct audit *audit = context;
-    bool sound = oct_packed_is_sound(packed);
-    struct block block;
 
-    expect(audit, sound, packed->base, "the bitmaps of packed blocks disagree");
-    for (size_t at = 0; sound && oct_extent_next_block(packed, &at, &block);) {
-        check_note(audit, &block);
-        audit->live_bytes += block.footprint;
-        audit->live_blocks++;
+    expect(audit,
+           !touches_hole(audit->zone, cached) && *space_marks(audit->zone, cached.start) == 0,
+           cached.start, "a cached block is live, or overlaps a hole");
+}
+
+static void add_guest(struct window guest, void *context)
+{
+    ((struct audit *)context)->guest_bytes += window_size(guest);
+}
+
+static void check_spans(struct audit *audit, oct_zone *zone)
+{
+    size_t held = 0, hole_bytes = 0;
+
+    for (struct link *link = zone->spans; link; link = link->next) {
+        const struct span *span = span_in_zone(link);
+        size_t holes = 0;
+
+        expect(audit, span->zone == zone && load_relaxed(span->lock) == zone->lock, span->start,
+               "a zone lists a span that is not its own");
+        held += span->size;
+        if (!is_extent(span))
+            continue;
+        for (size_t word = 0; word < LENGTH_OF(span->free_bits); word++)
+            holes += count_bits(span->free_bits[word]);
+        expect(audit, span->used + holes == MOST_BLOCKS, span->start,
+               "an extent's count disagrees with its bitmap");
+        hole_bytes += holes * GRANULE;
     }
+    oct_guest_each(zone, add_guest, audit);
+    expect(audit,
+           held + audit->guest_bytes == zone->held &&
+               (!zone->body || hole_bytes == zone->body->hole_bytes),
+           zone, "a zone's counts disagree with its spans");
+
+    /* Gaps in guests, and spare room behind large blocks, are neither holes nor charged for. */
+    if (!zone->children && !zone->guests && zone->body && zone->body->large_blocks == 0)
+        expect(audit, zone->charge + hole_bytes == held, zone, "a zone has lost some granules");
 }
 
 static void check_zone(oct_zone *zone, void *context)
 {
     struct audit *audit = context;
+    struct range *range = range_of(zone);
+    size_t holes;
 
-    audit->live_bytes = audit->live_blocks = 0;
-    oct_extent_each(zone, check_extent, audit);
-    for (struct link *link = zone->body ? zone->body->spans : NULL; link; link = link->next) {
-        const struct span *span = span_in_zone(link);
-
-        expect(audit, span->zone == zone && load_relaxed(span->lock) == zone->lock, span->start,
-               "a zone lists a span that is not its own");
-        if (is_mixed(span)) {
-            expect(audit, oct_mixed_is_sound(span, &audit->live_blocks), span->start,
-                   "a segment's holes disagree with its blocks");
-            audit->live_bytes += span->used * GRANULE;
-            continue;
-        }
-        if (span->shift != 0)
-            check_segment(audit, span);
-        audit->live_bytes +=
-            span->shift ? (size_t)span->used << span->shift : load_relaxed(span->capacity);
-        audit->live_blocks += span->shift ? span->used : 1;
+    *audit = (struct audit){.faults = audit->faults, .zone = zone};
+    if (!range) {
+        check_spans(audit, zone);
+    } else if (!oct_pieces_are_sound(&range->pieces, &holes) ||
+               zone->charge + holes * GRANULE != range_size(range)) {
+        expect(audit, false, range->base, "the bitmaps of a contiguous zone disagree");
+        return;
     }
-    expect(audit, audit->live_bytes == zone->charge && audit->live_blocks == zone_live_blocks(zone),
-           zone, "a zone's counts disagree with its blocks");
-}
+    oct_zones_each_block(zone, check_block, audit);
+    oct_zone_cache_each(zone, check_cached, audit);
 
-/* A segment's counts agree with its bitmap only while none of its blocks is at hand. */
-static void settle_zone(oct_zone *zone, void *context)
-{
-    (void)context;
-    zone_settle(zone);
+    struct live live = oct_zone_live(zone);
+    expect(audit, audit->live.bytes == live.bytes && audit->live.blocks == live.blocks, zone,
+           "a zone's counts disagree with its blocks");
 }
 
 int oct_zones_verify(oct_zone *zone)
 {
     struct audit audit = {0};
 
-    oct_lane_lock_all(zone);
-    oct_lane_each(zone, settle_zone, NULL);
-    oct_lane_each(zone, check_zone, &audit);
-    oct_lane_unlock_all(zone);
+    oct_zones_lock(zone);
+    oct_shard_each(zone, check_zone, &audit);
+    oct_zones_unlock(zone);
     return audit.faults;
 }
 
@@ -102,7 +138,6 @@ int oct_zones_verify_all(void)
 {
     struct audit audit = {0};
 
-    oct_lineage_each(settle_zone, NULL);
-    oct_lineage_each(check_zone, &audit);
+    oct_tree_each(check_zone, &audit);
     return audit.faults;
 }

@@ -1,397 +1,249 @@
-/* One pass from the top of a zone down slides each piece up against the one above it, so the free
- * space between two pieces that stay becomes one hole. A piece is a block, or in a ZONE_RANGE a
- * whole segment, whose handles are first poured into the gaps of the segments above. A dry run
- * makes the same pass and moves nothing, so what it predicts is what happens. */
+/* Compaction is local. It starts at a hole and widens a stretch around it, on whichever side has
+ * cost less so far, until the holes in the stretch add up to the request. Only then does anything
+ * move, and only within the stretch. A block that must stay ends the stretch on its side. */
 #include "compact.h"
 
-#include "base/check_hooks.h"
-#include "core/large.h"
-#include "tenant.h"
-
-#include <string.h>
-
-enum mode {
-    MOVING,
-    DRY,
-    DRY_WITH_PURGES /* blocks that would go count as gone */
-};
+#include "contiguous.h"
 
 struct pass {
     oct_zone *zone;
+    struct range *range;
     const struct oct_mover *mover;
-    enum mode mode;
-    struct block next; /* the highest piece not yet passed; its footprint is 0 at the bottom */
-    char *hole_end;    /* all between the next piece and here is free */
-    size_t largest;    /* of the holes left behind */
-    size_t gaps[SHIFT_LIMIT]; /* free blocks in the segments of handles that have been passed */
+};
+
+/* One end of a stretch. */
+struct side {
+    size_t edge;  /* of the outermost hole */
+    size_t probe; /* how far it has looked */
+    size_t cost;  /* the granules of the blocks that it has passed */
+    bool closed;
+};
+
+struct stretch {
+    struct side low, high;
+    size_t free_granules;
 };
 
 char *oct_compact_base(const oct_zone *zone)
 {
-    return zone->flags & ZONE_RANGE ? range_of(zone)->pool.base
-                                    : packed_of_link(zone->extents)->base;
-}
-
-static size_t capacity_of(const oct_zone *zone)
-{
-    return zone->flags & ZONE_RANGE ? range_of(zone)->pool.mapped
-                                    : packed_size(packed_of_link(zone->extents));
+    return zone->range->base;
 }
 
 char *oct_compact_end(const oct_zone *zone)
 {
-    return oct_compact_base(zone) + capacity_of(zone);
+    return zone->range->base + range_size(zone->range);
 }
 
-size_t oct_compact_room(const oct_zone *zone)
+size_t oct_compact_room(oct_zone *zone)
 {
-    return excess(min_size(capacity_of(zone), zone->limit), zone_live_bytes(zone));
+    return excess(min_size(range_size(zone->range), zone_limit(zone)), oct_zone_live(zone).bytes);
 }
 
-static struct block piece_holding(oct_zone *zone, const char *address)
+static enum oct_fate fate_of(const struct pass *pass, const struct block *block)
 {
-    struct block piece = {0};
-
-    if (zone->flags & ZONE_BUFFER) {
-        oct_extent_locate(packed_of_link(zone->extents), address, &piece);
-        return piece;
-    }
-    piece.span = span_at(oct_map_span_start(address));
-    piece.start = piece.span->start;
-    piece.footprint = piece.span->size;
-    if (kind_at(piece.start) == KIND_ZONE_LARGE && zone->flags & ZONE_EXACT)
-        piece.note = &piece.span->note;
-    return piece;
+    return block->note && block->note->family == OCT_FAMILY_HANDLE
+               ? pass->mover->fate(pass->mover->context, block->note->tag)
+               : OCT_STAYS;
 }
 
-/* `address` is the start of a piece, or the zone's end. */
-static struct block piece_below(oct_zone *zone, char *address)
+/* What lies just above or below a boundary: a block, or a hole, which has no `start`. Nothing is
+ * cached. Returns its length. */
+static size_t neighbour(const struct pass *pass, size_t position, bool above, struct block *block)
 {
-    if (zone->flags & ZONE_BUFFER) {
-        const struct packed *packed = packed_of_link(zone->extents);
+    const struct pieces *pieces = &pass->range->pieces;
 
-        address =
-            packed_address(packed, oct_packed_hole_start(packed, packed_position(packed, address)));
+    if (oct_contiguous_locate(pass->zone, range_address(pass->range, position - !above), block) !=
+        FOUND_FREE)
+        return block->footprint / GRANULE;
+    return above ? oct_pieces_end(pieces, position) - position
+                 : position - oct_pieces_start(pieces, position - 1);
+}
+
+static void step_out(const struct pass *pass, struct stretch *stretch, bool upward)
+{
+    struct side *side = upward ? &stretch->high : &stretch->low;
+    struct block block;
+
+    side->closed = side->probe == (upward ? pass->range->pieces.granules : 0);
+    if (side->closed)
+        return;
+
+    size_t length = neighbour(pass, side->probe, upward, &block);
+    side->closed = block.start && fate_of(pass, &block) == OCT_STAYS;
+    if (side->closed)
+        return;
+    side->probe = upward ? side->probe + length : side->probe - length;
+    if (block.start) {
+        side->cost += length;
     } else {
-        for (const struct span *run; (run = run_ending_at(&range_of(zone)->pool, address));)
-            address = run->start;
-    }
-    return address == oct_compact_base(zone) ? (struct block){.start = address}
-                                             : piece_holding(zone, address - 1);
-}
-
-static bool is_handle_segment(const struct block *piece)
-{
-    return piece->span && piece->span->shift != 0 && piece->span->movable;
-}
-
-static size_t next_live(const struct span *segment, size_t from)
-{
-    return bits_next(segment->free_bits, from, blocks_per_segment(segment->shift), false);
-}
-
-static enum oct_fate fate_of(const struct pass *pass, const struct note *note)
-{
-    if (!note || note->family != OCT_FAMILY_HANDLE)
-        return OCT_STAYS;
-
-    enum oct_fate fate = pass->mover->fate(pass->mover->context, note->tag);
-    return fate == OCT_GOES && pass->mode != DRY_WITH_PURGES ? OCT_MOVES : fate;
-}
-
-static void tell_moved(const struct pass *pass, const struct note *note, void *block)
-{
-    pass->mover->moved(pass->mover->context, note->tag, block);
-}
-
-static void slide_span(const struct pass *pass, struct span *span, char *start)
-{
-    oct_zone *zone = pass->zone;
-    struct pool *pool = span->pool;
-    unsigned kind = kind_at(span->start);
-    bool open = span->shift != 0 && span->summary != 0;
-
-    list_remove(&span->in_zone);
-    if (open)
-        list_remove(&span->link);
-    lock_acquire(&pool->lock);
-    span = oct_pool_slide(span, start);
-    lock_release(&pool->lock);
-    list_push(&zone->body->spans, &span->in_zone);
-    if (open)
-        list_push(&zone_bin(zone, span->shift, true)->open, &span->link);
-    span_publish(span, kind, zone->lock);
-
-    if (span->shift == 0) {
-        tell_moved(pass, &span->note, start);
-        return;
-    }
-    for (size_t i = 0; (i = next_live(span, i)) < blocks_per_segment(span->shift); i++)
-        tell_moved(pass, &span->notes[i], slab_block(span, i));
-}
-
-static void slide(const struct pass *pass, const struct block *piece, char *start)
-{
-    if (pass->mode != MOVING || start == piece->start)
-        return;
-    if (piece->span) {
-        slide_span(pass, piece->span, start);
-    } else if (piece->note) {
-        struct note note = *piece->note;
-
-        oct_extent_slide(piece, start);
-        tell_moved(pass, &note, start);
+        side->edge = side->probe;
+        stretch->free_granules += length;
     }
 }
 
-/* Moves `count` blocks into the segments that have been passed, which lead the bin. Giving a block
- * back may put this segment in front of them, so that comes last. */
-static void pour(const struct pass *pass, struct span *segment, size_t count)
+static struct stretch stretch_at(size_t position)
 {
-    struct bin *bin = zone_bin(pass->zone, segment->shift, true);
+    struct side side = {.edge = position, .probe = position};
 
-    for (size_t i = next_live(segment, 0), left = count; left > 0;
-         i = next_live(segment, i + 1), left--) {
-        struct span *target = span_of_link(bin->open);
-        size_t index = slab_take(bin, target);
+    return (struct stretch){side, side, 0};
+}
 
-        memcpy(slab_block(target, index), slab_block(segment, i), class_size(segment->shift));
-        target->notes[index] = segment->notes[i];
-        if (OCT_CHECKING)
-            oct_checked_block_poured(segment, i, target, index);
-        tell_moved(pass, &target->notes[index], slab_block(target, index));
+static bool widen(const struct pass *pass, struct stretch *stretch, size_t goal)
+{
+    while (stretch->free_granules < goal && !(stretch->low.closed && stretch->high.closed))
+        step_out(pass, stretch,
+                 stretch->low.closed ||
+                     (!stretch->high.closed && stretch->high.cost <= stretch->low.cost));
+    return stretch->free_granules >= goal;
+}
+
+/* Slides the blocks between two boundaries towards the first. */
+static void slide(const struct pass *pass, size_t wall, size_t end)
+{
+    bool upward = wall > end;
+    struct block block;
+
+    for (size_t at = wall; at != end;) {
+        size_t length = neighbour(pass, at, !upward, &block);
+        bool is_packed = at == wall;
+
+        at = upward ? at - length : at + length;
+        if (!block.start)
+            continue;
+        if (is_packed || fate_of(pass, &block) == OCT_STAYS) {
+            wall = at;
+            continue;
+        }
+
+        size_t position = upward ? wall - length : wall;
+        uint32_t tag = block.note->tag;
+        oct_contiguous_slide(&block, position);
+        pass->mover->moved(pass->mover->context, tag, range_address(pass->range, position));
+        wall = upward ? position : position + length;
     }
-    for (size_t i = 0; count > 0; count--) {
-        i = next_live(segment, i);
-        slab_give(bin, segment, i);
-    }
 }
 
-static enum oct_fate settle_segment(struct pass *pass, struct span *segment)
+/* Tries the longest hole first, and then those above it, wrapping round. */
+static bool open_hole(const struct pass *pass, size_t goal)
 {
-    unsigned shift = segment->shift;
-    size_t blocks = blocks_per_segment(shift), remaining = 0;
-    bool stays = false;
+    struct pieces *pieces = &pass->range->pieces;
+    struct piece hole = oct_pieces_longest(pieces);
+    size_t first = hole.from;
 
-    for (size_t i = 0; (i = next_live(segment, i)) < blocks; i++) {
-        enum oct_fate fate = fate_of(pass, &segment->notes[i]);
-
-        stays = stays || fate == OCT_STAYS;
-        remaining += fate != OCT_GOES;
-    }
-
-    size_t poured = stays ? 0 : min_size(remaining, pass->gaps[shift]);
-    remaining -= poured;
-    pass->gaps[shift] -= poured;
-    if (remaining > 0)
-        pass->gaps[shift] += blocks - remaining;
-    if (pass->mode == MOVING) {
-        pour(pass, segment, poured);
-        if (remaining == 0)
-            oct_tray_release(segment);
-        else if (remaining < blocks)
-            list_move(&zone_bin(pass->zone, shift, true)->open, &segment->link);
-    }
-    if (remaining == 0)
-        return OCT_GOES;
-    return stays ? OCT_STAYS : OCT_MOVES;
-}
-
-static size_t hole_of(const struct pass *pass)
-{
-    return distance(pass->next.start + pass->next.footprint, pass->hole_end);
-}
-
-/* Where nothing would change whatever its fate, a piece's owner need not be asked. */
-static bool is_settled(const struct pass *pass, const struct block *piece, size_t hole)
-{
-    return pass->mode != DRY_WITH_PURGES && hole == 0 &&
-           (!is_handle_segment(piece) ||
-            (piece->span->summary == 0 && pass->gaps[piece->span->shift] == 0));
-}
-
-/* Deals with the next piece. Returns whether it stays where it is because it must. */
-static bool step(struct pass *pass)
-{
-    struct block piece = pass->next;
-    size_t hole = hole_of(pass);
-    enum oct_fate fate = OCT_MOVES;
-
-    pass->next = piece_below(pass->zone, piece.start);
-    if (!is_settled(pass, &piece, hole))
-        fate = is_handle_segment(&piece) ? settle_segment(pass, piece.span)
-                                         : fate_of(pass, piece.note);
-    if (fate == OCT_STAYS) {
-        pass->largest = max_size(pass->largest, hole);
-        pass->hole_end = piece.start;
-    } else if (fate == OCT_MOVES) {
-        pass->hole_end -= piece.footprint;
-        slide(pass, &piece, pass->hole_end);
-    }
-    return fate == OCT_STAYS;
-}
-
-static struct pass begin(oct_zone *zone, const struct oct_mover *mover, enum mode mode)
-{
-    char *end = oct_compact_end(zone);
-
-    return (struct pass){.zone = zone,
-                         .mover = mover,
-                         .mode = mode,
-                         .hole_end = end,
-                         .next = piece_below(zone, end)};
-}
-
-static bool at_bottom(const struct pass *pass)
-{
-    return pass->next.footprint == 0;
-}
-
-/* Goes on until the hole has `goal` bytes. */
-static bool run_until(struct pass *pass, size_t goal)
-{
-    while (hole_of(pass) < goal && !at_bottom(pass))
-        step(pass);
-    return hole_of(pass) >= goal;
-}
-
-/* Whether all from the hole up to `end` may move. */
-static bool all_may_move(struct pass *pass, const char *end)
-{
-    for (char *address = pass->hole_end; address < end;) {
-        struct block piece = piece_holding(pass->zone, address);
-
-        if (!is_handle_segment(&piece) && fate_of(pass, piece.note) == OCT_STAYS)
-            return false;
-        for (size_t i = 0; is_handle_segment(&piece) &&
-                           (i = next_live(piece.span, i)) < blocks_per_segment(piece.span->shift);
-             i++)
-            if (fate_of(pass, &piece.span->notes[i]) == OCT_STAYS)
-                return false;
-        address += piece.footprint;
-    }
-    return true;
-}
-
-/* Opens `more` bytes just above a piece, or a hole of `goal` bytes anywhere if the piece may move
- * there. The hole is gathered as usual; if it takes the space below the piece too, all between them
- * then slides down. */
-static bool make_room_to_grow(struct pass *pass, const struct block *piece, size_t more,
-                              size_t goal)
-{
-    bool moves = fate_of(pass, piece->note) != OCT_STAYS;
-
-    while (pass->next.start != piece->start) {
-        if (moves && hole_of(pass) >= goal)
-            return true;
-        step(pass);
-    }
-    if (hole_of(pass) >= more || !moves)
-        return hole_of(pass) >= more;
-
-    char *end = pass->hole_end;
-    if (!run_until(pass, more))
-        return false;
-    if (!all_may_move(pass, end))
-        return run_until(pass, goal);
-    for (char *address = pass->hole_end; address < end;) {
-        struct block passed = piece_holding(pass->zone, address);
-
-        slide(pass, &passed, address - more);
-        address += passed.footprint;
-    }
-    return true;
-}
-
-/* The most that compaction could gather in one hole, at a glance. */
-static size_t gatherable(const oct_zone *zone)
-{
-    if (zone->flags & ZONE_BUFFER)
-        return capacity_of(zone) - zone->charge;
-
-    size_t bytes = pool_free(&range_of(zone)->pool);
-    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
-        bytes += round_down(bin_free_bytes(zone_bin(zone, shift, true), shift), SEGMENT_SIZE);
-    return bytes;
-}
-
-static size_t hole_for(const oct_zone *zone, size_t size)
-{
-    return zone->flags & ZONE_RANGE ? large_capacity(size)
-                                    : extent_length_for(zone, size) * GRANULE;
-}
-
-static bool compact(oct_zone *zone, const struct oct_mover *mover, size_t size,
-                    const struct block *growing)
-{
-    struct pass pass = begin(zone, mover, MOVING);
-
-    if (size > LARGEST_REQUEST)
-        return size == OCT_NO_SIZE && run_until(&pass, SIZE_MAX);
-
-    size_t goal = hole_for(zone, size);
-    size_t footprint = zone->flags & ZONE_RANGE ? rounded_size(size) : goal;
-    if (growing && size <= growing->capacity)
+    if (piece_length(hole) >= goal)
         return true;
-    if (!zone_admits(zone, footprint - (growing && !is_handle_segment(growing)
-                                            ? min_size(growing->footprint, footprint)
-                                            : 0)))
-        return false;
-    if (!growing || (growing->span && (growing->span->shift != 0 || growing->packed))) {
-        bool may_move = !growing || fate_of(&pass, growing->note) != OCT_STAYS;
-        struct pass trial = begin(zone, mover, DRY);
+    for (struct piece rest = whole_range(pass->range); hole.to != 0;) {
+        struct stretch stretch = stretch_at(hole.from);
 
-        /* Nothing moves in vain: a pass that failed could spoil what was predicted after purges. */
-        return may_move && goal <= gatherable(zone) && run_until(&trial, goal) &&
-               run_until(&pass, goal);
+        if (widen(pass, &stretch, goal)) {
+            slide(pass, stretch.high.edge, stretch.low.edge);
+            return true;
+        }
+        rest.from = stretch.high.probe;
+        hole = oct_pieces_find(pieces, 1, rest, false);
+        if (hole.to == 0 && rest.to > first) {
+            rest = (struct piece){0, first};
+            hole = oct_pieces_find(pieces, 1, rest, false);
+        }
     }
+    return false;
+}
 
-    size_t more = goal - growing->footprint;
-    return more <= gatherable(zone) && make_room_to_grow(&pass, growing, more, goal);
+/* Opens `more` granules just above a block, which itself slides down if it may. */
+static bool open_above(const struct pass *pass, const struct block *block, size_t more)
+{
+    size_t end = range_position(pass->range, block->start + block->footprint);
+    struct stretch stretch = stretch_at(end);
+
+    if (!widen(pass, &stretch, more))
+        return false;
+    slide(pass, stretch.high.edge, end);
+    slide(pass, stretch.low.edge, end);
+    return true;
+}
+
+static bool make_room(const struct pass *pass, size_t goal, const struct block *growing)
+{
+    size_t credit = oct_zone_credit(pass->zone) / GRANULE;
+
+    if (!growing)
+        return goal <= credit && open_hole(pass, goal);
+
+    size_t more = excess(goal, growing->footprint / GRANULE);
+    bool may_leave = goal <= credit && fate_of(pass, growing) != OCT_STAYS;
+    if (may_leave && piece_length(oct_pieces_longest(&pass->range->pieces)) >= goal)
+        return true;
+    return (more <= credit && open_above(pass, growing, more)) ||
+           (may_leave && open_hole(pass, goal));
 }
 
 bool oct_compact(oct_zone *zone, const struct oct_mover *mover, size_t size,
                  const struct block *growing)
 {
-    if (zone->flags & ZONE_BUFFER)
-        return compact(zone, mover, size, growing);
-    oct_tenant_tidy(zone);
+    const struct pass pass = {zone, zone->range, mover};
+    bool done = false;
 
-    bool done = compact(zone, mover, size, growing);
-    struct pool *pool = &range_of(zone)->pool;
-    lock_acquire(&pool->lock);
-    resident_relax(pool);
-    lock_release(&pool->lock);
+    oct_zone_cache_flush(zone);
+    if (size == OCT_NO_SIZE)
+        slide(&pass, zone->range->pieces.granules, 0);
+    else if (size <= LARGEST_REQUEST)
+        done = make_room(&pass, length_for(zone, size), growing);
+    if (zone->range->span)
+        oct_mapped_review(zone);
     return done;
 }
 
-static size_t largest_hole(oct_zone *zone, const struct oct_mover *mover)
+/* The most free granules between two blocks that stay. */
+static size_t longest_after_compaction(const struct pass *pass)
 {
-    if (mover) {
-        struct pass pass = begin(zone, mover, DRY_WITH_PURGES);
+    size_t longest = 0, floor = 0;
+    struct block block;
 
-        run_until(&pass, SIZE_MAX);
-        return max_size(pass.largest, hole_of(&pass));
+    for (size_t at = 0; oct_contiguous_next(pass->zone, &at, &block);) {
+        enum oct_fate fate = fate_of(pass, &block);
+
+        if (fate == OCT_MOVES)
+            floor += block.footprint / GRANULE;
+        if (fate == OCT_STAYS) {
+            longest = max_size(longest, range_position(pass->range, block.start) - floor);
+            floor = at;
+        }
     }
-    return zone->flags & ZONE_RANGE ? oct_run_largest_hole(&range_of(zone)->pool)
-                                    : holes_longest(&buffer_of(zone)->index) * GRANULE;
+    return max_size(longest, pass->range->pieces.granules - floor);
+}
+
+static void release(struct window cached, void *range)
+{
+    oct_pieces_give(&((struct range *)range)->pieces, range_piece(range, cached));
+}
+
+static void retake(struct window cached, void *range)
+{
+    struct pieces *pieces = &((struct range *)range)->pieces;
+    struct piece part = range_piece(range, cached);
+
+    oct_pieces_take(
+        pieces,
+        (struct piece){oct_pieces_start(pieces, part.from), oct_pieces_end(pieces, part.from)},
+        part);
+}
+
+/* The longest hole that a flush would leave. A question must not change where later blocks go, so
+ * the cached blocks are taken back. */
+static size_t longest_after_flush(oct_zone *zone)
+{
+    oct_zone_cache_each(zone, release, zone->range);
+
+    size_t longest = piece_length(oct_pieces_longest(&zone->range->pieces));
+    oct_zone_cache_each(zone, retake, zone->range);
+    return longest;
 }
 
 size_t oct_compact_largest(oct_zone *zone, const struct oct_mover *mover)
 {
-    if (zone->flags & ZONE_RANGE)
-        oct_tenant_tidy(zone);
+    size_t length = mover ? longest_after_compaction(&(struct pass){zone, zone->range, mover})
+                          : longest_after_flush(zone);
 
-    size_t hole = largest_hole(zone, mover);
-    size_t allowed = excess(zone->limit, zone->charge);
-    if (zone->flags & ZONE_BUFFER) {
-        hole = round_down(min_size(hole, allowed), GRANULE);
-        return hole > 0 ? hole - note_size(zone) : OCT_NO_SIZE;
-    }
-    if (min_size(hole, allowed) >= SEGMENT_SIZE)
-        return round_down(min_size(hole, allowed), SEGMENT_SIZE);
-    for (unsigned shift = SEGMENT_SHIFT; shift >= binary_class_of(0); shift--)
-        if (class_size(shift) <= allowed && (hole > 0 || zone_bin(zone, shift, false)->open))
-            return class_size(shift);
-    return OCT_NO_SIZE;
+    length = min_size(length, excess(zone_limit(zone), oct_zone_live(zone).bytes) / GRANULE);
+    return length > 0 ? length * GRANULE - zone->policy.note_size : OCT_NO_SIZE;
 }

@@ -9,7 +9,7 @@
 bool oct_compact(oct_zone *zone, const struct oct_mover *mover, size_t size,
                  const struct block *growing);
 size_t oct_compact_largest(oct_zone *zone, const struct oct_mover *mover);
-size_t oct_compact_room(const oct_zone *zone);
+size_t oct_compact_room(oct_zone *zone);
 
 /* The bounds of the zone's blocks. */
 char *oct_compact_base(const oct_zone *zone);

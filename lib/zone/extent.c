@@ -1,257 +1,373 @@
-/* The blocks in a zone's extents, and the extents' end. */
+/* Opening and closing extents, and finding their holes and blocks. */
 #include "extent.h"
 
-#include "account.h"
+#include "core/arena.h"
 #include "core/meta.h"
-#include "supply.h"
+#include "core/reserve.h"
+#include "guest.h"
 
 #include <string.h>
 
-/* Keeps a buffer's index up to date. */
-static void changed(struct packed *packed, size_t from, size_t to)
+static size_t position_of(const struct span *extent, const void *address)
 {
-    if (packed->zone->flags & ZONE_BUFFER && from < to)
-        oct_holes_update(&buffer_of(packed->zone)->index, packed, from, to);
+    return distance(extent->start, address) / GRANULE;
 }
 
-/* Keeps the index or the bin up to date with granules that have been freed. */
-static void freed(struct packed *packed, size_t from, size_t to)
+/* The zone's extent at an address next to one of its own, or NULL. */
+static struct span *extent_at(const oct_zone *zone, const char *address)
 {
-    changed(packed, from, to);
-    if (!packed->binned)
+    struct span *span = kind_at(address) == KIND_EXTENT ? span_at(address) : NULL;
+
+    return span && load_relaxed(span->lock) == zone->lock && span->zone == zone ? span : NULL;
+}
+
+void oct_extent_route(const struct span *extent)
+{
+    const oct_zone *zone = extent->zone;
+    struct free_lists *lists =
+        guests_of(extent->start)->count > 0 ? &oct_no_lists : zone->cache.lists;
+
+    extent_set_lists(extent, zone->policy.note_size || zone->policy.watched ? NULL : lists);
+}
+
+static void rebin(struct span *extent, size_t bin)
+{
+    struct body *body = extent->zone->body;
+
+    if (extent->hole_bin != 0)
+        list_remove(&extent->link);
+    extent->hole_bin = (uint8_t)bin;
+    if (bin == 0)
         return;
+    list_push(&body->bins[bin], &extent->link);
+    bit_set(body->bins_in_use, bin);
+}
 
-    size_t hole =
-        oct_packed_next_used(packed, to, packed->granules) - oct_packed_hole_start(packed, from);
-    if (hole > packed->longest) {
-        packed->longest = (uint16_t)hole;
-        list_move(bin_for(packed->zone, hole), &packed->link);
+/* Nobody measures a new hole. The first search that fails moves the extent to its true bin. */
+void oct_extent_offer(struct span *extent)
+{
+    if (extent->hole_bin != HOLE_BINS && extent->zone->body)
+        rebin(extent, HOLE_BINS);
+}
+
+void oct_extent_withhold(struct span *extent)
+{
+    rebin(extent, 0);
+}
+
+/* A zone with no body has no large block. */
+void oct_zone_set_body(oct_zone *zone, struct body *body)
+{
+    zone->body = memset(body, 0, sizeof *body);
+    for (struct link *link = zone->spans; link; link = link->next) {
+        struct span *extent = span_in_zone(link);
+
+        if (extent->used < MOST_BLOCKS)
+            oct_extent_offer(extent);
+        body->hole_bytes += SEGMENT_SIZE - extent->used * GRANULE;
     }
 }
 
-static void give_granules(struct packed *packed, size_t position, size_t length);
-
-static void drop(struct packed *packed)
+bool oct_zone_make_body(oct_zone *zone)
 {
-    oct_zone *zone = packed->zone;
-    struct span *span = span_at(packed->base);
+    struct body *body = zone->body ? NULL : oct_meta_alloc(sizeof *body);
 
-    list_remove(&packed->link);
-    if (is_guest(packed)) {
-        register_guest(packed, NULL);
-        give_granules(span->packed, packed_position(span->packed, packed->base), packed->granules);
-    } else {
-        if (zone->body && zone->body->nursery == packed)
-            zone->body->nursery = NULL;
-        oct_meta_free(span->guests);
-        oct_supply_give(zone, span);
-    }
-    oct_meta_free(packed);
+    if (body)
+        oct_zone_set_body(zone, body);
+    return zone->body != NULL;
 }
 
-void oct_extent_drop_if_empty(struct packed *packed)
+/* Steps `hole` on to the next that starts in the extent below `limit`, or returns false. It may go
+ * on in the next extent, whose marks must follow, as a bump region needs. */
+static bool next_hole(const struct span *extent, struct window *hole, const char *limit)
 {
-    const oct_zone *zone = packed->zone;
-    bool is_next = (packed == first_extent(zone) && !(zone->flags & ZONE_HOME)) ||
-                   (zone->body && packed == zone->body->nursery);
+    size_t end = min_size(position_of(extent, limit), MOST_BLOCKS);
+    size_t from = bits_next(extent->free_bits, position_of(extent, hole->end), end, true);
 
-    if (packed->blocks == 0 && !(zone->flags & ZONE_BUFFER) &&
-        !(is_next && is_small(packed_size(packed))))
-        drop(packed);
-}
-
-static void give_granules(struct packed *packed, size_t position, size_t length)
-{
-    oct_packed_give(packed, position, length);
-    freed(packed, position, position + length);
-    oct_extent_drop_if_empty(packed);
-}
-
-void oct_extent_take(struct spot spot, size_t length)
-{
-    oct_packed_take(spot.packed, spot.position, length);
-    changed(spot.packed, spot.position, spot.position + length);
-}
-
-static struct note *note_of(char *start, size_t footprint)
-{
-    return (struct note *)(void *)(start + footprint) - 1;
-}
-
-char *oct_extent_fill(struct spot spot, size_t length, const struct request *request)
-{
-    oct_zone *zone = spot.packed->zone;
-    char *start = packed_address(spot.packed, spot.position);
-    size_t footprint = length * GRANULE;
-
-    if (zone->flags & ZONE_EXACT)
-        *note_of(start, footprint) = note_for(request, footprint - sizeof(struct note));
-    zone->charge += footprint;
-    zone->unracked_blocks++;
-    return start;
-}
-
-char *oct_extent_place(struct spot spot, size_t length, const struct request *request)
-{
-    if (!spot.packed)
-        return NULL;
-    oct_extent_take(spot, length);
-    return oct_extent_fill(spot, length, request);
-}
-
-enum finding oct_extent_locate(struct packed *packed, const void *address, struct block *block)
-{
-    size_t position = oct_packed_block_start(packed, packed_position(packed, address));
-
-    block->zone = packed->zone;
-    block->packed = packed;
-    if (position == NOWHERE)
-        return FOUND_FREE;
-    block->start = packed_address(packed, position);
-    block->footprint = oct_packed_block_length(packed, position) * GRANULE;
-    block->capacity = block->footprint - note_size(packed->zone);
-    block->note = note_size(packed->zone) ? note_of(block->start, block->footprint) : NULL;
-    return block->start == address ? FOUND_LIVE : FOUND_INSIDE;
-}
-
-bool oct_extent_next_block(struct packed *packed, size_t *position, struct block *block)
-{
-    bool may_host = !(packed->zone->flags & ZONE_BUFFER) && !is_guest(packed);
-
-    do {
-        *position = oct_packed_next_used(packed, *position, packed->granules);
-        if (*position == packed->granules)
-            return false;
-        *block = (struct block){0};
-        oct_extent_locate(packed, packed_address(packed, *position), block);
-        *position += block->footprint / GRANULE;
-    } while (may_host && guest_at(span_at(packed->base), block->start));
-    return true;
-}
-
-void oct_extent_free(const struct block *block)
-{
-    zone_refund(block->zone, block->footprint);
-    block->zone->unracked_blocks--;
-    give_granules(block->packed, packed_position(block->packed, block->start),
-                  block->footprint / GRANULE);
-}
-
-bool oct_extent_resize(const struct block *block, size_t size)
-{
-    struct packed *packed = block->packed;
-    size_t position = packed_position(packed, block->start);
-    size_t length = block->footprint / GRANULE, new_length = extent_length_for(block->zone, size);
-    struct request request = request_like(block, size);
-
-    if ((new_length > length && !zone_admits(block->zone, (new_length - length) * GRANULE)) ||
-        !oct_packed_resize(packed, position, length, new_length))
+    if (from >= end)
         return false;
-    if (new_length < length)
-        freed(packed, position + new_length, position + length);
-    else
-        changed(packed, position + length, position + new_length);
-    zone_refund(block->zone, block->footprint);
-    block->zone->unracked_blocks--;
-    oct_extent_fill((struct spot){packed, position}, new_length, &request);
+
+    size_t to = bits_next(extent->free_bits, from, MOST_BLOCKS, false);
+    if (to == MOST_BLOCKS && limit > span_end(extent) &&
+        offset_in(span_end(extent), TABLE_SIZE) != 0) {
+        const struct span *next = extent_at(extent->zone, span_end(extent));
+
+        to += next ? bits_next(next->free_bits, 0, MOST_BLOCKS, false) : 0;
+    }
+    hole->start = extent->start + from * GRANULE;
+    hole->end = lower(extent->start + to * GRANULE, (char *)limit);
     return true;
 }
 
-void oct_extent_slide(const struct block *block, char *start)
+static struct window take(oct_zone *zone, char *start, size_t size)
 {
-    struct packed *packed = block->packed;
-    size_t length = block->footprint / GRANULE;
+    for (char *at = start; at < start + size;) {
+        struct span *extent = span_at(at);
+        size_t from = position_of(extent, at);
+        size_t to = min_size(position_of(extent, start + size), MOST_BLOCKS);
 
-    give_granules(packed, packed_position(packed, block->start), length);
-    oct_extent_take((struct spot){packed, packed_position(packed, start)}, length);
-    memmove(start, block->start, block->footprint);
+        bits_fill(extent->free_bits, from, to, false);
+        extent->used = (uint16_t)(extent->used + (to - from));
+        at += (to - from) * GRANULE;
+    }
+    if (zone->body)
+        zone->body->hole_bytes -= size;
+    return (struct window){start, start + size};
 }
 
-void oct_extent_clear_buffer(oct_zone *zone, char *base, size_t size)
+char *oct_extent_take_in(oct_zone *zone, struct window within, size_t size)
 {
-    struct packed *packed = packed_of_link(zone->extents);
-    const struct hole_index *index = &buffer_of(zone)->index;
+    const struct span *extent = extent_at(zone, within.start);
 
-    oct_packed_init(packed, zone, base, size);
-    zone->extents = NULL;
-    list_push(&zone->extents, &packed->link);
-    memset(index->nodes, 0, 2 * index->leaves * sizeof *index->nodes);
-    changed(packed, 0, packed->granules);
+    for (struct window hole = {.end = within.start};
+         extent && next_hole(extent, &hole, within.end);)
+        if (window_size(hole) >= size)
+            return take(zone, hole.start, size).start;
+    return NULL;
 }
 
-static void each_in(struct link *list, extent_visitor *visit, void *context)
+/* The greatest class that a hole holds. */
+static size_t class_below(size_t length)
 {
-    for (struct link *next; list; list = next) {
-        next = list->next;
-        visit(packed_of_link(list), context);
+    return class_above(length + 1) - 1;
+}
+
+/* Extents with the shortest holes come first. Each search that fails lowers an extent's bin, so it
+ * has been paid for by an allocation or a free. */
+struct window oct_extent_reuse(oct_zone *zone, const struct fit *fit, bool confined)
+{
+    if (fit->least > SEGMENT_SIZE || !zone->spans || !oct_zone_make_body(zone))
+        return (struct window){0};
+
+    struct body *body = zone->body;
+    size_t least_bin = class_above(fit->least / GRANULE), bin;
+    while ((bin = bits_next(body->bins_in_use, least_bin, HOLE_BINS + 1, true)) <= HOLE_BINS) {
+        if (!body->bins[bin]) {
+            bit_clear(body->bins_in_use, bin);
+            continue;
+        }
+
+        struct span *extent = span_of_link(body->bins[bin]);
+        const char *limit = span_end(extent) + (confined ? 0 : SEGMENT_SIZE);
+        size_t longest = 0;
+        for (struct window hole = {.end = extent->start}; next_hole(extent, &hole, limit);) {
+            if (window_size(hole) >= fit->least)
+                return take(zone, hole.start, min_size(window_size(hole), fit->most));
+            longest = max_size(longest, window_size(hole));
+        }
+        rebin(extent, class_below(longest / GRANULE));
+    }
+    return (struct window){0};
+}
+
+static bool cover(const struct span *span)
+{
+    for (char *at = align_down(span->start, TABLE_SIZE); at < span_end(span); at += TABLE_SIZE)
+        if (!oct_map_cover_lengths(at))
+            return false;
+    return true;
+}
+
+/* Makes extents of a held span, with every granule in use. */
+static void open_all(oct_zone *zone, struct span *span)
+{
+    for (char *at = span->start, *end; at < span_end(span); at = end) {
+        end = lower(align_down(at, TABLE_SIZE) + TABLE_SIZE, span_end(span));
+        memset(length_at(at), 0, distance(at, end) / GRANULE);
+    }
+    while (span) {
+        struct span *rest = oct_pool_split(span, SEGMENT_SIZE);
+
+        memset(span->free_bits, 0, sizeof span->free_bits);
+        span->zone = zone;
+        span->used = MOST_BLOCKS;
+        span->hole_bin = 0;
+        oct_extent_route(span);
+        oct_source_enlist(span, KIND_EXTENT);
+        span = rest;
     }
 }
 
-void oct_extent_each(oct_zone *zone, extent_visitor *visit, void *context)
+/* A zone grows by a quarter; a sixteenth, as for an arena, costs zone-cycle-1000 too many calls. A
+ * step or a start size lets it double, and no more: a hint proves nothing about what is touched. */
+static struct want growth(const oct_zone *zone, const struct fit *fit)
 {
-    each_in(zone->extents, visit, context);
-    for (size_t bin = 0; zone->body && bin < EXTENT_BINS; bin++)
-        each_in(zone->body->bins[bin], visit, context);
+    struct want want = reserve_want(4 * min_size(zone->held, 16 * MIB), SEGMENT_SIZE);
+    size_t hinted = round_down(min_size(zone->step, zone->held), SEGMENT_SIZE);
+
+    want.dense = want.dense && hinted <= want.size;
+    want.size = min_size(max_size(want.size, hinted), fit->most);
+    return fit->least > SEGMENT_SIZE ? (struct want){.size = fit->least} : want;
 }
 
-/* A guest of the zone's own, left by a merged child, simply goes with its host. */
-static void forget_own_guest(struct packed *packed, void *context)
+struct window oct_extent_grow(oct_zone *zone, const struct fit *fit)
 {
-    (void)context;
-    if (is_guest(packed) && !(packed->zone->flags & ZONE_CHILD)) {
-        list_remove(&packed->link);
-        oct_meta_free(packed);
+    struct want want = growth(zone, fit);
+    struct span *span = oct_source_take(zone, &want);
+
+    if (span && !cover(span)) {
+        oct_span_give(span);
+        span = NULL;
+    }
+    if (!span)
+        return (struct window){0};
+
+    char *start = span->start, *end = span_end(span);
+    size_t in_table = TABLE_SIZE - offset_in(start, TABLE_SIZE);
+    char *cut = start + max_size(min_size(min_size(span->size, in_table), fit->most), fit->least);
+    open_all(zone, span);
+    oct_extent_give(zone, (struct window){cut, end});
+    return (struct window){start, cut};
+}
+
+/* Returns whether the extent's page was empty, and has gone. */
+static bool release(struct span *extent)
+{
+    oct_zone *zone = extent->zone;
+    size_t grain = oct_zone_grain();
+    char *page = align_down(extent->start, grain);
+
+    for (char *at = page; at < page + grain; at += SEGMENT_SIZE)
+        if (span_at(at)->used > 0)
+            return false;
+    for (char *at = page; at < page + grain; at += SEGMENT_SIZE) {
+        rebin(span_at(at), 0);
+        if (zone->body && zone->body->nursery == span_at(at))
+            zone->body->nursery = NULL;
+        oct_source_delist(span_at(at));
+        if (at > page)
+            oct_pool_join(span_at(page), span_at(at));
+    }
+    if (zone->body)
+        zone->body->hole_bytes -= grain;
+    oct_span_give(span_at(page));
+    return true;
+}
+
+/* A hole that starts in one extent and goes on in the next is found from the first. */
+static void offer_below(const struct span *extent)
+{
+    struct span *below = extent_at(extent->zone, extent->start - 1);
+
+    if (below && bit_test(below->free_bits, MOST_BLOCKS - 1) && below->zone->body &&
+        below != below->zone->body->nursery)
+        oct_extent_offer(below);
+}
+
+/* Accounts for granules that have become a hole. */
+ALWAYS_INLINE void gave(struct span *extent, size_t length)
+{
+    extent->used = (uint16_t)(extent->used - length);
+    if (UNLIKELY(extent->used == 0) && release(extent))
+        return;
+    if (UNLIKELY(extent->hole_bin != HOLE_BINS))
+        oct_extent_offer(extent);
+}
+
+void oct_extent_give(oct_zone *zone, struct window part)
+{
+    if (zone->body)
+        zone->body->hole_bytes += window_size(part);
+    while (part.start != part.end) {
+        struct span *extent = own_span_at(part.start);
+        size_t from = position_of(extent, part.start);
+        size_t to = min_size(position_of(extent, part.end), MOST_BLOCKS);
+
+        part.start += (to - from) * GRANULE;
+        bits_fill(extent->free_bits, from, to, true);
+        if (bit_test(extent->free_bits, 0) && to - from < extent->used)
+            offer_below(extent);
+        gave(extent, to - from);
     }
 }
 
-static void drop_visitor(struct packed *packed, void *context)
+void oct_extent_give_cached(oct_zone *zone, const struct cached *blocks, size_t count,
+                            size_t length)
 {
-    (void)context;
-    drop(packed);
-}
+    for (size_t i = 0; i < count; i++) {
+        char *block = blocks[i].block;
+        size_t from = offset_in(block, SEGMENT_SIZE) / GRANULE;
 
-void oct_extent_drop_all(oct_zone *zone)
-{
-    each_in(zone->extents, forget_own_guest, NULL);
-    oct_extent_each(zone, drop_visitor, NULL);
-}
+        if (UNLIKELY(length > WORD_BITS || from + length > MOST_BLOCKS)) {
+            oct_extent_give(zone, (struct window){block, block + length * GRANULE});
+            continue;
+        }
 
-static void bequeath(struct packed *packed, void *context)
-{
-    oct_zone *heir = context;
-
-    list_remove(&packed->link);
-    packed->zone = heir;
-    if (packed->binned)
-        list_push(bin_for(heir, packed->longest), &packed->link);
-    else
-        list_push_behind(&heir->extents, &packed->link);
-    if (!is_guest(packed)) {
-        span_at(packed->base)->zone = heir;
-        store_relaxed(span_at(packed->base)->lock, heir->lock);
+        /* Whether it spills into a second word cannot be predicted, so that takes no branch. */
+        struct span *extent = own_span_at(block);
+        uint64_t ones = UINT64_MAX >> (WORD_BITS - length);
+        extent->free_bits[from / WORD_BITS] |= ones << from % WORD_BITS;
+        extent->free_bits[(from + length - 1) / WORD_BITS] |= ones >> 1 >> (~from % WORD_BITS);
+        zone->body->hole_bytes += length * GRANULE;
+        gave(extent, length);
     }
 }
 
-/* A guest may take its host with it, but a host goes only when its guests have. */
-static void drop_empty_guest(struct packed *packed, void *context)
+size_t oct_extent_block_length(const char *start)
 {
-    if (packed->blocks == 0 && is_guest(packed) && packed->zone->flags & ZONE_CHILD)
-        drop_visitor(packed, context);
+    size_t mark = *length_at(start);
+
+    if (mark != MARK_LONG)
+        return class_length(mark);
+
+    const char *segment = align_down(start, SEGMENT_SIZE);
+    size_t last = distance(segment, start) / GRANULE + 1;
+    for (; (last = oct_marks_next(length_at(segment), last, MOST_BLOCKS)) == MOST_BLOCKS; last = 0)
+        segment += SEGMENT_SIZE;
+    return distance(start, segment + (last + 1) * GRANULE) / GRANULE;
 }
 
-static void drop_empty_span(struct packed *packed, void *context)
+/* The nearest granule at or below `address` that has a mark, or NULL. */
+static char *last_marked(const struct span *extent, const char *address)
 {
-    if (packed->blocks == 0 && !is_guest(packed))
-        drop_visitor(packed, context);
+    size_t count = position_of(extent, address) + 1;
+
+    while ((count = oct_marks_after_last(length_at(extent->start), count)) == 0) {
+        if (!(extent = extent_at(extent->zone, extent->start - 1)))
+            return NULL;
+        count = MOST_BLOCKS;
+    }
+    return extent->start + (count - 1) * GRANULE;
 }
 
-void oct_extent_drop_empty(oct_zone *zone)
+static struct block block_at(char *start)
 {
-    oct_extent_each(zone, drop_empty_guest, NULL);
-    oct_extent_each(zone, drop_empty_span, NULL);
+    return block_of_granules(oct_guest_owner(start), span_at(start), start,
+                             oct_extent_block_length(start));
 }
 
-void oct_extent_bequeath(oct_zone *zone, oct_zone *heir)
+enum finding oct_extent_locate(struct span *extent, const void *address, struct block *block)
 {
-    oct_extent_each(zone, bequeath, heir);
+    char *granule = align_down(address, GRANULE), *start = granule;
+    size_t mark = *length_at(granule);
+
+    if (mark == MARK_END)
+        start = last_marked(span_at(granule - GRANULE), granule - GRANULE);
+    else if (mark == 0)
+        start = bit_test(extent->free_bits, position_of(extent, granule))
+                    ? NULL
+                    : last_marked(extent, granule);
+    if (start && *length_at(start) != MARK_END) {
+        *block = block_at(start);
+        if (distance(start, address) < block->footprint)
+            return start == address ? FOUND_LIVE : FOUND_INSIDE;
+    }
+    *block = (struct block){.zone = oct_guest_owner(granule), .span = extent};
+    return FOUND_FREE;
+}
+
+void oct_extent_each_block(struct window part, const oct_zone *zone, block_visitor *visit,
+                           void *context)
+{
+    const uint8_t *marks = length_at(part.start);
+    size_t count = window_size(part) / GRANULE;
+
+    for (size_t at = 0; (at = oct_marks_next(marks, at, count)) < count; at++) {
+        if (marks[at] == MARK_END)
+            continue;
+
+        struct block block = block_at(part.start + at * GRANULE);
+        if (!zone || block.zone == zone)
+            visit(&block, context);
+    }
 }

@@ -1,104 +1,97 @@
-/* A zone's packed blocks. An extent is a span of the zone's own, the caller's buffer, or a guest: a
- * piece of one of the parent's packed segments. The caller holds the zone's lock. */
+/* An extent is a segment of a zone's, in which blocks of any length lie side by side. The bitmap in
+ * its descriptor has the holes, and the map has the marks of the live blocks; a granule that is in
+ * neither is cached, or a guest's. A block may reach into the next extent of the same zone.
+ *
+ *     span->used = the granules that are in no hole
+ *
+ * An extent goes back to the arena as soon as its page is empty. The caller holds the zone's lock.
+ */
 #ifndef OCT_EXTENT_H
 #define OCT_EXTENT_H
 
-#include "zone.h"
+#include "cache.h"
+#include "page/lengths.h"
+#include "page/pool.h"
 
-#define GUEST_UNIT    128 /* a guest's size and alignment are multiples of this */
-#define LARGEST_GUEST (4 * KIB)
+/* ---- source.c: spans, between the arenas and a zone ---- */
 
-/* Free granules in an extent. `packed` is NULL for "no room". */
-struct spot {
-    struct packed *packed;
-    size_t position;
-};
+/* A zone shares no page with another, so it takes whole grains: segments, or pages if larger. */
+size_t oct_zone_grain(void);
 
-static inline struct spot spot_in(struct packed *packed, size_t position)
+/* Returns a held span that names the zone, or NULL. */
+struct span *oct_source_take(oct_zone *zone, struct want *want);
+
+/* Puts such a span in use, and takes it out of use. */
+void oct_source_enlist(struct span *span, unsigned kind);
+void oct_source_delist(struct span *span);
+
+/* Gives back all extents and large blocks. */
+void oct_source_give_all(oct_zone *zone);
+
+/* ---- extent.c ---- */
+
+static inline bool is_extent(const struct span *span)
 {
-    return (struct spot){position == NOWHERE ? NULL : packed, position};
+    return kind_at(span->start) == KIND_EXTENT;
 }
 
-/* In an exact zone a block ends with its note. */
-static inline size_t note_size(const oct_zone *zone)
+/* Takes any address, and needs no lock if the caller owns the block. The usable size of a block
+ * with a class that starts there in an extent, or 0 if the slow path must tell. */
+static inline size_t extent_block_size(const void *address)
 {
-    return zone->flags & ZONE_EXACT ? sizeof(struct note) : 0;
+    struct length_table *table = OCT_CHECKING ? NULL : length_table_of(address);
+
+    return table && load_relaxed(table->lists[segment_in_table(address)])
+               ? class_length(*length_in(table, address)) * GRANULE
+               : 0;
 }
 
-static inline size_t extent_length_for(const oct_zone *zone, size_t size)
+static inline struct guests *guests_of(const void *address)
 {
-    return granules_for(size + note_size(zone));
+    return &length_table_of(align_down(address, GRANULE))->guests[segment_in_table(address)];
 }
 
-/* The guest of a packed span that holds `address`, or NULL. */
-static inline struct packed *guest_at(const struct span *span, const void *address)
+static inline void extent_set_lists(const struct span *extent, struct free_lists *lists)
 {
-    return span->guests ? span->guests[offset_in(address, SEGMENT_SIZE) / GUEST_UNIT] : NULL;
+    store_relaxed(length_table_of(extent->start)->lists[segment_in_table(extent->start)], lists);
 }
 
-static inline struct packed *first_extent(const oct_zone *zone)
+/* Tells free's fast path where the extent's blocks go now. */
+void oct_extent_route(const struct span *extent);
+
+/* These give a zone a body, if it has none: a new one, or one that another has left. */
+void oct_zone_set_body(oct_zone *zone, struct body *body);
+bool oct_zone_make_body(oct_zone *zone);
+
+/* Whether the extents have so many holes that other zones had better use them than grow. */
+static inline bool has_surplus(const oct_zone *zone)
 {
-    return zone->extents ? packed_of_link(zone->extents) : NULL;
+    return zone->body && zone->body->hole_bytes > 256 * KIB + zone->charge / 4;
 }
 
-static inline struct link **bin_for(const oct_zone *zone, size_t longest)
-{
-    return &zone->body->bins[floor_log2(max_size(longest, 1))];
-}
+/* Takes from a hole, or returns no window. With `confined` it stays within one extent. */
+struct window oct_extent_reuse(oct_zone *zone, const struct fit *fit, bool confined);
 
-/* Makes guest_at give `value` for all of the guest. */
-static inline void register_guest(const struct packed *guest, struct packed *value)
-{
-    struct packed **guests = span_at(guest->base)->guests;
-    size_t first = offset_in(guest->base, SEGMENT_SIZE) / GUEST_UNIT;
+/* Takes from new extents, or returns no window. */
+struct window oct_extent_grow(oct_zone *zone, const struct fit *fit);
 
-    for (size_t i = 0; i < packed_size(guest) / GUEST_UNIT; i++)
-        guests[first + i] = value;
-}
+/* See space.h for these. */
+char *oct_extent_take_in(oct_zone *zone, struct window within, size_t size);
+void oct_extent_give(oct_zone *zone, struct window part);
+void oct_extent_give_cached(oct_zone *zone, const struct cached *blocks, size_t count,
+                            size_t length);
 
-/* Takes the granules, to be divided into blocks by oct_extent_fill. */
-void oct_extent_take(struct spot spot, size_t length);
+/* These put an extent with holes where searches find it, and take it away until its next free. */
+void oct_extent_offer(struct span *extent);
+void oct_extent_withhold(struct span *extent);
 
-/* Enters a block in the zone's accounts, and returns its address. */
-char *oct_extent_fill(struct spot spot, size_t length, const struct request *request);
+/* The length of the live block that starts there. */
+size_t oct_extent_block_length(const char *start);
 
-/* Takes and fills in one step. NULL if the spot is none. */
-char *oct_extent_place(struct spot spot, size_t length, const struct request *request);
+enum finding oct_extent_locate(struct span *extent, const void *address, struct block *block);
 
-/* Fills in all of `block` but its span. `address` lies in the extent. */
-enum finding oct_extent_locate(struct packed *packed, const void *address, struct block *block);
-
-/* Describes the next block from `position` on that is not a guest, and moves past it. */
-bool oct_extent_next_block(struct packed *packed, size_t *position, struct block *block);
-
-void oct_extent_free(const struct block *block);
-bool oct_extent_resize(const struct block *block, size_t size);
-
-/* Moves a block of a buffer within the hole around it. */
-void oct_extent_slide(const struct block *block, char *start);
-
-/* Lays out an empty buffer, whose extent is given. */
-void oct_extent_clear_buffer(oct_zone *zone, char *base, size_t size);
-
-/* An empty extent goes, unless it is a small one where the next blocks would be put. */
-void oct_extent_drop_if_empty(struct packed *packed);
-
-/* Drops all extents, whatever is in them. The zone has no children. */
-void oct_extent_drop_all(oct_zone *zone);
-
-/* Drops the empty extents that the zone keeps for blocks to come. */
-void oct_extent_drop_empty(oct_zone *zone);
-
-/* Passes all extents to `heir`, which has a body if `zone` has. */
-void oct_extent_bequeath(oct_zone *zone, oct_zone *heir);
-
-typedef void extent_visitor(struct packed *packed, void *context);
-/* `visit` may move the extent to a list of another zone. */
-void oct_extent_each(oct_zone *zone, extent_visitor *visit, void *context);
-
-static inline bool is_guest(const struct packed *packed)
-{
-    return packed_size(packed) <= LARGEST_GUEST && !(packed->zone->flags & ZONE_BUFFER);
-}
+/* Visits the live blocks that start in a part of an extent: those of one zone, or with NULL all. */
+void oct_extent_each_block(struct window part, const oct_zone *zone, block_visitor *visit,
+                           void *context);
 
 #endif

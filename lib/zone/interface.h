@@ -3,7 +3,7 @@
 #ifndef OCT_INTERFACE_H
 #define OCT_INTERFACE_H
 
-#include "lineage.h"
+#include "tree.h"
 
 /* ---- Allocating. Each returns NULL if there is no room. ---- */
 
@@ -39,7 +39,8 @@ struct window oct_zones_page_of(const void *address);
 
 /* ---- Blocks. The caller holds the lock that it found the block under. ---- */
 
-/* If the zone's buffer holds `address`, describes it and returns the zone's lock, taken. */
+/* If the zone's buffer or range holds `address`, describes it and returns the zone's lock, taken.
+ */
 struct lock *oct_zones_lock_buffer(oct_zone *zone, const void *address, struct block *block,
                                    enum finding *finding);
 
@@ -54,25 +55,34 @@ bool oct_zones_resize(const struct block *block, size_t size, bool spare);
 /* Whether a resize would give back what is cut off the block. Needs no lock. */
 bool oct_zones_shrinks_in_place(const struct block *block);
 
+/* These visit live blocks: a zone's own, and all that start in a span whose `zone` is set. */
+void oct_zones_each_block(oct_zone *zone, block_visitor *visit, void *context);
+void oct_zones_each_in_span(struct span *span, block_visitor *visit, void *context);
+
 /* The public description of any block, of the default zone too. */
 struct oct_block oct_block_describe(const struct block *block);
 
 /* ---- All zones at once. The caller has frozen the heap. ---- */
 
 void oct_zones_each_lock(lock_action *action, void *context);
-void oct_zones_each_pool(void (*visit)(struct pool *pool, void *context), void *context);
 
 /* Returns all the free memory that zones can part with to the arenas, or to the system. */
 void oct_zones_trim(void);
 
-/* Adds the zones' shares of live_bytes, live_blocks, large_blocks, large_bytes, zones and the
- * classes' counts to `stats`, and what they hold of the default zone to `default_zone`. */
+/* Adds the zones' shares of live_bytes, live_blocks, large_blocks, large_bytes, idle_bytes and
+ * zones to `stats`, and what they hold of the default zone to `default_zone`. */
 void oct_zones_add_totals(struct oct_stats *stats, struct oct_zone_stats *default_zone);
 
 /* Prints each fault, and returns their number. */
 int oct_zones_verify_all(void);
 
 /* ---- One zone, not the default one ---- */
+
+/* The usable size of a block of `size` bytes, which is at most LARGEST_REQUEST. */
+size_t oct_zones_good_size(oct_zone *zone, size_t size);
+
+/* What a mapped range holds in the fast build; SIZE_MAX for any other zone. */
+size_t oct_zones_capacity(const oct_zone *zone);
 
 void oct_zones_get_stats(oct_zone *zone, struct oct_zone_stats *stats);
 int oct_zones_verify(oct_zone *zone);

@@ -1,82 +1,115 @@
 /* Passing a zone's blocks and children to its heir, where they lie. */
 #include "base/check_hooks.h"
-#include "lineage.h"
-#include "supply.h"
-#include "tenant.h"
-
-static void relabel_spans(const struct body *body, oct_zone *zone)
-{
-    for (struct link *link = body->spans; link; link = link->next) {
-        span_in_zone(link)->zone = zone;
-        store_relaxed(span_in_zone(link)->lock, zone->lock);
-    }
-}
-
-static void absorb_body(oct_zone *zone, oct_zone *heir)
-{
-    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++) {
-        struct bin *bin = zone_bin(zone, shift, false), *heirs = zone_bin(heir, shift, false);
-
-        list_move_all(&heirs->open, &bin->open);
-        heirs->segments += bin->segments;
-        heirs->used += bin->used;
-    }
-    for (struct link *link = zone->body->spans; link; link = link->next) {
-        struct span *span = span_in_zone(link);
-
-        if (is_mixed(span))
-            mixed_set_owner(span, &heir->body->mixer);
-        else if (span->shift != 0)
-            span->tray = zone_tray(heir, span->shift, false);
-    }
-    oct_mixer_absorb(&zone->body->mixer, &heir->body->mixer);
-    list_move_all(&heir->body->spans, &zone->body->spans);
-    list_move_all(&heir->body->spares, &zone->body->spares);
-    oct_tray_clear_all(zone);
-}
-
-static void relock_extent(struct packed *packed, void *context)
-{
-    if (!is_guest(packed))
-        store_relaxed(span_at(packed->base)->lock, (struct lock *)context);
-}
+#include "core/meta.h"
+#include "shard.h"
+#include "space.h"
 
 static void adopt_child(oct_zone *child, oct_zone *parent)
 {
     child->parent = parent;
     child->lock = parent->lock;
     list_move(&parent->children, &child->among_siblings);
-    oct_extent_each(child, relock_extent, child->lock);
-    if (child->body)
-        relabel_spans(child->body, child);
+    for (struct link *link = child->spans; link; link = link->next)
+        store_relaxed(span_in_zone(link)->lock, child->lock);
 }
 
-/* An heir with no body takes the zone's. */
-void oct_lineage_bequeath(oct_zone *zone, oct_zone *heir)
+/* The heir has a body if the zone has a large block. */
+static void pass_span(struct span *span, oct_zone *heir)
+{
+    bool has_holes = is_extent(span) && span->used < MOST_BLOCKS;
+
+    span->zone->held -= span->size;
+    heir->held += span->size;
+    span->zone = heir;
+    store_relaxed(span->lock, heir->lock);
+    list_move(&heir->spans, &span->in_zone);
+    if (!is_extent(span)) {
+        heir->body->large_blocks++;
+        heir->body->large_bytes += load_relaxed(span->capacity);
+        return;
+    }
+    oct_extent_route(span);
+    if (has_holes && heir->body) {
+        heir->body->hole_bytes += SEGMENT_SIZE - span->used * GRANULE;
+        oct_extent_offer(span);
+    }
+}
+
+/* An heir with no body takes the zone's, so that this needs no memory. */
+static void pass_body(oct_zone *zone, oct_zone *heir)
 {
     struct body *body = zone->body;
 
-    oct_extent_drop_empty(zone);
-    if (body) {
-        zone_settle(zone);
-        oct_supply_drop_reserve(zone);
-        if (heir->flags & ZONE_NO_FREE)
-            oct_tray_drop_stashes(zone);
-        relabel_spans(body, heir);
-        if (heir->body)
-            absorb_body(zone, heir);
-        else
-            heir->body = body;
-    }
-    oct_extent_bequeath(zone, heir);
-    if (heir->body == body)
-        zone->body = NULL;
+    for (struct link *link = zone->spans; link; link = link->next)
+        if (is_extent(span_in_zone(link)))
+            oct_extent_withhold(span_in_zone(link));
+    zone->body = NULL;
+    if (!body)
+        oct_zone_make_body(heir);
+    else if (heir->body)
+        oct_meta_free(body);
+    else
+        oct_zone_set_body(heir, body);
+}
+
+void oct_tree_bequeath(oct_zone *zone, oct_zone *heir)
+{
+    oct_zone_cache_flush(zone);
+    oct_zone_cache_forget(zone);
+    oct_guest_return_all(zone, true);
+    if (zone->spans)
+        pass_body(zone, heir);
+    while (zone->spans)
+        pass_span(span_in_zone(zone->spans), heir);
     while (zone->children)
         adopt_child(zone_of_link(zone->children), heir);
-    if (heir->limit != SIZE_MAX)
-        zone_settle(heir);
+    zone_admits(heir, zone->charge);
     heir->charge += zone->charge;
-    heir->unracked_blocks += zone->unracked_blocks;
+    heir->blocks += zone->blocks;
+    zone_refund(zone, zone->charge);
+    zone->blocks = 0;
     if (OCT_CHECKING)
         oct_checked_zone_merged(zone, heir);
+}
+
+/* Only a child has a parent with a limit, and the two share a lock. */
+static bool fits_in_parent(oct_zone *zone)
+{
+    oct_zone *parent = tree_parent(zone);
+
+    if (parent->limit == SIZE_MAX)
+        return true;
+    if (OCT_CHECKING) {
+        oct_checked_drain_zone(zone);
+        oct_checked_drain_zone(parent);
+    }
+    return oct_zone_live(zone).bytes <= excess(parent->limit, oct_zone_live(parent).bytes);
+}
+
+static void merge_shard(oct_zone *shard)
+{
+    oct_tree_merge(shard, true);
+}
+
+bool oct_tree_merge(oct_zone *zone, bool reuse_room)
+{
+    struct lock *lock = zone->lock;
+
+    lock_acquire(lock);
+    bool fits = fits_in_parent(zone);
+    if (fits) {
+        oct_zone *parent = tree_parent(zone);
+
+        shards_end(zone, merge_shard);
+
+        struct lock *parents = oct_tree_lock_parent(zone);
+        if (reuse_room && zone->spans && !(zone->flags & ZONE_CHILD))
+            oct_homes[zone->home].has_merged_room = true;
+        oct_tree_bequeath(zone, parent);
+        list_remove(&zone->among_siblings);
+        oct_tree_bury(zone);
+        lock_switch(parents, NULL);
+    }
+    lock_release(lock);
+    return fits;
 }

@@ -17,13 +17,14 @@ struct request {
 /* Where a block is. */
 struct block {
     char *start;
-    size_t capacity;       /* usable bytes */
-    size_t footprint;      /* with a packed block's note */
-    oct_zone *zone;        /* NULL for a plain block of the default zone */
-    struct span *span;     /* NULL in a buffer */
-    struct packed *packed; /* or NULL */
-    struct note *note;     /* NULL unless the zone is exact */
+    size_t capacity;   /* usable bytes */
+    size_t footprint;  /* with its note */
+    oct_zone *zone;    /* NULL for a plain block of the default zone */
+    struct span *span; /* NULL in a buffer */
+    struct note *note; /* NULL unless the zone is exact */
 };
+
+typedef void block_visitor(const struct block *block, void *context);
 
 enum finding {
     FOUND_LIVE,
@@ -31,6 +32,8 @@ enum finding {
     FOUND_FREE,
     FOUND_NOTHING
 };
+
+#define LARGEST_GROUP (LARGEST_REQUEST / 2)
 
 /* Member i has sizes[i] bytes, or `size` if `sizes` is NULL. There is at least one. */
 struct group {
@@ -40,11 +43,18 @@ struct group {
     void **blocks;
 };
 
-/* The size that was asked for, if the zone knows it. A packed block's note lies behind it, where an
+/* The size that was asked for, if the zone knows it. A note lies behind its block, where an
  * overrun can reach, so the result is kept within the block. */
 static inline size_t block_size(const struct block *block)
 {
     return excess(block->capacity, block->note ? block->note->slack : 0);
+}
+
+static inline struct note note_for(const struct request *request, size_t capacity)
+{
+    return (struct note){.family = (uint8_t)request->family,
+                         .slack = (uint16_t)(capacity - request->size),
+                         .tag = request->tag};
 }
 
 /* A request for the block again, at another size. */

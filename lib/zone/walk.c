@@ -1,141 +1,114 @@
-/* Snapshots of the zones' live blocks. */
-#include "lane.h"
-#include "tenant.h"
+/* Snapshots of the zones' live blocks. A block is noted as two numbers of variable length: how far
+ * it lies past the one before, and its length. So most take two bytes. A length of 0 says that the
+ * first number is the zone of those that follow; the next then tells whether they have notes. */
+#include "interface.h"
+#include "shard.h"
 
-/* Equal blocks side by side: those of one segment, or a single block. A mixed segment takes two
- * rows whose footprint is 0, for the first and the last granules of its blocks; the second's size
- * is the number of granules by which the last block overhangs. */
-struct snapshot_row {
-    struct oct_block first;
-    uint64_t live[MOST_BLOCKS / WORD_BITS];
+#include <string.h>
+
+#define DIGIT_BITS 7
+#define MORE       (1U << DIGIT_BITS)
+
+struct writer {
+    uint8_t *bytes; /* NULL while they are being counted */
+    size_t size;
+    const char *last_end;
 };
 
-struct snapshot {
-    struct snapshot_row *rows; /* NULL while they are being counted */
-    size_t count;
-};
-
-static struct snapshot_row *add_row(struct snapshot *snapshot, const struct block *block)
+static void put(struct writer *writer, uintptr_t number)
 {
-    struct snapshot_row *row = snapshot->rows ? &snapshot->rows[snapshot->count] : NULL;
-
-    if (row)
-        *row = (struct snapshot_row){.first = oct_block_describe(block), .live = {1}};
-    snapshot->count++;
-    return row;
+    do {
+        if (writer->bytes)
+            writer->bytes[writer->size] = (uint8_t)(number % MORE | (number >= MORE ? MORE : 0));
+        writer->size++;
+        number /= MORE;
+    } while (number != 0);
 }
 
-static void count_extent(struct packed *packed, void *context)
+static uintptr_t get(const uint8_t **next)
 {
-    struct block block;
+    uintptr_t number = 0;
 
-    for (size_t at = 0; oct_extent_next_block(packed, &at, &block);)
-        add_row(context, &block);
+    for (unsigned shift = 0;; shift += DIGIT_BITS) {
+        number |= (uintptr_t)(**next % MORE) << shift;
+        if (*(*next)++ < MORE)
+            return number;
+    }
 }
 
-/* A segment or a large block. An exact zone's blocks differ in their notes, and get a row each. */
-static void count_span(struct snapshot *snapshot, struct span *span)
+/* A note is in the program's reach, so it is copied at a fixed size: both passes must agree. */
+static void put_block(const struct block *block, void *context)
 {
-    size_t blocks = span->shift ? blocks_per_segment(span->shift) : 1;
-    struct block block;
+    struct writer *writer = context;
 
-    if (span->shift == 0 || span->notes) {
-        for (size_t i = 0; i < blocks; i++)
-            if (oct_zones_locate(span, slab_block(span, i), &block) == FOUND_LIVE)
-                add_row(snapshot, &block);
-            else if (!snapshot->rows && span->shift == 0)
-                snapshot->count++; /* it may leave a thread's cache before the second count */
+    put(writer, distance(writer->last_end, block->start) / GRANULE);
+    put(writer, block->footprint / GRANULE);
+    writer->last_end = block->start + block->footprint;
+    if (!block->note)
         return;
-    }
-
-    size_t size = class_size(span->shift);
-    block = (struct block){
-        .start = span->start, .capacity = size, .footprint = size, .zone = span->zone};
-
-    struct snapshot_row *row = add_row(snapshot, &block);
-    for (size_t word = 0; row && word < words_for(blocks); word++)
-        row->live[word] = ~span->free_bits[word] & UINT64_MAX >> excess(WORD_BITS, blocks);
+    put(writer, block->footprint - block->capacity);
+    if (writer->bytes)
+        memcpy(writer->bytes + writer->size, block->note, sizeof *block->note);
+    writer->size += sizeof *block->note;
 }
 
-static void count_mixed(struct snapshot *snapshot, const struct span *segment)
+static void put_zone(oct_zone *zone, void *context)
 {
-    struct block block = {.start = segment->start, .zone = segment->zone};
-    struct snapshot_row *firsts = add_row(snapshot, &block), *lasts = add_row(snapshot, &block);
-    const uint8_t *lengths = length_at(segment->start);
-
-    if (!firsts || !lasts)
-        return;
-    firsts->live[0] = lasts->live[0] = 0;
-    for (size_t at = 0; at < MOST_BLOCKS; at++) {
-        if (lengths[at] == 0)
-            continue;
-        bit_set(firsts->live, at);
-        at += lengths[at] - 1U;
-        if (at < MOST_BLOCKS)
-            bit_set(lasts->live, at);
-        else
-            lasts->first.size = at + 1 - MOST_BLOCKS;
-    }
+    put(context, (uintptr_t)public_zone(zone));
+    put(context, 0);
+    put(context, zone->policy.note_size);
+    oct_zones_each_block(zone, put_block, context);
 }
 
-static void count_zone(oct_zone *zone, void *context)
-{
-    oct_extent_each(zone, count_extent, context);
-    for (struct link *link = zone->body ? zone->body->spans : NULL; link; link = link->next) {
-        if (is_mixed(span_in_zone(link)))
-            count_mixed(context, span_in_zone(link));
-        else
-            count_span(context, span_in_zone(link));
-    }
-}
-
-static void count_home(oct_zone *zone, void *context)
+static void put_home(oct_zone *zone, void *context)
 {
     if (zone->flags & ZONE_HOME)
-        count_zone(zone, context);
+        put_zone(zone, context);
 }
 
 size_t oct_zones_snapshot(oct_zone *zone, void *rows)
 {
-    struct snapshot snapshot = {rows, 0};
+    struct writer writer = {.bytes = rows};
 
     if (is_default_zone(zone))
-        oct_lineage_each(zone ? count_home : count_zone, &snapshot);
+        oct_tree_each(zone ? put_home : put_zone, &writer);
     else
-        oct_lane_each(zone, count_zone, &snapshot);
-    return snapshot.count * sizeof *snapshot.rows;
-}
-
-static bool is_mixed_row(const struct snapshot_row *row)
-{
-    return row->first.footprint == 0;
-}
-
-static struct oct_block block_of_row(const struct snapshot_row *row, size_t i)
-{
-    struct oct_block block = row->first;
-
-    if (is_mixed_row(row)) {
-        size_t last = bits_next(row[1].live, i, MOST_BLOCKS, true);
-        size_t end = last < MOST_BLOCKS ? last + 1 : MOST_BLOCKS + row[1].first.size;
-
-        block.size = block.footprint = (end - i) * GRANULE;
-    }
-    block.start = (char *)block.start + i * (is_mixed_row(row) ? GRANULE : block.footprint);
-    return block;
+        oct_shard_each(zone, put_zone, &writer);
+    return writer.size;
 }
 
 int oct_zones_visit_snapshot(const void *rows, size_t size, oct_visitor *visit, void *context)
 {
-    for (const struct snapshot_row *row = rows; distance(rows, row) < size;
-         row += is_mixed_row(row) ? 2 : 1) {
-        for (size_t i = 0; (i = bits_next(row->live, i, MOST_BLOCKS, true)) < MOST_BLOCKS; i++) {
-            struct oct_block block = block_of_row(row, i);
-            int result = visit(&block, context);
+    oct_zone *zone = NULL;
+    uintptr_t end = 0;
+    bool has_notes = false;
+    int result = 0;
 
-            if (result != 0)
-                return result;
+    for (const uint8_t *next = rows; result == 0 && distance(rows, next) < size;) {
+        uintptr_t first = get(&next), footprint = get(&next) * GRANULE;
+
+        if (footprint == 0) {
+            zone = (oct_zone *)first;
+            has_notes = get(&next) != 0;
+            continue;
         }
+
+        struct oct_block block = {.start = (void *)(end + first * GRANULE),
+                                  .size = footprint,
+                                  .footprint = footprint,
+                                  .zone = zone};
+        end = (uintptr_t)block.start + footprint;
+        if (has_notes) {
+            struct note note;
+
+            block.size -= get(&next);
+            memcpy(&note, next, sizeof note);
+            next += sizeof note;
+            block.size = excess(block.size, note.slack);
+            block.family = note.family;
+            block.tag = note.tag;
+        }
+        result = visit(&block, context);
     }
-    return 0;
+    return result;
 }

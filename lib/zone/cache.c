@@ -1,0 +1,317 @@
+/* The zone cache's budget, and its slow paths. A cached block is the quickest to use again, but it
+ * serves only its own class, and keeps its segment from going back. The fast paths count nothing,
+ * so it is the lists' places that are limited, as if all were full. */
+#include "cache.h"
+
+#include "core/meta.h"
+#include "page/budget.h"
+#include "space.h"
+
+#include <string.h>
+
+/* The lists may cost LEAST_BUDGET, plus as much again as is live up to MOST_BUDGET, plus a bonus.
+ */
+#define LEAST_BUDGET (256 * KIB)
+#define MOST_BUDGET  (4 * MIB)
+
+#define MOST_SEARCHED 256 /* more blocks than this are flushed, so as not to be searched again */
+
+struct free_lists oct_no_lists;
+
+/* A zone's caches are numbered as the families that they serve. */
+static size_t cache_count(const oct_zone *zone)
+{
+    return has_family_caches(zone) ? OCT_FAMILY_HANDLE + 1 : 1;
+}
+
+static struct zone_cache *nth_cache(oct_zone *zone, size_t i)
+{
+    return cache_for(zone, (enum oct_family)i);
+}
+
+/* Steps to the next list that has places, or returns false. */
+static bool next_list(const struct free_lists *lists, size_t *class)
+{
+    *class = bits_next(lists->in_use, *class + 1, MARK_LIMIT, true);
+    return *class < MARK_LIMIT;
+}
+
+static size_t entries_between(const struct cached *from, const struct cached *to)
+{
+    return distance(from, to) / sizeof *from;
+}
+
+static struct live in_lists(oct_zone *zone)
+{
+    struct live total = {0};
+
+    for (size_t i = 0; i < cache_count(zone); i++) {
+        const struct free_lists *lists = nth_cache(zone, i)->lists;
+
+        for (size_t class = 0; next_list(lists, &class);) {
+            size_t count = entries_between(lists->bottoms[class], lists->tops[class]);
+
+            total.blocks += count;
+            total.bytes += count * class_length(class) * GRANULE;
+        }
+    }
+    return total;
+}
+
+static size_t in_regions(oct_zone *zone)
+{
+    size_t bytes = 0;
+
+    for (size_t i = 0; i < cache_count(zone); i++)
+        bytes += window_size(bump_region(nth_cache(zone, i)));
+    return bytes;
+}
+
+struct live oct_zone_live(oct_zone *zone)
+{
+    struct live cached = in_lists(zone);
+    size_t blocks = zone->blocks;
+
+    for (size_t i = 0; i < cache_count(zone); i++)
+        blocks += (size_t)(nth_cache(zone, i)->bump % BUMP_STEP);
+    return (struct live){blocks - cached.blocks, zone->charge - cached.bytes - in_regions(zone)};
+}
+
+size_t oct_zone_peak(oct_zone *zone)
+{
+    return max_size(zone->earlier_peak, zone->charge - in_regions(zone));
+}
+
+size_t oct_zone_credit(const oct_zone *zone)
+{
+    size_t capacity = range_of(zone) ? range_size(zone->range) : SIZE_MAX;
+
+    return excess(min_size(zone_limit(zone), capacity), zone->charge);
+}
+
+struct window oct_bump_detach(oct_zone *zone, struct zone_cache *cache)
+{
+    struct window rest = bump_region(cache);
+
+    zone_refund(zone, window_size(rest));
+    zone->blocks += (size_t)(cache->bump % BUMP_STEP);
+    cache->bump = cache->bump_end = 0;
+    return rest;
+}
+
+void oct_bump_close(oct_zone *zone, struct zone_cache *cache)
+{
+    if (cache->bump_end != 0)
+        space_give(zone, oct_bump_detach(zone, cache));
+}
+
+bool oct_zone_may_keep(size_t *granted, size_t bytes, size_t earned)
+{
+    size_t wanted = excess(bytes, earned);
+
+    if (wanted > *granted || wanted < *granted / 4)
+        oct_budget_grant(granted, wanted + wanted / 2);
+    return wanted <= *granted;
+}
+
+/* A cached block may be all that keeps a segment resident, with the holes in it. */
+static bool can_afford(oct_zone *zone, size_t places, size_t bytes)
+{
+    struct body *body = zone->body;
+    size_t live = excess(zone->charge, bytes);
+    size_t pinned = space_hole_bytes(zone);
+
+    if (places < pinned / SEGMENT_SIZE)
+        pinned = places * SEGMENT_SIZE;
+
+    size_t cost = bytes + pinned + places * sizeof(struct cached);
+    return cost <= LEAST_BUDGET + max_size(min_size(live, MOST_BUDGET), live / 8) + body->bonus &&
+           oct_zone_may_keep(&body->granted, cost, live / (range_of(zone) ? 8 : 4));
+}
+
+static void drop_lists(struct free_lists *lists)
+{
+    for (size_t class = 0; next_list(lists, &class);) {
+        oct_meta_free(lists->bottoms[class]);
+        lists->bottoms[class] = lists->tops[class] = lists->ends[class] = NULL;
+        bit_clear(lists->in_use, class);
+    }
+}
+
+static void give(oct_zone *zone, const struct cached *blocks, size_t count, size_t class)
+{
+    zone->blocks -= count;
+    zone_refund(zone, count * class_length(class) * GRANULE);
+    space_give_cached(zone, blocks, count, class_length(class));
+}
+
+static bool flush_lists(oct_zone *zone)
+{
+    if (!zone->body || zone->body->places == 0)
+        return false;
+    for (size_t i = 0; i < cache_count(zone); i++) {
+        struct free_lists *lists = nth_cache(zone, i)->lists;
+
+        for (size_t class = 0; next_list(lists, &class);)
+            give(zone, lists->bottoms[class],
+                 entries_between(lists->bottoms[class], lists->tops[class]), class);
+        drop_lists(lists);
+    }
+    zone->body->places = zone->body->place_bytes = 0;
+    oct_budget_grant(&zone->body->granted, 0);
+    space_review(zone);
+    return true;
+}
+
+static bool add_places(struct zone_cache *cache, size_t class, size_t more)
+{
+    struct free_lists *lists =
+        cache->lists == &oct_no_lists ? oct_meta_calloc(sizeof *lists) : cache->lists;
+
+    if (!lists)
+        return false;
+    cache->lists = lists;
+
+    struct cached *entries = lists->bottoms[class];
+    size_t count = entries_between(entries, lists->ends[class]);
+    if (!entries || (count + more) * sizeof *entries > rounded_size(count * sizeof *entries)) {
+        if (!(entries = oct_meta_alloc((count + more) * sizeof *entries)))
+            return false;
+        if (count > 0)
+            memcpy(entries, lists->bottoms[class], count * sizeof *entries);
+        oct_meta_free(lists->bottoms[class]);
+    }
+    lists->bottoms[class] = entries;
+    lists->tops[class] = entries + count;
+    lists->ends[class] = entries + count + more;
+    bit_set(lists->in_use, class);
+    return true;
+}
+
+bool oct_zone_cache_widen(oct_zone *zone, struct zone_cache *cache, size_t class)
+{
+    struct body *body = zone->body;
+    size_t more = entries_between(cache->lists->bottoms[class], cache->lists->ends[class]) / 4 + 4;
+    size_t bytes = body->place_bytes + more * class_length(class) * GRANULE;
+
+    /* Near its limit a zone would have to flush at every other call. */
+    if (bytes > oct_zone_credit(zone) / 4)
+        return false;
+    if (!can_afford(zone, body->places + more, bytes)) {
+        body->spilled += in_lists(zone).bytes + class_length(class) * GRANULE;
+        flush_lists(zone);
+        return false;
+    }
+    if (!add_places(cache, class, more))
+        return false;
+    body->places += more;
+    body->place_bytes = bytes;
+    return true;
+}
+
+void oct_zone_cache_review(oct_zone *zone)
+{
+    const struct body *body = zone->body;
+
+    if (body && body->places > 0 && !can_afford(zone, body->places, body->place_bytes))
+        flush_lists(zone);
+}
+
+/* Blocks that spilled from the lists and are wanted again had better have stayed: the bonus. */
+void oct_zone_cache_note_miss(oct_zone *zone, size_t bytes)
+{
+    struct body *body = zone->body;
+
+    if (!body)
+        return;
+    bytes = min_size(bytes, body->spilled);
+    body->spilled -= bytes;
+    body->bonus = min_size(body->bonus + 2 * bytes, 2 * zone->earlier_peak);
+}
+
+bool oct_zone_cache_yield(oct_zone *zone)
+{
+    size_t most = LEAST_BUDGET + zone->charge / 4;
+
+    if (!zone->body || zone->body->place_bytes <= most || in_lists(zone).bytes <= most)
+        return false;
+    zone->body->bonus /= 2;
+    return flush_lists(zone);
+}
+
+bool oct_zone_cache_flush(oct_zone *zone)
+{
+    size_t before = zone->charge;
+
+    for (size_t i = 0; i < cache_count(zone); i++)
+        oct_bump_close(zone, nth_cache(zone, i));
+    flush_lists(zone);
+    return zone->charge < before;
+}
+
+static bool overlaps(struct window window, const char *start, size_t size)
+{
+    return distance(window.start, start + size - 1) < window_size(window) + size - 1;
+}
+
+static void flush_list_in(oct_zone *zone, struct free_lists *lists, size_t class,
+                          struct window window)
+{
+    for (struct cached *entry = lists->tops[class]; entry != lists->bottoms[class];) {
+        if (overlaps(window, (--entry)->block, class_length(class) * GRANULE)) {
+            give(zone, entry, 1, class);
+            *entry = *--lists->tops[class];
+        }
+    }
+}
+
+void oct_zone_cache_flush_in(oct_zone *zone, struct window window)
+{
+    if (in_lists(zone).blocks > MOST_SEARCHED)
+        flush_lists(zone);
+    for (size_t i = 0; i < cache_count(zone); i++) {
+        struct zone_cache *cache = nth_cache(zone, i);
+        struct window region = bump_region(cache);
+
+        if (region.start != region.end && overlaps(window, region.start, window_size(region)))
+            oct_bump_close(zone, cache);
+        for (size_t class = 0; next_list(cache->lists, &class);)
+            flush_list_in(zone, cache->lists, class, window);
+    }
+}
+
+void oct_zone_cache_forget(oct_zone *zone)
+{
+    struct body *body = zone->body;
+
+    for (size_t i = 0; i < cache_count(zone); i++) {
+        struct zone_cache *cache = nth_cache(zone, i);
+
+        if (cache->lists != &oct_no_lists) {
+            drop_lists(cache->lists);
+            oct_meta_free(cache->lists);
+        }
+        *cache = (struct zone_cache){.lists = &oct_no_lists};
+    }
+    if (!body)
+        return;
+    if (body->granted > 0)
+        oct_budget_grant(&body->granted, 0);
+    body->places = body->place_bytes = body->bonus = body->spilled = body->region_shift = 0;
+}
+
+void oct_zone_cache_each(oct_zone *zone, window_visitor *visit, void *context)
+{
+    for (size_t i = 0; i < cache_count(zone); i++) {
+        const struct free_lists *lists = nth_cache(zone, i)->lists;
+        struct window region = bump_region(nth_cache(zone, i));
+
+        if (region.start != region.end)
+            visit(region, context);
+        for (size_t class = 0; next_list(lists, &class);)
+            for (const struct cached *entry = lists->bottoms[class]; entry != lists->tops[class];
+                 entry++)
+                visit((struct window){entry->block, entry->block + class_length(class) * GRANULE},
+                      context);
+    }
+}

@@ -1,0 +1,151 @@
+/* The zone cache: a free list for each class of length, and a bump region for when that is empty.
+ * The lists are arrays, so a freed block is neither read nor written. Cached memory is in use as
+ * far as the extents and ranges know, and is not live, since it has no marks. The caller holds the
+ * zone's lock. */
+#ifndef OCT_ZONE_CACHE_H
+#define OCT_ZONE_CACHE_H
+
+#include "zone.h"
+
+struct cached {
+    char *block;
+    uint8_t *mark;
+};
+
+/* bottoms[i] <= tops[i] <= ends[i], and all three are NULL where i is no class. */
+struct free_lists {
+    struct cached *bottoms[MARK_LIMIT], *tops[MARK_LIMIT], *ends[MARK_LIMIT];
+    uint64_t in_use[2]; /* the lists that have places */
+};
+
+/* Refuses every push and pop. */
+extern INTERNAL struct free_lists oct_no_lists;
+
+/* A bump pointer is the number of a granule times this, plus the count of blocks that it has
+ * passed: so one addition moves it and counts. `bump_end` has the highest count. */
+#define BUMP_STEP      ((uint64_t)1 << 16)
+#define LARGEST_REGION (256 * KIB)
+
+_Static_assert(2 * LARGEST_REGION / GRANULE < BUMP_STEP, "a region's count cannot overflow");
+
+/* In these two the block gets the mark `class + bias`. */
+ALWAYS_INLINE bool zone_cache_pop(struct free_lists *lists, size_t class, size_t bias, void **block)
+{
+    struct cached *top = lists->tops[class];
+
+    /* The bump path is the fall-through: zone-cycle feels a taken branch, and churn does not. */
+    if (LIKELY(top == lists->bottoms[class]))
+        return false;
+    lists->tops[class] = --top;
+    *block = top->block;
+    *top->mark = (uint8_t)(class + bias);
+    return true;
+}
+
+ALWAYS_INLINE bool zone_cache_bump(struct zone_cache *cache, size_t length, size_t class,
+                                   size_t bias, void **block)
+{
+    uint64_t bump = cache->bump, next = bump + length * BUMP_STEP + 1;
+
+    if (UNLIKELY(next > cache->bump_end))
+        return false;
+    cache->bump = next;
+
+    uintptr_t granule = (uintptr_t)(bump / BUMP_STEP);
+    *(uint8_t *)(cache->marks_origin + granule) = (uint8_t)(class + bias);
+    *block = (void *)(granule * GRANULE);
+    return true;
+}
+
+/* Frees a live block, or returns false. `class` is below MARK_LIMIT. */
+ALWAYS_INLINE bool zone_cache_push(struct free_lists *lists, size_t class, void *block,
+                                   uint8_t *mark)
+{
+    struct cached *top = lists->tops[class];
+
+    if (UNLIKELY(top == lists->ends[class]))
+        return false;
+    *top = (struct cached){block, mark};
+    lists->tops[class] = top + 1;
+    *mark = 0;
+    return true;
+}
+
+/* What is left of the bump region. */
+static inline struct window bump_region(const struct zone_cache *cache)
+{
+    return (struct window){(char *)((uintptr_t)(cache->bump / BUMP_STEP) * GRANULE),
+                           (char *)((uintptr_t)(cache->bump_end / BUMP_STEP) * GRANULE)};
+}
+
+/* Makes granules that have been taken the bump region, which is closed. `marks` are theirs. */
+static inline void bump_open(oct_zone *zone, struct zone_cache *cache, struct window region,
+                             const uint8_t *marks)
+{
+    uintptr_t granule = (uintptr_t)region.start / GRANULE;
+
+    cache->bump = granule * BUMP_STEP;
+    cache->bump_end = (granule + window_size(region) / GRANULE + 1) * BUMP_STEP - 1;
+    cache->marks_origin = (uintptr_t)marks - granule;
+    zone->charge += window_size(region);
+}
+
+/* Closes the bump region. The first makes a hole of what is left, and the second returns it. */
+void oct_bump_close(oct_zone *zone, struct zone_cache *cache);
+struct window oct_bump_detach(oct_zone *zone, struct zone_cache *cache);
+
+/* Adds places to a full list, if the budget allows. If not, it flushes the lists. */
+bool oct_zone_cache_widen(oct_zone *zone, struct zone_cache *cache, size_t class);
+
+/* Call when the zone has shrunk: flushes the lists if they are now over the budget. */
+void oct_zone_cache_review(oct_zone *zone);
+
+/* Call when the zone has had to search for `bytes`. */
+void oct_zone_cache_note_miss(oct_zone *zone, size_t bytes);
+
+/* Flushes the lists if they hold so much that the zone should not grow. Returns whether it did. */
+bool oct_zone_cache_yield(oct_zone *zone);
+
+/* Makes holes of all that is cached, or of at least what reaches into a window. The first returns
+ * whether there was any. */
+bool oct_zone_cache_flush(oct_zone *zone);
+void oct_zone_cache_flush_in(oct_zone *zone, struct window window);
+
+/* Leaves the zone with no cache and no grant, as if nothing had been cached. */
+void oct_zone_cache_forget(oct_zone *zone);
+
+/* Visits each cached block, and what is left of each bump region. */
+typedef void window_visitor(struct window window, void *context);
+void oct_zone_cache_each(oct_zone *zone, window_visitor *visit, void *context);
+
+/* Whether a holder with this grant may keep `bytes` of free memory resident, `earned` of them on
+ * account of its live blocks. Adjusts the grant. */
+bool oct_zone_may_keep(size_t *granted, size_t bytes, size_t earned);
+
+/* ---- The accounts ---- */
+
+struct live {
+    size_t blocks, bytes;
+};
+
+struct live oct_zone_live(oct_zone *zone);
+size_t oct_zone_peak(oct_zone *zone);
+
+/* How much more the limit and the capacity allow to be charged. */
+size_t oct_zone_credit(const oct_zone *zone);
+
+/* Whether they leave room for `bytes` more, if need be after a flush. */
+static inline bool zone_admits(oct_zone *zone, size_t bytes)
+{
+    return bytes <= oct_zone_credit(zone) ||
+           (oct_zone_cache_flush(zone) && bytes <= oct_zone_credit(zone));
+}
+
+static inline void zone_refund(oct_zone *zone, size_t bytes)
+{
+    if (zone->charge > zone->earlier_peak)
+        zone->earlier_peak = oct_zone_peak(zone);
+    zone->charge -= bytes;
+}
+
+#endif

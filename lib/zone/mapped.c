@@ -1,0 +1,226 @@
+/* Mapping a contiguous zone's range, and keeping its resident memory within the budget. */
+#include "contiguous.h"
+#include "extent.h"
+#include "os/os.h"
+#include "page/budget.h"
+#include "page/range.h"
+
+/* A block of 16 bytes takes 48 with its red zones, and these do not count towards the capacity. */
+#define CHECKED_FACTOR ((size_t)(CHECK_KEEPS_LIMITS ? 4 : 1))
+
+/* The checking layer keeps a shadow record of one granule for every two. */
+#define SHADOW_RATIO 2
+
+bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config)
+{
+    size_t prefix = round_up(config->extra, oct_os_page_size());
+    size_t capacity = excess(round_down(config->capacity, GRANULE), prefix);
+
+    if (capacity == 0 || capacity > LARGEST_REQUEST / CHECKED_FACTOR)
+        return false;
+
+    size_t granules = capacity * CHECKED_FACTOR / GRANULE, grain = oct_zone_grain();
+    struct span *span = oct_range_take(prefix + granules * GRANULE, config->flags & OCT_ZONE_LOW);
+    if (!span)
+        return false;
+
+    size_t resident = round_up(sizeof(struct mapped_range), CACHE_LINE);
+    size_t pieces = resident + words_for(span->size / grain + 1) * sizeof(uint64_t);
+    size_t marks = pieces + oct_pieces_record_size(granules);
+    size_t shadow = round_up(marks + granules + 1, GRANULE);
+    struct span *records =
+        oct_range_take(shadow + (OCT_CHECKING ? span->size / SHADOW_RATIO : 0), false);
+    if (!records) {
+        oct_range_give(span);
+        return false;
+    }
+
+    struct mapped_range *mapped = (struct mapped_range *)(void *)records->start;
+    *mapped = (struct mapped_range){.range = {.base = span->start + prefix,
+                                              .marks = (uint8_t *)records->start + marks,
+                                              .lowest_handle = granules,
+                                              .span = span},
+                                    .caches = {{.lists = &oct_no_lists}, {.lists = &oct_no_lists}},
+                                    .records = records,
+                                    .resident = (uint64_t *)(void *)(records->start + resident),
+                                    .grain_shift = floor_log2(grain / GRANULE),
+                                    .capacity = capacity};
+    oct_pieces_init(&mapped->range.pieces, granules, records->start + pieces);
+    zone->range = &mapped->range;
+    zone->extra = prefix > 0 ? span->start : NULL;
+#if OCT_CHECKING
+    span->checks = records->start + shadow;
+#endif
+    span->zone = zone;
+    span_publish(span, KIND_RANGE, zone->lock);
+    return true;
+}
+
+void oct_mapped_close(oct_zone *zone)
+{
+    struct mapped_range *mapped = mapped_of(zone->range);
+
+#if OCT_CHECKING
+    mapped->range.span->checks = NULL;
+#endif
+    oct_resident_subtract(zone->held);
+    oct_budget_grant(&mapped->granted, 0);
+    oct_range_give(mapped->range.span);
+    oct_range_give(mapped->records);
+}
+
+/* The grains that a piece touches, and those that it covers. */
+static struct piece grains_of(const struct mapped_range *mapped, struct piece piece)
+{
+    return (struct piece){piece.from >> mapped->grain_shift,
+                          ((piece.to - 1) >> mapped->grain_shift) + 1};
+}
+
+static struct piece grains_in(const struct mapped_range *mapped, struct piece piece)
+{
+    return (struct piece){round_up(piece.from, (size_t)1 << mapped->grain_shift) >>
+                              mapped->grain_shift,
+                          piece.to >> mapped->grain_shift};
+}
+
+static struct piece intersection(struct piece a, struct piece b)
+{
+    size_t from = max_size(a.from, b.from);
+
+    return (struct piece){from, max_size(from, min_size(a.to, b.to))};
+}
+
+static size_t bytes_of(const struct mapped_range *mapped, size_t grains)
+{
+    return grains * GRANULE << mapped->grain_shift;
+}
+
+/* Steps `run` on to the next resident grains below `end`, or returns false. */
+static bool next_resident(const struct mapped_range *mapped, struct piece *run, size_t end)
+{
+    run->from = bits_next(mapped->resident, run->to, end, true);
+    run->to = bits_next(mapped->resident, run->from, end, false);
+    return run->from < end;
+}
+
+static size_t resident_bytes(const struct mapped_range *mapped, struct piece grains)
+{
+    size_t count = 0;
+
+    for (struct piece run = {.to = grains.from}; next_resident(mapped, &run, grains.to);)
+        count += piece_length(run);
+    return bytes_of(mapped, count);
+}
+
+static size_t absent_bytes(const struct mapped_range *mapped, struct piece grains)
+{
+    return bytes_of(mapped, piece_length(grains)) - resident_bytes(mapped, grains);
+}
+
+bool oct_mapped_allows(const oct_zone *zone, struct piece part)
+{
+    const struct mapped_range *mapped = mapped_of(zone->range);
+    size_t absent = absent_bytes(mapped, grains_of(mapped, part));
+
+    return absent == 0 || oct_resident_allows(absent);
+}
+
+size_t oct_mapped_note_take(oct_zone *zone, struct piece hole, struct piece part)
+{
+    struct mapped_range *mapped = mapped_of(zone->range);
+    struct piece grains = grains_of(mapped, part);
+    size_t absent = absent_bytes(mapped, grains), dirty_end = 0;
+
+    mapped->idle -= resident_bytes(mapped, intersection(grains, grains_in(mapped, hole)));
+    mapped->stuck = min_size(mapped->stuck, mapped->idle);
+    if (absent == 0)
+        return SIZE_MAX;
+    for (struct piece run = {.to = grains.from}; next_resident(mapped, &run, grains.to);)
+        dirty_end = bytes_of(mapped, run.to);
+    bits_fill(mapped->resident, grains.from, grains.to, true);
+    zone->held += absent;
+    oct_resident_add(absent);
+    return excess(dirty_end, part.from * GRANULE);
+}
+
+void oct_mapped_note_give(oct_zone *zone, struct piece hole, struct piece part)
+{
+    struct mapped_range *mapped = mapped_of(zone->range);
+
+    mapped->idle += bytes_of(
+        mapped, piece_length(intersection(grains_of(mapped, part), grains_in(mapped, hole))));
+}
+
+static void purge_pages_in(const void *start, size_t size)
+{
+    char *from = align_up(start, oct_os_page_size());
+    char *to = align_down((const char *)start + size, oct_os_page_size());
+
+    if (from < to)
+        oct_os_purge(from, distance(from, to));
+}
+
+/* Inside a hole the marks and bitmaps are zeros, so their pages can go too. */
+static void purge_records(const struct range *range, struct piece inside)
+{
+    size_t word = inside.from / WORD_BITS + 1, words = excess(inside.to / WORD_BITS, word);
+
+    purge_pages_in(range->marks + inside.from, piece_length(inside));
+    purge_pages_in(range->pieces.starts + word, words * sizeof(uint64_t));
+    purge_pages_in(range->pieces.holes + word, words * sizeof(uint64_t));
+    purge_pages_in(range->pieces.bounds + word, words * sizeof(size_t));
+#if OCT_CHECKING
+    purge_pages_in((char *)range->span->checks +
+                       distance(range->span->start, range_address(range, inside.from)) /
+                           SHADOW_RATIO,
+                   piece_length(inside) * GRANULE / SHADOW_RATIO);
+#endif
+}
+
+static void purge_hole(oct_zone *zone, struct piece hole)
+{
+    struct mapped_range *mapped = mapped_of(zone->range);
+    struct piece grains = grains_in(mapped, hole);
+    size_t before = mapped->idle;
+
+    for (struct piece run = {.to = grains.from}; next_resident(mapped, &run, grains.to);) {
+        size_t size = bytes_of(mapped, piece_length(run));
+
+        if (!oct_os_purge(mapped->range.base + bytes_of(mapped, run.from), size))
+            continue;
+        bits_fill(mapped->resident, run.from, run.to, false);
+        mapped->idle -= size;
+        zone->held -= size;
+        oct_resident_subtract(size);
+    }
+    if (mapped->idle < before)
+        purge_records(&mapped->range, hole);
+}
+
+void oct_mapped_purge(oct_zone *zone)
+{
+    struct mapped_range *mapped = mapped_of(zone->range);
+    struct piece rest = whole_range(zone->range);
+
+    while (mapped->idle > 0) {
+        struct piece hole =
+            oct_pieces_find(&zone->range->pieces, (size_t)1 << mapped->grain_shift, rest, false);
+
+        if (hole.to == 0)
+            break;
+        purge_hole(zone, hole);
+        rest.from = hole.to;
+    }
+    mapped->stuck = mapped->idle;
+    oct_budget_grant(&mapped->granted, 0);
+}
+
+/* The zone cache has the other eighth. */
+void oct_mapped_review(oct_zone *zone)
+{
+    struct mapped_range *mapped = mapped_of(zone->range);
+
+    if (!oct_zone_may_keep(&mapped->granted, excess(mapped->idle, 2 * mapped->stuck),
+                           excess(zone->charge, zone->body->place_bytes) / 8))
+        oct_mapped_purge(zone);
+}
