@@ -2,6 +2,8 @@
 #ifndef LAUNCHER_H
 #define LAUNCHER_H
 
+#include <stdbool.h>
+
 /* As for env and timeout: the statuses from 125 up cannot be taken for the program's own. */
 enum {
     EXIT_USAGE = 2,
@@ -31,6 +33,11 @@ const char *describe_options(void);
 
 /* Puts LIBRARY first in LD_PRELOAD, in place of any of the same name; or exits. */
 void preload(const struct library *library);
+
+/* Has a program that is linked with LIBRARY load this copy, without preloading it. */
+void put_first_in_library_path(const struct library *library);
+
+bool uses_address_sanitizer(const char *path);
 
 /* The file that execvp would run for COMMAND, or NULL. */
 const char *find_program(const char *command);

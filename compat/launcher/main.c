@@ -129,8 +129,13 @@ int main(int argc, char **argv)
                                   "cannot replace a program's malloc");
     char **command = argv + optind;
     const char *program = find_program(command[0]);
-    preload(allocator);
-    if (program) {
+    bool is_sanitized = program && uses_address_sanitizer(program);
+
+    /* AddressSanitizer must be loaded first, and keeps malloc for itself. */
+    (is_sanitized ? put_first_in_library_path : preload)(allocator);
+    if (is_sanitized && (allocator != &checking_allocator || trace_path)) {
+        warnx("warning: %s uses AddressSanitizer, so its malloc bypasses Octavo", program);
+    } else if (program && !is_sanitized) {
         /* Only now: if the trace's name was left out, `trace_path` is the user's program. */
         if (trace_path)
             record_to(trace_path);

@@ -54,6 +54,12 @@ static const char *other_preloads(const char *name)
     return kept;
 }
 
+void put_first_in_library_path(const struct library *library)
+{
+    const char *directory = directory_of(library), *path = getenv("LD_LIBRARY_PATH");
+    setenv("LD_LIBRARY_PATH", path && *path ? format("%s:%s", directory, path) : directory, 1);
+}
+
 void preload(const struct library *library)
 {
     const char *directory = directory_of(library);
@@ -65,8 +71,7 @@ void preload(const struct library *library)
     if (strpbrk(directory, has_space ? ":;" : ":"))
         errx(EXIT_CANNOT_PRELOAD, "the loader cannot take the punctuation in %s", directory);
     if (has_space) {
-        const char *path = getenv("LD_LIBRARY_PATH");
-        setenv("LD_LIBRARY_PATH", path && *path ? format("%s:%s", directory, path) : directory, 1);
+        put_first_in_library_path(library);
         entry = library->name;
     }
     setenv("LD_PRELOAD", format("%s%s", entry, other_preloads(library->name)), 1);

@@ -106,8 +106,7 @@ static char *read_section(const char *path, const ElfW(Ehdr) * header, size_t in
     return NULL;
 }
 
-/* The loader binds every call of malloc to the program's own, if it exports one. */
-static bool defines_malloc(const char *path)
+static bool has_dynamic_symbol(const char *path, const char *name, bool must_be_defined)
 {
     ElfW(Ehdr) header;
     ElfW(Shdr) table = {0};
@@ -123,11 +122,16 @@ static bool defines_malloc(const char *path)
     char *names = read_section(path, &header, table.sh_link, &names_size);
     bool found = false;
     for (size_t i = 0; symbols && names && i < size / sizeof *symbols; i++)
-        found |= symbols[i].st_shndx != SHN_UNDEF && symbols[i].st_name < names_size &&
-                 strcmp(names + symbols[i].st_name, "malloc") == 0;
+        found |= (!must_be_defined || symbols[i].st_shndx != SHN_UNDEF) &&
+                 symbols[i].st_name < names_size && strcmp(names + symbols[i].st_name, name) == 0;
     free(symbols);
     free(names);
     return found;
+}
+
+bool uses_address_sanitizer(const char *path)
+{
+    return has_dynamic_symbol(path, "__asan_init", false);
 }
 
 void warn_unless_preloadable(const char *path)
@@ -138,7 +142,7 @@ void warn_unless_preloadable(const char *path)
             warnx("warning: %s is statically linked, so Octavo cannot be preloaded into it", path);
         else if (!interpreter && gains_privilege(path))
             warnx("warning: %s is set-id, so Octavo cannot be preloaded into it", path);
-        else if (!interpreter && defines_malloc(path))
+        else if (!interpreter && has_dynamic_symbol(path, "malloc", true))
             warnx("warning: %s has its own malloc, so its blocks may bypass Octavo", path);
         path = interpreter;
     }

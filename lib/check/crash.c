@@ -3,6 +3,7 @@
 
 #include "error.h"
 #include "guard_page.h"
+#include "os/kernel.h"
 #include "print.h"
 #include "wild.h"
 
@@ -12,10 +13,19 @@
 
 int (*oct_plain_sigaction)(int, const struct sigaction *, struct sigaction *) = sigaction;
 
-static atomic_uint is_catching, goes_first;
+static atomic_uint goes_first;
 
 /* What the program has asked for, while our handler is the kernel's: for SIGSEGV, and SIGBUS. */
 static struct sigaction wishes[2];
+
+/* The process that the wishes are of. The child of a vfork shares them, but has its own handlers.
+ */
+static atomic_long owner;
+
+static void take_ownership(void)
+{
+    store_relaxed(owner, kernel(SYS_getpid, 0, 0, 0, 0, 0));
+}
 
 static struct sigaction *wish_for(int number)
 {
@@ -82,7 +92,8 @@ static int install(int number, const struct sigaction *wish)
 {
     struct sigaction ours = *wish;
 
-    if (wish->sa_handler != SIG_DFL && !(number == SIGSEGV && load_relaxed(goes_first)))
+    if ((wish->sa_handler != SIG_DFL && !(number == SIGSEGV && load_relaxed(goes_first))) ||
+        load_relaxed(owner) != kernel(SYS_getpid, 0, 0, 0, 0, 0))
         return oct_plain_sigaction(number, wish, NULL);
     keep_wish(number, wish);
     ours.sa_sigaction = on_signal;
@@ -102,9 +113,12 @@ static struct sigaction current_wish(int number)
 
 void oct_crash_catch(bool first)
 {
+    static struct oct_fork_handlers handlers = {.child = take_ownership};
     struct sigaction wish = current_wish(SIGSEGV);
 
-    store_relaxed(is_catching, 1);
+    if (!load_relaxed(owner))
+        oct_at_fork(&handlers);
+    take_ownership();
     if (first)
         store_relaxed(goes_first, 1);
     install(SIGSEGV, &wish);
@@ -117,7 +131,7 @@ void oct_crash_catch(bool first)
 /* A program may have learnt of our handler from the kernel, and be putting it back. */
 int oct_crash_sigaction(int number, const struct sigaction *action, struct sigaction *earlier)
 {
-    if (!is_crash_signal(number) || !load_relaxed(is_catching))
+    if (!is_crash_signal(number) || !load_relaxed(owner))
         return oct_plain_sigaction(number, action, earlier);
 
     struct sigaction before = current_wish(number), wish = action ? *action : before;

@@ -9,6 +9,7 @@
 #include "serial.h"
 #include "suppress.h"
 #include "tally.h"
+#include "tool.h"
 #include "wild.h"
 
 #include <stdarg.h>
@@ -98,7 +99,7 @@ __attribute__((format(printf, 3, 4))) static void compose(const char *kind, cons
 
 static size_t caught_depth(void)
 {
-    return max_size(CAUGHT_DEPTH, load_relaxed(oct_options.stack));
+    return oct_tool_walks_stacks() ? 1 : max_size(CAUGHT_DEPTH, load_relaxed(oct_options.stack));
 }
 
 static void print_report(const char *kind, const void *address, const struct facts *facts,

@@ -77,6 +77,17 @@ static void *early_memset(void *to, int byte, size_t size)
     return to;
 }
 
+static int early_memcmp(const void *a, const void *b, size_t size)
+{
+    const volatile unsigned char *one = a, *other = b;
+
+    for (size_t i = 0; i < size; i++)
+        if (one[i] != other[i])
+            return one[i] - other[i];
+    return 0;
+}
+
+static int (*plain_memcmp)(const void *, const void *, size_t) = early_memcmp;
 static void *(*plain_memmove)(void *, const void *, size_t) = early_memmove;
 static void *(*plain_memset)(void *, int, size_t) = early_memset;
 static void *(*other_malloc)(size_t); /* the program's own, or NULL */
@@ -115,20 +126,13 @@ size_t __wrap_strlen(const char *string)
 
 int __wrap_memcmp(const void *a, const void *b, size_t size)
 {
-    const volatile unsigned char *one = a, *other = b;
-
-    if (next_memcmp)
-        return next_memcmp(a, b, size);
-    for (size_t i = 0; i < size; i++)
-        if (one[i] != other[i])
-            return one[i] - other[i];
-    return 0;
+    return plain_memcmp(a, b, size);
 }
 
 /* clang's memcmp, where only equality counts. */
 int __wrap_bcmp(const void *a, const void *b, size_t size)
 {
-    return __wrap_memcmp(a, b, size);
+    return plain_memcmp(a, b, size);
 }
 
 bool oct_interpose_owns(const char *name)
@@ -152,6 +156,7 @@ NO_INLINE static void find_definitions(void)
     }
     plain_memmove = next_memmove;
     plain_memset = next_memset;
+    plain_memcmp = next_memcmp;
     oct_plain_sigaction = next_sigaction;
     if (!oct_interpose_owns("malloc"))
         other_malloc = (void *(*)(size_t))(uintptr_t)dlsym(RTLD_DEFAULT, "malloc");
@@ -192,7 +197,6 @@ void oct_interpose_start(void)
     STAND_IN(type, name, parameters)                                                               \
     {                                                                                              \
         __attribute__((unused)) const struct call call = THIS_CALL(#name);                         \
-        (void)NEXT(name);                                                                          \
         return expression;                                                                         \
     }
 

@@ -108,18 +108,18 @@ ALWAYS_INLINE int compare_strings(const char *a, const char *b, size_t limit, bo
 NO_INLINE static int compare_bytes_slow(const void *a, const void *b, size_t size, struct call call)
 {
     size_t room = min_size(min_size(access_room(a), access_room(b)), size);
-    int order = NEXT(memcmp)(a, b, room);
+    int order = plain_memcmp(a, b, room);
 
     if (order != 0 || room == size)
         return order;
     compare_further(a, b, room, 1, call);
-    return NEXT(memcmp)(a, b, size);
+    return plain_memcmp(a, b, size);
 }
 
 ALWAYS_INLINE int compare_bytes(const void *a, const void *b, size_t size, struct call call)
 {
     if (access_is_plain(a, size) && access_is_plain(b, size))
-        return NEXT(memcmp)(a, b, size);
+        return plain_memcmp(a, b, size);
     return compare_bytes_slow(a, b, size, call);
 }
 

@@ -138,13 +138,13 @@ CALL(int, fstatat, (int directory, const char *s, struct stat *p, int how), (dir
 
 /* The program does not see the handler that explains crashes. */
 OWN(int, sigaction, (int number, const struct sigaction *action, struct sigaction *earlier),
-    oct_crash_sigaction(number, action, earlier))
-OWN(sighandler_t, signal, (int number, sighandler_t handler), set_handler(number, handler, next_signal, SA_RESTART))
+    ((void)NEXT(sigaction), oct_crash_sigaction(number, action, earlier)))
+OWN(sighandler_t, signal, (int number, sighandler_t handler), set_handler(number, handler, NEXT(signal), SA_RESTART))
 
 #ifdef __GLIBC__
 
 OWN(sighandler_t, __sysv_signal, (int number, sighandler_t handler),
-    set_handler(number, handler, next___sysv_signal, SA_RESETHAND | SA_NODEFER))
+    set_handler(number, handler, NEXT(__sysv_signal), SA_RESETHAND | SA_NODEFER))
 CALL(void *, rawmemchr, (const void *p, int c), (p, c), 0, SEARCHED(p, 0, result, 1))
 CALL(int, fputs_unlocked, (const char *s, FILE *file), (s, file), STRING(s), 0)
 CALL(size_t, fwrite_unlocked, (const void *p, size_t m, size_t n, FILE *file), (p, m, n, file), WILL_READ(p, m * n), 0)

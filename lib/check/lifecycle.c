@@ -8,10 +8,14 @@
 #include "quarantine.h"
 #include "slot.h"
 #include "slot_queue.h"
+#include "tool.h"
 #include "zone/interface.h"
 
 #include <errno.h>
 #include <string.h>
+
+/* Ending a thread's quarantine cannot rescue a request as large as this. */
+#define HOPELESS_SIZE (1024 * MIB)
 
 bool oct_lifecycle_wants_pages(const oct_zone *zone)
 {
@@ -38,6 +42,9 @@ static struct request with_red_zones(const oct_zone *zone, struct request reques
         request.alignment = page;
         request.family |= PINNED_FAMILY;
         request.growing = false;
+    } else if (oct_has_tool && is_default_zone(zone)) {
+        request.size =
+            max_size(padded_size(zone, front_for(zone, &request), request.size), LARGEST_SLOT + 1);
     } else if (is_default_zone(zone) && request.size <= LARGEST_SLOT_BLOCK &&
                request.alignment <= LARGEST_SLOT) {
         request.size += SLOT_RED_ZONE;
@@ -56,7 +63,7 @@ void *oct_lifecycle_alloc(oct_zone *zone, const struct request *request, struct 
     int saved_errno = errno;
     char *base = oct_block_alloc(zone, &guarded);
 
-    if (!base && oct_quarantine_make_room(zone)) {
+    if (!base && (zone || request->size < HOPELESS_SIZE) && oct_quarantine_make_room(zone)) {
         errno = saved_errno;
         base = oct_block_alloc(zone, &guarded);
     }
@@ -99,6 +106,7 @@ void *oct_lifecycle_adopt(oct_zone *zone, char *base, const struct request *requ
     view.start = view.flags ? base + view.block.capacity - oct_os_page_size() - paged_size(request)
                             : base + front_for(view.block.zone, request);
     oct_padded_make_live(&view, request->size, request->zeroed ? SIZE_MAX : 0, origin);
+    tool_tell(TOOL_ALLOCATED, &view, request->zeroed ? request->size : 0);
     lock_release(lock);
     return view.start;
 }

@@ -6,6 +6,7 @@
 #include "guard_page.h"
 #include "os/os.h"
 #include "slot.h"
+#include "tool.h"
 
 #include <string.h>
 
@@ -41,6 +42,7 @@ void oct_padded_poison(struct view *view)
     else
         memset(view->start, pattern_byte(view->serial), min_size(view->size, FILL_LIMIT));
     oct_view_write(view);
+    tool_tell(TOOL_FREED, view, 0);
 }
 
 static void examine(const struct view *view, char *bytes, size_t size, enum oct_error error,
@@ -61,10 +63,12 @@ void oct_padded_examine(const struct view *view, bool repair)
 {
     if (view->flags & PADDED_WATCHED || (view->flags & PADDED_PAGED && view->state != STATE_LIVE))
         return;
+    tool_tell(TOOL_OPEN, view, 0);
     examine(view, view->start - FRONT_RED_ZONE, FRONT_RED_ZONE, OCT_ERROR_UNDERRUN, repair);
     if (view->state != STATE_LIVE)
         examine(view, view->start, min_size(view->size, FILL_LIMIT), OCT_ERROR_OVERRUN, repair);
     examine(view, view_end(view), rear_red_zone(view), OCT_ERROR_OVERRUN, repair);
+    tool_tell(TOOL_CLOSE, view, 0);
 }
 
 void oct_padded_release(struct view *view)
@@ -72,5 +76,6 @@ void oct_padded_release(struct view *view)
     if (view->flags & PADDED_PAGED)
         oct_guard_page_remove(view);
     view->state = STATE_RELEASED;
+    tool_tell(TOOL_OPEN, view, 0);
     oct_view_write(view);
 }

@@ -9,6 +9,7 @@
 #include "serial.h"
 #include "suppress.h"
 #include "tally.h"
+#include "tool.h"
 #include "walk.h"
 
 #include <stdio.h>
@@ -37,6 +38,7 @@ void oct_checked_options_changed(void)
 
 void oct_checked_process_starts(void)
 {
+    oct_tool_detect();
     oct_is_starting = true;
     batches_expire();
     oct_os_remember_stderr();
@@ -45,7 +47,7 @@ void oct_checked_process_starts(void)
     else
         oct_os_copy_stderr_at_exit();
     oct_is_starting = false;
-    oct_roots_note_first_process();
+    oct_roots_watch_forks();
     store_relaxed(has_started, 1);
     load_suppressions();
 }

@@ -8,6 +8,7 @@
 #include "padded.h"
 #include "page/budget.h"
 #include "slot_queue.h"
+#include "tool.h"
 #include "zone/interface.h"
 
 #define BUDGET         (512 * KIB)
@@ -19,7 +20,7 @@
 #define INHERITED_BLOCKS 4096
 
 /* The paged blocks of threads that have ended, by where the engine's block starts. */
-static _Atomic(char *) inherited[INHERITED_BLOCKS];
+static _Atomic(const char *) inherited[INHERITED_BLOCKS];
 static atomic_uint inherited_turn, has_inherited;
 
 size_t oct_quarantine_grant(size_t least, size_t wanted)
@@ -92,7 +93,8 @@ static void forget(struct quarantine *queue)
 /* Of a block that would fill the queue alone, only the poisoned head is kept. */
 static size_t size_to_keep(const struct view *view, const struct quarantine *queue)
 {
-    bool too_large = view->size > budget_of(queue) && !(view->flags & PADDED_PAGED);
+    bool too_large =
+        view->size > budget_of(queue) && !(view->flags & PADDED_PAGED) && !oct_has_tool;
 
     return too_large ? view_front(view) + FILL_LIMIT : 0;
 }
@@ -139,9 +141,9 @@ static void drain(struct quarantine *queue)
 }
 
 /* Returns whether there was a block. */
-static bool replace_inherited(size_t index, char *start)
+static bool replace_inherited(size_t index, const char *start)
 {
-    char *oldest = atomic_exchange(&inherited[index], start);
+    const char *oldest = atomic_exchange(&inherited[index], start);
     struct view view;
 
     if (oldest && oct_view_lock_free(oldest, &view))

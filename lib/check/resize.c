@@ -4,6 +4,7 @@
 #include "guard_page.h"
 #include "quarantine.h"
 #include "slot.h"
+#include "tool.h"
 
 #include <errno.h>
 #include <string.h>
@@ -36,7 +37,8 @@ static char *resize_around(const struct view *view, size_t size, bool may_move)
         return oct_quarantine_make_room(block->zone) && oct_block_resize(block, needed, false)
                    ? block->start
                    : NULL;
-    return !block->zone && block->capacity >= VERY_LARGE && view_front(view) == FRONT_RED_ZONE
+    return !block->zone && block->capacity >= VERY_LARGE && view_front(view) == FRONT_RED_ZONE &&
+                   !oct_has_tool
                ? oct_block_move(block, NULL, needed)
                : NULL;
 }
@@ -48,6 +50,8 @@ static void *resize_padded(struct locked_block *locked, size_t size, bool may_mo
     struct view *view = &locked->view;
 
     oct_guard_page_unwatch(view);
+
+    tool_tell(TOOL_OPEN, view, 0);
 
     const struct view old = *view;
     oct_zone *buffer = view_buffer(view);
@@ -65,6 +69,7 @@ static void *resize_padded(struct locked_block *locked, size_t size, bool may_mo
         oct_padded_make_live(view, size, old.size, origin);
     else
         oct_padded_make_live(view, old.size, SIZE_MAX, (struct origin){old.serial, old.history});
+    tool_tell(base ? TOOL_RESIZED : TOOL_CLOSE, view, old.size);
     return base ? view->start : NULL;
 }
 

@@ -34,11 +34,23 @@ struct scan {
 /* libc copies this to the top of each thread's stack, and keeps the stack when the thread ends. */
 static _Thread_local volatile uint32_t stack_mark[4] = {0x0C7A7057, 0xAC4B1E55, 0x9E3779B9,
                                                         0x5EA4C4ED};
-static long first_process;
+static atomic_uint forked_with_threads, lost_threads;
 
-void oct_roots_note_first_process(void)
+static void before_fork(void)
 {
-    first_process = kernel(SYS_getpid, 0, 0, 0, 0, 0);
+    store_relaxed(forked_with_threads, !SINGLE_THREADED);
+}
+
+static void in_child(void)
+{
+    store_relaxed(lost_threads, load_relaxed(forked_with_threads));
+}
+
+void oct_roots_watch_forks(void)
+{
+    static struct oct_fork_handlers handlers = {.prepare = before_fork, .child = in_child};
+
+    oct_at_fork(&handlers);
 }
 
 static void exclude(const void *start, size_t size, void *context)
@@ -143,8 +155,7 @@ static uintptr_t live_start(const struct scan *scan, const struct mapping *mappi
                                                       all[i].descriptor > all[i].live_from)))
             start = round_down(all[i].live_from, sizeof(void *));
     }
-    if (users == 0 && mapping->is_guarded && threads->is_complete &&
-        first_process == kernel(SYS_getpid, 0, 0, 0, 0, 0))
+    if (users == 0 && mapping->is_guarded && threads->is_complete && !load_relaxed(lost_threads))
         return round_down(end_of_ended_stack(scan, mapping->range), sizeof(void *));
     return users == 1 ? start : mapping->range.start;
 }

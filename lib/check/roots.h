@@ -20,6 +20,6 @@ bool oct_roots_each(const struct root_search *search);
 
 /* Call this at start-up. In the child of a fork, the stacks of the threads that did not come along
  * stay roots. */
-void oct_roots_note_first_process(void);
+void oct_roots_watch_forks(void);
 
 #endif

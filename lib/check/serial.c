@@ -4,6 +4,7 @@
 #include "error.h"
 #include "os/options.h"
 #include "os/report.h"
+#include "tool.h"
 #include "walk.h"
 
 #include <signal.h>
@@ -39,7 +40,7 @@ static void renew_batch(void)
 
     uint32_t generation = atomic_load(&oct_generation);
     size_t size = any_option_needs_numbers() ? 1 : BATCH_SIZE;
-    bool is_fast = size > 1 && load_relaxed(oct_options.guard) == GUARD_BYTES;
+    bool is_fast = size > 1 && !oct_has_tool && load_relaxed(oct_options.guard) == GUARD_BYTES;
 
     return_batch();
     oct_batch.next = load_relaxed(next_unclaimed);

@@ -15,10 +15,10 @@ static struct scratch text, rules; /* the rules point into the text */
 /* Returns what is wrong, or NULL. */
 static const char *read_text(void)
 {
-    long file = kernel(SYS_openat, (uintptr_t)AT_FDCWD, (uintptr_t)path,
-                       O_RDONLY | O_CLOEXEC | O_LARGEFILE, 0, 0);
+    long file =
+        kernel(SYS_openat, (uintptr_t)AT_FDCWD, (uintptr_t)path, O_RDONLY | O_CLOEXEC, 0, 0);
     long got = file;
-    char piece[512];
+    char piece[512] = "";
 
     while (file >= 0 && text.count <= LARGEST_FILE) {
         got = kernel(SYS_read, (uintptr_t)file, (uintptr_t)piece, sizeof piece, 0, 0);

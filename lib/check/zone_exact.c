@@ -5,6 +5,7 @@
 #include "lifecycle.h"
 #include "os/os.h"
 #include "resize.h"
+#include "tool.h"
 #include "zone/cache.h"
 #include "zone/compact.h"
 
@@ -125,9 +126,11 @@ bool oct_checked_compact(oct_zone *zone, const struct oct_mover *mover, size_t s
         return false;
     lock_acquire(zone->lock);
     oct_checked_drain_zone(zone);
+    oct_tool_tell_zone(TOOL_OPEN, zone);
     bool done = oct_compact(zone, &(struct oct_mover){pass_on_fate, pass_on_move, &adapter},
                             size > LARGEST_REQUEST ? size : size + overhead(zone),
                             growing ? &locked.view.block : NULL);
+    oct_tool_tell_zone(TOOL_CLOSE, zone);
     lock_release(zone->lock);
     report_deferred_errors(call);
     return done;

@@ -55,13 +55,20 @@ static long read_link(const char *path, char *to, size_t room)
     return kernel(SYS_readlinkat, (uintptr_t)AT_FDCWD, (uintptr_t)path, (uintptr_t)to, room, 0);
 }
 
+/* A descriptor 2 that closes on exec is most likely a file that was opened after standard error had
+ * been closed. */
+static bool has_stderr(void)
+{
+    return kernel(SYS_fcntl, STDERR_FILENO, F_GETFD, 0, 0, 0) == 0;
+}
+
 /* Many programs close standard error in an atexit handler, as all that use gnulib do. */
 static void copy_stderr(void *unused)
 {
-    long copy = kernel(SYS_fcntl, STDERR_FILENO, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY, 0, 0);
-
     (void)unused;
-    store_relaxed(stderr_at_exit, copy);
+    if (has_stderr())
+        store_relaxed(stderr_at_exit,
+                      kernel(SYS_fcntl, STDERR_FILENO, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY, 0, 0));
 }
 
 void oct_os_remember_stderr(void)
@@ -145,7 +152,8 @@ void oct_os_write(const char *text, size_t length)
 {
     if (*oct_option_paths[PATH_LOG] && write_and_close(open_log(), text, length))
         return;
-    if (!write_all(STDERR_FILENO, text, length) &&
-        !write_all(load_relaxed(stderr_at_exit), text, length))
-        write_and_close(reopen_stderr(), text, length);
+    if (!(has_stderr() && write_all(STDERR_FILENO, text, length)) &&
+        !write_all(load_relaxed(stderr_at_exit), text, length) &&
+        !write_and_close(reopen_stderr(), text, length))
+        write_all(STDERR_FILENO, text, length);
 }

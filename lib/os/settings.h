@@ -24,7 +24,7 @@ enum option_form {
 
 struct option_info {
     const char *name;
-    size_t offset; /* of its value in struct options; a path's is its enum option_path */
+    unsigned offset; /* of its value in struct options; a path's is its enum option_path */
     enum option_form form;
     const char *choices; /* their values count from 0 */
     const char *help;    /* NULL for those that users do not set */

@@ -3,9 +3,13 @@
 
 #include <MacMemory.h>
 #include <octavo.h>
+#include <poll.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #define NO_INLINE __attribute__((noinline))
 
@@ -115,11 +119,107 @@ static void another_threads_registers_are_roots(void)
     pthread_join(thread, NULL);
 }
 
+static void need_threads_stacks(void)
+{
+    need_leak_search();
+#ifndef __GLIBC__
+    test_unsupported("this libc does not tell where a thread's stack is");
+#endif
+    if (test_is_emulated())
+        test_unsupported("an emulator's threads are not the program's");
+}
+
+NO_INLINE static void lose_one_far_down_the_stack(void)
+{
+    void *volatile deep[4 * KIB];
+    deep[0] = oct_malloc(71);
+    (void)deep;
+}
+
+static int wake[2];
+
+/* `blocks_signals` is NULL or not. */
+static void *sleep_with_a_block(void *blocks_signals)
+{
+    sigset_t all;
+    sigfillset(&all);
+    if (blocks_signals)
+        pthread_sigmask(SIG_BLOCK, &all, NULL);
+    void *volatile own = oct_malloc(72);
+    lose_one_far_down_the_stack();
+    wipe_the_stack();
+    kept[3] = &listed;
+    CHECK_EQUAL(poll(&(struct pollfd){.fd = wake[0], .events = POLLIN}, 1, 60000), 1);
+    oct_free(own);
+    return NULL;
+}
+
+static void search_beside_a_sleeper(void *blocks_signals)
+{
+    pthread_t thread;
+    need_threads_stacks();
+#if !defined __x86_64__ && !defined __aarch64__
+    if (!blocks_signals)
+        test_unsupported("a paused thread's call is not made again on this processor");
+#endif
+    CHECK(pipe(wake) == 0);
+    CHECK_EQUAL(pthread_create(&thread, NULL, sleep_with_a_block, blocks_signals), 0);
+    while (!kept[3])
+        sched_yield();
+    usleep(100000);
+    CHECK(strstr(test_stderr_of(list_leaks), "leak: 1 block of 71 bytes"));
+    CHECK_EQUAL(write(wake[1], "", 1), 1);
+    pthread_join(thread, NULL);
+}
+
+static void a_sleeper_sleeps_on_and_its_dead_stack_is_no_root(void)
+{
+    search_beside_a_sleeper(NULL);
+}
+
+static void nor_is_that_of_a_thread_that_blocks_signals(void)
+{
+    search_beside_a_sleeper(&listed);
+}
+
+static void nothing_is_faulted_in(void)
+{
+    need_threads_stacks();
+    kept[0] = mmap(NULL, 200 * MIB, PROT_READ | PROT_WRITE,
+                   MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    kept[1] = oct_malloc(200 * MIB);
+    CHECK(kept[0] != MAP_FAILED);
+    struct rusage before, after;
+    getrusage(RUSAGE_SELF, &before);
+    list_leaks();
+    getrusage(RUSAGE_SELF, &after);
+    CHECK_AT_MOST(after.ru_minflt - before.ru_minflt, 1000);
+}
+
+static void list_leaks_with_no_descriptors(void)
+{
+    struct rlimit limit;
+    CHECK(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max}) == 0);
+    list_leaks();
+    CHECK(setrlimit(RLIMIT_NOFILE, &limit) == 0);
+}
+
+static void a_search_that_cannot_run_is_an_error(void)
+{
+    CHECK(strstr(test_stderr_of(list_leaks_with_no_descriptors), "could not run"));
+    CHECK_EQUAL(listed, SIZE_MAX);
+}
+
 int main(void)
 {
     RUN(only_unreachable_blocks_leak);
     RUN(a_handle_is_kept_by_its_master_pointer_or_its_data);
     RUN(a_vast_sparse_mapping_is_searched);
     RUN(another_threads_registers_are_roots);
+    RUN(a_sleeper_sleeps_on_and_its_dead_stack_is_no_root);
+    RUN(nor_is_that_of_a_thread_that_blocks_signals);
+    RUN(nothing_is_faulted_in);
+    RUN(a_search_that_cannot_run_is_an_error);
     return 0;
 }

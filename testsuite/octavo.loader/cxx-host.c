@@ -3,6 +3,8 @@
 
 #include <dlfcn.h>
 #include <octavo.h>
+#include <stdio.h>
+#include <string.h>
 
 static const char *path;
 
@@ -25,9 +27,19 @@ static void a_failure_throws(void)
     CHECK(((bool (*)(void))plug_in_function("failure_throws"))());
 }
 
+static void a_checked_call_leaves_dlerror_alone(void)
+{
+    char text[300];
+    CHECK(!dlopen("no-such-plug-in.so", RTLD_NOW));
+    const char *message = dlerror();
+    snprintf(text, sizeof text, "%s", message);
+    CHECK(strstr(text, "no-such-plug-in") && strcmp(strdup(message), text) == 0);
+}
+
 int main(int argc, char **argv)
 {
     path = argv[argc - 1];
     RUN(its_objects_are_ours);
     RUN(a_failure_throws);
+    RUN(a_checked_call_leaves_dlerror_alone);
 }

@@ -3,7 +3,8 @@
  *
  * A program's first comment says what the bug is, and may have these lines:
  *   Options: what OCTAVO_OPTIONS must hold
- *   Needs:   libc (the checked libc calls), or mac (that library)
+ *   Needs:   libc (the checked libc calls), operators (C++'s), glibc, or mac (that library)
+ *   Status:  how it ends, if not by SIGABRT or with the status for leaks
  *   Report:  a regular expression for what follows "octavo: ", or "none" for a bug that we miss
  * The comments "allocated", "freed" and "caught" mark lines that the report must name. */
 #ifndef BUG_H

@@ -1,5 +1,5 @@
 /* Deletes an object twice.
- * Needs: libc
+ * Needs: operators
  * Report: double-free: .* 8 bytes */
 #include "bug.h"
 
