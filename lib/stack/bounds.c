@@ -4,27 +4,24 @@
 #include "os/kernel.h"
 #include "os/os.h"
 
+#include <pthread.h>
 #include <sys/auxv.h>
 
 /* A stack pointer further than this below the known part is taken for another stack's. Linux keeps
  * other mappings at least 128 MiB below the first thread's top. */
 #define LONGEST_STEP (8 * MIB)
 
-_Thread_local struct stack_bounds oct_stack_bounds;
-
 /* The kernel leaves the AT_RANDOM bytes above the first thread's frames, and libc puts any other
- * thread's storage above its stack, in the same mapping. */
+ * thread's descriptor above its stack, in the same mapping. */
 static uintptr_t find_top(void)
 {
     bool is_first = kernel(SYS_gettid, 0, 0, 0, 0, 0) == kernel(SYS_getpid, 0, 0, 0, 0, 0);
 
-    return round_down(is_first ? getauxval(AT_RANDOM) : (uintptr_t)&oct_stack_bounds, TOP_SLACK);
+    return round_down(is_first ? getauxval(AT_RANDOM) : (uintptr_t)pthread_self(), TOP_SLACK);
 }
 
-void oct_stack_bounds_reach(uintptr_t sp)
+void oct_stack_bounds_reach(struct stack_bounds *bounds, uintptr_t sp)
 {
-    struct stack_bounds *bounds = &oct_stack_bounds;
-
     if (!bounds->top) {
         uintptr_t top = find_top();
 

@@ -10,20 +10,19 @@
 
 #define READS_STACKS __attribute__((no_sanitize("address", "thread")))
 
-/* [low, top) is the thread's own stack, and stays readable while the thread lives. */
+/* [low, top) is the thread's own stack, and stays readable while the thread lives. All zeros is
+ * a start. */
 struct stack_bounds {
     uintptr_t low, top;
     bool is_whole; /* the page below `low` was found closed */
 };
 
-extern INTERNAL _Thread_local struct stack_bounds oct_stack_bounds;
-
-ALWAYS_INLINE bool is_on_own_stack(uintptr_t address)
+ALWAYS_INLINE bool is_on_own_stack(const struct stack_bounds *bounds, uintptr_t address)
 {
-    return address - oct_stack_bounds.low < oct_stack_bounds.top - oct_stack_bounds.low;
+    return address - bounds->low < bounds->top - bounds->low;
 }
 
 /* Extends the bounds to `sp`, unless that is on another stack: a coroutine's or a signal's. */
-void oct_stack_bounds_reach(uintptr_t sp);
+void oct_stack_bounds_reach(struct stack_bounds *bounds, uintptr_t sp);
 
 #endif

@@ -7,8 +7,7 @@
 #ifndef OCT_STACK_GUESS_H
 #define OCT_STACK_GUESS_H
 
-#include "bounds.h"
-#include "stack.h"
+#include "walk.h"
 
 #define GUESSED_DEPTH 8
 #define LAYOUT_BITS   13
@@ -24,7 +23,6 @@ union layout {
 };
 
 struct guesses {
-    uint64_t generation; /* rises when a module is unloaded */
     union layout layouts[1 << LAYOUT_BITS];
     _Atomic(struct stack_trace *) stacks[1 << GUESS_BITS];
 };
@@ -36,13 +34,13 @@ READS_STACKS ALWAYS_INLINE union layout *layout_for(uintptr_t pc, uintptr_t sp)
     return &oct_guesses.layouts[(uint32_t)(pc + sp * 0x101) * 0x9e3779b1U >> (32 - LAYOUT_BITS)];
 }
 
-/* The factors are arbitrary odd numbers. */
+/* The factors are arbitrary odd numbers. A dlclose changes every key. */
 READS_STACKS ALWAYS_INLINE uint64_t guess_key(uintptr_t pc, uintptr_t sp, union layout layout)
 {
     static const uint64_t factors[] = {0xa0761d6478bd642f, 0xe7037ed1a0b428db, 0x8ebc6af09c88c6e3,
                                        0x589965cc75374cc3, 0x1d8e4e27c47d124f, 0xbf58476d1ce4e5b9,
                                        0x94d049bb133111eb};
-    uint64_t key = oct_guesses.generation + pc * 0xd6e8feb86659fd93 +
+    uint64_t key = load_relaxed(oct_stack_tables.unloads) + pc * 0xd6e8feb86659fd93 +
                    layout.bits[0] * 0xff51afd7ed558ccd + layout.bits[1] * 0xc4ceb9fe1a85ec53;
 
 #pragma GCC unroll 7

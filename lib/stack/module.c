@@ -17,7 +17,8 @@ struct sighting {
     struct elf_image image;
 };
 
-static _Atomic(struct module *) modules[MOST_MODULES];
+/* By number; NULL until the first is added. */
+static _Atomic(_Atomic(struct module *) *) modules;
 
 #ifdef DLFO_STRUCT_HAS_EH_DBASE
 
@@ -101,7 +102,9 @@ static bool ask_loader(struct sighting *sighting, bool in_full)
 
 struct module *oct_module_numbered(size_t number)
 {
-    return number < MOST_MODULES ? atomic_load(&modules[number]) : NULL;
+    _Atomic(struct module *) *all = atomic_load(&modules);
+
+    return all && number < MOST_MODULES ? atomic_load(&all[number]) : NULL;
 }
 
 static bool same_placement(const struct placement *a, const struct placement *b)
@@ -220,14 +223,19 @@ struct module *oct_module_at(uintptr_t instruction, struct module *guess)
     uint64_t print = fingerprint(&sighting);
     if (guess && matches(guess, &sighting, print))
         return guess;
-    for (size_t number = FIRST_MODULE; number < MOST_MODULES; number++) {
-        struct module *module = atomic_load(&modules[number]);
+
+    _Atomic(struct module *) *all = atomic_load(&modules);
+    if (!all)
+        atomic_compare_exchange_strong(&modules, &all, oct_store_alloc(MOST_MODULES * sizeof *all));
+    all = atomic_load(&modules);
+    for (size_t number = FIRST_MODULE; all && number < MOST_MODULES; number++) {
+        struct module *module = atomic_load(&all[number]);
 
         if (!module) {
             if (!fresh && !(fresh = new_module(&sighting, print)))
                 return NULL;
             fresh->number = (uint16_t)number;
-            if (atomic_compare_exchange_strong(&modules[number], &module, fresh))
+            if (atomic_compare_exchange_strong(&all[number], &module, fresh))
                 return fresh;
         }
         if (matches(module, &sighting, print))

@@ -3,6 +3,7 @@
 #ifndef OCT_STACK_STACK_H
 #define OCT_STACK_STACK_H
 
+#include "bounds.h"
 #include "cpu.h"
 #include "module.h"
 
@@ -41,8 +42,9 @@ struct stack_trace *oct_stack_from(uintptr_t pc, uintptr_t sp, uintptr_t fp, uin
                                    size_t depth);
 
 /* The same for occasional use: it asks the loader about each module on the way. With no `caller`,
- * it starts at the first frame outside Octavo's shared library. */
-struct stack_trace *oct_stack_sample(const void *caller, size_t depth);
+ * it starts at the first frame outside Octavo's shared library. It alone is in the fast library,
+ * and the caller keeps the thread's `bounds` for it. */
+struct stack_trace *oct_stack_sample(struct stack_bounds *bounds, const void *caller, size_t depth);
 
 /* The stack at the instruction that a signal interrupted, from its handler's third argument. */
 struct stack_trace *oct_stack_interrupted(const void *context, size_t depth);

@@ -11,8 +11,7 @@ struct chunk {
     _Alignas(8) char bytes[CHUNK_SIZE - 8];
 };
 
-static struct chunk first_chunk;
-static _Atomic(struct chunk *) current = &first_chunk;
+static _Atomic(struct chunk *) current;
 
 void *oct_store_alloc(size_t size)
 {
@@ -21,7 +20,7 @@ void *oct_store_alloc(size_t size)
         return oct_os_map(round_up(size, oct_os_page_size()), 0, false);
     for (;;) {
         struct chunk *chunk = atomic_load(&current);
-        size_t used = atomic_load(&chunk->used);
+        size_t used = chunk ? atomic_load(&chunk->used) : CHUNK_SIZE;
 
         if (used + size <= sizeof chunk->bytes) {
             if (atomic_compare_exchange_weak(&chunk->used, &used, used + size))

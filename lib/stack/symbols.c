@@ -78,14 +78,13 @@ static void start_process(struct helper *helper)
         return;
 
     pid_t process = spawn(ends[1], helper->module->path);
+
+    /* If the program has closed standard error, the socket must not take its place. */
+    helper->socket = process > 0 ? fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+    helper->process = process > 0 ? process : 0;
+    close(ends[0]);
     close(ends[1]);
-    if (process < 0) {
-        close(ends[0]);
-        return;
-    }
-    setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    helper->process = process;
-    helper->socket = ends[0];
+    setsockopt(helper->socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
 }
 
 static void stop_process(struct helper *helper)

@@ -12,10 +12,11 @@
 #include <unistd.h>
 
 static char **plug_ins;
+static struct stack_bounds bounds;
 
 __attribute__((noinline)) static void *take(void)
 {
-    return test_opaque(oct_stack_sample(__builtin_return_address(0), 4));
+    return test_opaque(oct_stack_sample(&bounds, __builtin_return_address(0), 4));
 }
 
 static const char *describe(uint64_t frame, size_t inlined)

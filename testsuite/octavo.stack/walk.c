@@ -25,6 +25,7 @@
 
 static _Thread_local const void *noted[4 * MOST_FRAMES];
 static _Thread_local size_t noted_count;
+static _Thread_local struct stack_bounds bounds;
 static bool has_threads;
 
 #define ENTER() (noted[noted_count++] = __builtin_return_address(0))
@@ -39,7 +40,7 @@ static uintptr_t return_address_of(uint64_t frame)
 OUT_OF_LINE static struct stack_trace *take(size_t depth)
 {
     struct stack_trace *stack = STACK_OF(__builtin_return_address(0), depth);
-    struct stack_trace *sampled = oct_stack_sample(__builtin_return_address(0), depth);
+    struct stack_trace *sampled = oct_stack_sample(&bounds, __builtin_return_address(0), depth);
     struct stack_trace *again = STACK_OF(__builtin_return_address(0), depth);
 
     CHECK(sampled->hash == stack->hash && again->hash == stack->hash);

@@ -1,78 +1,26 @@
-/* Walking and interning stacks. A return address nearly always has a fixed distance to the next
- * one. That rule is read from .eh_frame once and kept in a table, so the fast walk is one look-up
- * and one load for each frame, and yields only a hash. All else is left to the full walk. */
-#include "stack.h"
+/* The full walk, which learns rules, asks the loader about modules, and interns new stacks. */
+#include "walk.h"
 
-#include "bounds.h"
 #include "cfi.h"
-#include "guess.h"
 #include "os/os.h"
-#include "store.h"
-
-#define WORD         sizeof(uintptr_t)
-#define MOST_SKIPPED 48 /* Octavo's own frames, below the caller's */
-
-enum rule_kind {
-    RULE_FROM_SP,
-    RULE_FROM_FP,
-    RULE_LAST,    /* the walk ends at this frame */
-    RULE_COMPLEX, /* the full walk reads .eh_frame each time */
-    RULE_STALE    /* its module has been unloaded */
-};
-
-/* CFA = sp or fp + cfa_offset. Both saved words lie between that register and CFA + TOP_SLACK. */
-union rule {
-    uint64_t bits;
-    struct {
-        uint16_t cfa_offset;
-        uint16_t fp_depth;   /* the caller's fp is this far below the CFA; 0 if it is unchanged */
-        int8_t return_words; /* from CFA - fp_depth to the return address */
-        uint8_t kind;
-        uint16_t module;
-    };
-};
 
 struct walk {
     struct registers at;
+    struct stack_bounds *bounds;
     struct module *module; /* the latest that the loader has confirmed */
     uintptr_t readable;    /* a page of another stack that has been probed */
     union rule rule;       /* of at.pc */
 };
 
-static struct table rules = {.sparseness = 4};  /* by return address */
-static struct table stacks = {.sparseness = 2}; /* by key_of(hash) */
+struct stack_tables oct_stack_tables = {.rules.sparseness = 4, .stacks.sparseness = 2};
 static struct stack_trace empty_stack;
-struct guesses oct_guesses;
-
-/* The rule holds the module's number, so another module at the same address hashes differently. */
-ALWAYS_INLINE uint64_t hash_frame(uint64_t hash, uintptr_t pc, union rule rule)
-{
-    return (hash + pc + rule.bits) * 0x9e3779b97f4a7c15;
-}
-
-ALWAYS_INLINE uintptr_t key_of(uint64_t hash)
-{
-    return (uintptr_t)(hash ^ hash >> 32) | (uintptr_t)1 << (8 * WORD - 1);
-}
-
-/* Equal 64-bit hashes are taken for equal stacks. A 32-bit key is too short for that. */
-ALWAYS_INLINE struct stack_trace *find_stack(uint64_t hash, uintptr_t *key)
-{
-    for (*key = key_of(hash);; *key = key_of(*key + 1)) {
-        const uint64_t *value = table_find(&stacks, *key);
-        struct stack_trace *stack = value ? (struct stack_trace *)(uintptr_t)*value : NULL;
-
-        if (WORD == 8 || !stack || stack->hash == hash)
-            return stack;
-    }
-}
 
 static void forget_module(struct module *module)
 {
-    struct table_array *array = table_array(&rules);
+    struct table_array *array = table_array(&oct_stack_tables.rules);
 
     atomic_store(&module->loaded, 0);
-    oct_guesses.generation++;
+    atomic_fetch_add(&oct_stack_tables.unloads, 1);
     for (size_t i = 0; array && i <= array->mask; i++)
         if (atomic_load(&array->entries[i].key) > KEY_BUSY &&
             (union rule){array->entries[i].value}.module == module->number)
@@ -128,7 +76,7 @@ static union rule learn_rule(struct module *module, uintptr_t pc)
 static void identify_frame(struct walk *walk)
 {
     uintptr_t pc = walk->at.pc;
-    uint64_t *known = pc > KEY_BUSY ? table_find(&rules, pc) : NULL;
+    uint64_t *known = pc > KEY_BUSY ? table_find(&oct_stack_tables.rules, pc) : NULL;
     union rule rule = {known ? *known : 0};
 
     if (!walk->module || !placement_holds(&walk->module->placement, pc - 1))
@@ -140,7 +88,7 @@ static void identify_frame(struct walk *walk)
         if (known)
             *known = rule.bits;
         else
-            oct_table_add(&rules, pc, rule.bits);
+            oct_table_add(&oct_stack_tables.rules, pc, rule.bits);
     }
     walk->rule = rule;
 }
@@ -152,8 +100,8 @@ READS_STACKS static bool read_word(struct walk *walk, uintptr_t address, uintptr
 
     if (!address || address % _Alignof(uintptr_t) != 0 || address + WORD - page > PROBE_SIZE)
         return false;
-    if (!is_on_own_stack(address)) {
-        if (is_on_own_stack(walk->at.sp) || page == 0 ||
+    if (!is_on_own_stack(walk->bounds, address)) {
+        if (is_on_own_stack(walk->bounds, walk->at.sp) || page == 0 ||
             (page != walk->readable && !oct_os_is_readable((const void *)page)))
             return false;
         walk->readable = page;
@@ -240,7 +188,7 @@ static struct stack_trace *intern(const struct walk *walk, size_t depth)
     if (!stack)
         return &empty_stack;
     stack->depth = walk_frames(*walk, depth, &stack->hash, stack->frames);
-    oct_table_add(&stacks, key, (uintptr_t)stack);
+    oct_table_add(&oct_stack_tables.stacks, key, (uintptr_t)stack);
     return stack;
 }
 
@@ -253,153 +201,39 @@ static bool is_first_frame(const struct walk *walk, uintptr_t caller)
     return !module || module->is_program || !placement_holds(&module->placement, (uintptr_t)intern);
 }
 
-NO_INLINE static struct stack_trace *walk_in_full(uintptr_t pc, uintptr_t sp, uintptr_t fp,
-                                                  uintptr_t caller, size_t depth)
+struct stack_trace *oct_stack_walk(struct stack_bounds *bounds, uintptr_t pc, uintptr_t sp,
+                                   uintptr_t fp, uintptr_t caller, size_t depth)
 {
     struct walk walk = {.at = {depth > 1 ? pc : caller, sp, fp, 0},
+                        .bounds = bounds,
                         .readable = round_down(sp, PROBE_SIZE)};
 
     if (depth > 1)
-        oct_stack_bounds_reach(sp);
+        oct_stack_bounds_reach(bounds, sp);
     identify_frame(&walk);
     for (size_t skipped = 0; !is_first_frame(&walk, caller); skipped++)
         if (skipped == MOST_SKIPPED || !step(&walk))
-            return walk_in_full(0, 0, 0, caller, 1);
+            return oct_stack_walk(bounds, 0, 0, 0, caller, 1);
     if (walk.module && walk.module->is_loader)
         forget_unloaded_modules();
     return intern(&walk, depth);
 }
 
-/* How far up a fast walk may read: on a coroutine's stack, to the end of the page. */
-ALWAYS_INLINE uintptr_t top_above(uintptr_t sp)
+NO_INLINE struct stack_trace *oct_stack_sample(struct stack_bounds *bounds, const void *caller,
+                                               size_t depth)
 {
-    return LIKELY(is_on_own_stack(sp)) ? oct_stack_bounds.top
-                                       : (sp | (PROBE_SIZE - 1)) + 1 - TOP_SLACK;
+    return oct_stack_walk(bounds, CALLERS_REGISTERS, (uintptr_t)caller, depth);
 }
 
-/* Moves to the calling frame, and returns where its pc was; NULL unless the frame is below `top`.
- */
-READS_STACKS ALWAYS_INLINE const uintptr_t *step_fast(struct registers *at, union rule rule,
-                                                      uintptr_t top)
+struct stack_trace *oct_stack_walk_interrupted(struct stack_bounds *bounds, const void *context,
+                                               size_t depth)
 {
-    uintptr_t base = at->sp;
-
-    if (UNLIKELY(rule.kind != RULE_FROM_SP)) {
-        base = at->fp;
-        if (rule.kind != RULE_FROM_FP || base < at->sp || base > top ||
-            base % _Alignof(uintptr_t) != 0)
-            return NULL;
-    }
-
-    uintptr_t cfa = base + rule.cfa_offset;
-    if (UNLIKELY(cfa > top))
-        return NULL;
-
-    const uintptr_t *saved = (const uintptr_t *)(cfa - rule.fp_depth);
-    const uintptr_t *place = CALLS_PUSH ? (const uintptr_t *)cfa - 1 : saved + rule.return_words;
-    uintptr_t saved_fp = *saved;
-    __asm__("" : "+r"(saved_fp)); /* keeps the choice below from becoming a branch */
-    *at = (struct registers){*place & CODE_MASK, cfa - CFA_ABOVE_SP,
-                             rule.fp_depth ? saved_fp : at->fp, 0};
-    return place;
-}
-
-/* Returns false if the rule has yet to be learnt. */
-ALWAYS_INLINE bool find_rule(struct table_array *array, size_t mask, uintptr_t pc, union rule *rule)
-{
-    const uint64_t *known = LIKELY(pc > KEY_BUSY) ? array_find(array, mask, pc) : NULL;
-
-    if (LIKELY(known))
-        rule->bits = *known;
-    return known;
-}
-
-/* Starts at the first frame, and follows known rules alone. */
-READS_STACKS NO_INLINE static struct stack_trace *walk_fast(uintptr_t pc, uintptr_t sp,
-                                                            uintptr_t fp, size_t depth)
-{
-    struct table_array *array = table_array(&rules);
-    struct registers at = {pc, sp, fp, 0};
-    union layout layout = {.depth = (uint16_t)depth};
-    union rule rule = {.kind = RULE_STALE};
-    uintptr_t top = top_above(sp), key;
-    size_t mask = array ? array->mask : 0, steps = 0;
-    uint64_t hash = 0;
-    bool is_fixed = true;
-
-    for (;; steps++) {
-        if (UNLIKELY(!array || !find_rule(array, mask, at.pc, &rule)))
-            return walk_in_full(pc, sp, fp, pc, depth);
-        hash = hash_frame(hash, at.pc, rule);
-
-        const uintptr_t *place = steps + 1 < depth ? step_fast(&at, rule, top) : NULL;
-        if (!place)
-            break;
-        is_fixed &= rule.kind == RULE_FROM_SP;
-        layout.places[min_size(steps, GUESSED_DEPTH - 2)] = (uint16_t)((uintptr_t)place - sp);
-    }
-
-    bool is_whole = steps + 1 == depth ? rule.kind <= RULE_LAST : rule.kind == RULE_LAST;
-    struct stack_trace *stack = LIKELY(is_whole) ? find_stack(hash, &key) : NULL;
-    if (UNLIKELY(!stack))
-        return walk_in_full(pc, sp, fp, pc, depth);
-    if (is_fixed && steps > 0 && depth <= GUESSED_DEPTH && at.sp - sp < INT16_MAX) {
-        for (; steps < GUESSED_DEPTH - 1; steps++)
-            layout.places[steps] = layout.places[steps - 1];
-        remember_guess(pc, sp, layout, stack);
-    }
-    return stack;
-}
-
-READS_STACKS NO_INLINE static struct stack_trace *
-skip_to_caller(uintptr_t pc, uintptr_t sp, uintptr_t fp, uintptr_t caller, size_t depth)
-{
-    struct table_array *array = table_array(&rules);
-    struct registers at = {pc, sp, fp, 0};
-    union rule rule;
-
-    for (size_t skipped = 0; at.pc != caller; skipped++)
-        if (!array || skipped == MOST_SKIPPED || !find_rule(array, array->mask, at.pc, &rule) ||
-            !step_fast(&at, rule, top_above(sp)))
-            return walk_in_full(pc, sp, fp, caller, depth);
-    return oct_stack_from(at.pc, at.sp, at.fp, caller, depth);
-}
-
-READS_STACKS ALWAYS_INLINE struct stack_trace *stack_of_one(uintptr_t pc)
-{
-    const uint64_t *known = LIKELY(pc > KEY_BUSY) ? table_find(&rules, pc) : NULL;
-    uintptr_t key;
-    struct stack_trace *stack = LIKELY(known && (union rule){*known}.kind <= RULE_LAST)
-                                    ? find_stack(hash_frame(0, pc, (union rule){*known}), &key)
-                                    : NULL;
-
-    return LIKELY(stack) ? stack : walk_in_full(0, 0, 0, pc, 1);
-}
-
-READS_STACKS struct stack_trace *oct_stack_from(uintptr_t pc, uintptr_t sp, uintptr_t fp,
-                                                uintptr_t caller, size_t depth)
-{
-    if (UNLIKELY(depth <= 1))
-        return stack_of_one(caller);
-    if (UNLIKELY(pc != caller))
-        return skip_to_caller(pc, sp, fp, caller, depth);
-
-    struct stack_trace *stack = guess_stack(pc, sp, top_above(sp), depth);
-    return LIKELY(stack) ? stack : walk_fast(pc, sp, fp, depth);
-}
-
-NO_INLINE struct stack_trace *oct_stack_sample(const void *caller, size_t depth)
-{
-    return walk_in_full(CALLERS_REGISTERS, (uintptr_t)caller, depth);
-}
-
-struct stack_trace *oct_stack_interrupted(const void *context, size_t depth)
-{
-    struct walk walk = {.at = INTERRUPTED(((const ucontext_t *)context)->uc_mcontext)};
+    struct walk walk = {.at = INTERRUPTED(((const ucontext_t *)context)->uc_mcontext),
+                        .bounds = bounds};
 
     if (walk.at.sp == 0)
         return &empty_stack;
-    oct_stack_bounds_reach(walk.at.sp);
+    oct_stack_bounds_reach(bounds, walk.at.sp);
     walk.at.pc++;
     identify_frame(&walk);
     /* A call through a bad pointer has left only its return address. */
