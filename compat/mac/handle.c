@@ -255,9 +255,19 @@ static Ptr replace_block(struct master *master, size_t size)
     return data;
 }
 
+static bool may_round(struct heap *heap)
+{
+    if (LIKELY(heap->exact_steps == 0))
+        return true;
+    if (heap->exact_steps > 1 || (size_t)octm_free_bytes(heap) > heap->span / 4)
+        heap->exact_steps--;
+    return false;
+}
+
 bool octm_grow_plainly(struct master *master, size_t more)
 {
-    if (more == 0 || more > MOST_ROUNDED || master->size + more > MOST_ROUNDED)
+    if (more == 0 || more > MOST_ROUNDED || master->size + more > MOST_ROUNDED ||
+        !may_round(APPLICATION))
         return false;
     uint32_t size = master->size + (uint32_t)more;
     size_t rounded = rounded_size(size);
@@ -270,6 +280,7 @@ bool octm_grow_plainly(struct master *master, size_t more)
     master->data = data;
     master->size = size;
     master->state |= ROUNDED;
+    APPLICATION->may_have_rounded = true;
     note_change(APPLICATION);
     return true;
 }

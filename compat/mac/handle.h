@@ -25,7 +25,7 @@ static inline bool has_room_for(const struct master *master, size_t more)
     return (master->state & ROUNDED) && more <= rounded_size(master->size) - master->size;
 }
 
-/* Returns false if `more` is 0 or absurd, or the heap has no room for it as it is. */
+/* Returns false if `more` is 0 or absurd, or the heap is short of room. */
 bool octm_grow_plainly(struct master *master, size_t more);
 
 #endif

@@ -46,6 +46,11 @@ struct heap {
     uint32_t *purge_links; /* by index_of */
     size_t link_room;
 
+    /* A search for room takes back what ROUNDED blocks hold ahead of need. Growth is then exact for
+     * as many steps as that pass cost, and until the heap is roomy again. */
+    bool may_have_rounded;
+    size_t exact_steps;
+
     /* The work that compaction has borrowed; see compact.c. */
     uint64_t compaction_debt;
 

@@ -121,7 +121,7 @@ static NOINLINE bool call_grow_zone(const struct request *request)
     return freed != 0;
 }
 
-/* The free bytes that there must be, at the very least. A small block may fit a segment's gap. */
+/* The free bytes that there must be, at the very least. A block may have room to spare. */
 static size_t least_needed(const struct request *request)
 {
     size_t held = 0;
@@ -129,7 +129,8 @@ static size_t least_needed(const struct request *request)
         held = oct_exact_size(request->heap->engine, request->pointer, OCT_FAMILY_POINTER, NULL);
     else if (request->target.master)
         held = request->target.master->size;
-    return held + OCT_SEGMENT_SIZE < request->size ? request->size - held - OCT_SEGMENT_SIZE : 0;
+    held += held / 4 + 16;
+    return held < request->size ? request->size - held : 0;
 }
 
 static bool run_search(struct search *search)
@@ -153,29 +154,56 @@ static bool run_search(struct search *search)
     return false;
 }
 
-/* Two failures are not for want of room, and should not cost the program its caches and reserves:
- * a block that may not move is hemmed in, or the `fail` option chose this request. */
-static bool has_room_enough(const struct request *request)
+/* Slides aside the handles above a block that may not move. That may be many, so it first tries to
+ * leave room for the next steps of growth too. */
+static bool grow_in_place(struct request *request)
 {
-    const struct master *master = request->target.master;
+    size_t ample = request->size + request->size / 2 + OCT_SEGMENT_SIZE;
+    return (octm_slide(request->heap, ample, growing_block(request)) ||
+            octm_slide(request->heap, request->size, growing_block(request))) &&
+           request->attempt(request);
+}
+
+/* Whether the `fail` option chose this request. */
+static bool was_made_to_fail(const struct request *request)
+{
     size_t failing = 0;
-    if (request->pointer || (master && !may_move(master)))
-        return (size_t)octm_free_bytes(request->heap) >= request->size;
-    if (!octm_checking || oct_get_option("fail", &failing) != 0 || !failing)
-        return false;
-    return (size_t)as_figure(octm_largest(request->heap, AS_IT_IS)) > request->size;
+    return octm_checking && oct_get_option("fail", &failing) == 0 && failing &&
+           (size_t)as_figure(octm_largest(request->heap, AS_IT_IS)) > request->size;
+}
+
+static void trim_rounded_blocks(struct heap *heap)
+{
+    heap->exact_steps += heap->exact_steps == 0;
+    if (!heap->may_have_rounded)
+        return;
+    heap->may_have_rounded = false;
+    FOR_EACH_MASTER (master, heap) {
+        if (master->state & ROUNDED)
+            octm_trim_block((struct handle){heap, master});
+        heap->exact_steps++;
+    }
 }
 
 OSErr octm_make_room(struct request *request)
 {
-    if (request->heap->retired_count) {
-        octm_free_retired(request->heap);
+    struct heap *heap = request->heap;
+    if (heap->retired_count) {
+        octm_free_retired(heap);
         if (request->attempt(request))
             return noErr;
     }
-    if (has_room_enough(request))
-        return memFullErr;
 
+    /* Two failures are not for want of room, and must not cost the program its caches and reserves:
+     * one that was asked for, and that of a fixed block which has another above it. */
+    const struct master *master = request->target.master;
+    if (was_made_to_fail(request))
+        return memFullErr;
+    if ((request->pointer || (master && !may_move(master))) &&
+        (size_t)octm_free_bytes(heap) >= request->size)
+        return grow_in_place(request) ? noErr : memFullErr;
+
+    trim_rounded_blocks(heap);
     struct search search = {.request = request, .generation = request->heap->generation};
     search.target = take_hold(request->target);
     search.source = take_hold(request->source);

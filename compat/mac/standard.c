@@ -49,8 +49,10 @@ static size_t capacity_of(enum heap_name name)
 
 static struct heap *open_standard(enum heap_name name)
 {
-    struct oct_zone_config config = {
-        .flags = OCT_ZONE_EXACT, .capacity = capacity_of(name), .extra = sizeof(Zone)};
+    struct oct_zone_config config = {.flags =
+                                         OCT_ZONE_EXACT | (option("mac_low") ? OCT_ZONE_LOW : 0),
+                                     .capacity = capacity_of(name),
+                                     .extra = sizeof(Zone)};
     oct_zone *engine;
     octm_start_up();
     while (!(engine = oct_zone_create_with(&config))) {
@@ -84,5 +86,12 @@ struct heap *octm_heap(enum heap_name name)
 {
     if (name == CURRENT_HEAP)
         return current_heap();
-    return octm_heaps[name].zone ? &octm_heaps[name] : open_standard(name);
+    if (octm_heaps[name].zone)
+        return &octm_heaps[name];
+    /* Low addresses are scarce, so the heaps claim them in the order of their importance. */
+    if (option("mac_low"))
+        for (enum heap_name earlier = APPLICATION_HEAP; earlier < name; earlier++)
+            if (!octm_heaps[earlier].zone)
+                open_standard(earlier);
+    return open_standard(name);
 }

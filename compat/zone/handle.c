@@ -110,5 +110,8 @@ void oct_handle_recycle(malloc_zone_t *handle)
         handle->reserved1 = NULL;
         handle->zone_name = NULL;
     }
-    oct_zone_merge(native);
+    if (oct_zone_merge(native) != 0 && !native_of(handle)) {
+        handle->reserved1 = native;
+        oct_handle_show_name(handle);
+    }
 }

@@ -59,7 +59,8 @@ void oct_handle_show_name(malloc_zone_t *handle);
 
 void oct_handle_destroy(malloc_zone_t *handle);
 
-/* Merges the zone away, and leaves its handle standing for the default zone. */
+/* Merges the zone away, and leaves its handle standing for the default zone. A zone that
+ * cannot be merged stays as it is. */
 void oct_handle_recycle(malloc_zone_t *handle);
 
 #pragma GCC visibility pop

@@ -67,8 +67,7 @@ static kern_return_t enumerate(task_t task, void *context, unsigned type_mask, v
 
 static size_t good_size(malloc_zone_t *zone, size_t size)
 {
-    (void)zone;
-    return oct_good_size(size);
+    return oct_zone_good_size(native_of(zone), size);
 }
 
 static boolean_t check(malloc_zone_t *zone)

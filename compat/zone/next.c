@@ -29,10 +29,12 @@ NXZone *NXCreateChildZone(NXZone *parent, size_t startSize, size_t granularity, 
 
 void NXMergeZone(NXZone *child)
 {
-    if (child && is_handle(child) && oct_zone_parent(native_of(child)))
-        oct_zone_merge(native_of(child));
-    else
+    if (!child || !is_handle(child) || !oct_zone_parent(native_of(child))) {
         oct_debug_bad_zone(child, "NXMergeZone was given a zone that is not a child");
+    } else if (oct_zone_merge(native_of(child)) == ENOMEM) {
+        errno = ENOMEM;
+        oct_debug_allocated(NULL);
+    }
 }
 
 void NXDestroyZone(NXZone *zone)

@@ -91,6 +91,16 @@ static void good_sizes_never_shrink(void)
     CHECK(malloc_good_size(SIZE_MAX - 5) >= SIZE_MAX - 5);
 }
 
+static void a_zones_good_size_is_its_own(void)
+{
+    malloc_zone_t *zone = malloc_create_zone(0, 0);
+    for (size_t size = 1; size < 3 * MIB; size = size * 5 / 4 + 1) {
+        size_t good = zone->introspect->good_size(zone, size);
+        CHECK_EQUAL(good, malloc_size(malloc_zone_malloc(zone, size)));
+    }
+    CHECK_AT_MOST(zone->introspect->good_size(zone, 130), 144);
+}
+
 static void a_batch_is_ordinary_blocks(void)
 {
     malloc_zone_t *zone = malloc_create_zone(0, 0);
@@ -223,6 +233,7 @@ int main(void)
     RUN(a_zone_claims_no_other_address);
     RUN(aligned_blocks_are_aligned);
     RUN(good_sizes_never_shrink);
+    RUN(a_zones_good_size_is_its_own);
     RUN(a_batch_is_ordinary_blocks);
     RUN(names_are_copied);
     RUN(destroying_a_zone_frees_its_blocks);

@@ -91,6 +91,9 @@ static void a_locked_handle_never_moves(void)
     Ptr place = *handle, cache_place = *cache;
     HPurge(cache);
     HLock(handle);
+    Handle above = NewHandle(100);
+    HLock(above);
+    CHECK(*above > place && *above < place + 100000);
     CHECK_RESULT(SetHandleSize(handle, 104), noErr);
     CHECK_RESULT(SetHandleSize(handle, 100000), memFullErr);
     CHECK_RESULT(MoveHHi(handle), memLockedErr);

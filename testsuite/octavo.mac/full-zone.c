@@ -135,6 +135,53 @@ static void a_handle_grows_to_fill_the_zone(void)
     CHECK(GetHandleSize(handle) == HEAP / 10 * 9 && test_is_filled(*handle, HEAP / 2, 2));
 }
 
+static void a_locked_handle_grows_wherever_a_pointer_would(void)
+{
+    static const Size sizes[] = {0, 100, 200, 1000, 1100, 20000, 40000, 1000000, 1010000};
+    for (size_t from = 0; from < COUNT_OF(sizes); from++) {
+        for (size_t to = from + 1; to < COUNT_OF(sizes); to++) {
+            Ptr pointer = NewPtr(sizes[from]);
+            CHECK_RESULT(SetPtrSize(pointer, sizes[to]), noErr);
+            DisposePtr(pointer);
+
+            Handle handle = filled_handle(sizes[from], 1);
+            HLock(handle);
+            Ptr place = *handle;
+            CHECK_RESULT(SetHandleSize(handle, sizes[to]), noErr);
+            CHECK(*handle == place && test_is_filled(place, (size_t)sizes[from], 1));
+            DisposeHandle(handle);
+        }
+    }
+}
+
+static void its_movable_neighbours_make_way(void)
+{
+    set_option("mac_heap", "64M");
+    for (size_t i = 0; i < 100; i++)
+        handles[i] = filled_handle(3000, i);
+    HLock(handles[50]);
+    Ptr place = *handles[50];
+    for (Size size = 3000; size < 1 << 20; size += 50000)
+        CHECK_RESULT(SetHandleSize(handles[50], size), noErr);
+    CHECK(*handles[50] == place && test_is_filled(place, 3000, 50));
+    for (size_t i = 0; i < 100; i++)
+        CHECK(i == 50 || is_filled(handles[i], 3000, i));
+}
+
+static void room_taken_ahead_of_growth_is_given_back(void)
+{
+    static const char bytes[100];
+    set_option("mac_heap", "1M");
+    long free = FreeMem();
+    size_t count = 0;
+    while ((handles[count] = NewHandle(2000)) &&
+           PtrAndHand(bytes, handles[count], sizeof bytes) == noErr)
+        count++;
+    /* While there is plenty of room, the engine rounds this size to 2,560; growth takes 4,096. */
+    CHECK_AT_MOST(free / 2600, count);
+    CHECK(CheckAllHeaps());
+}
+
 static void note_purge(Handle handle)
 {
     CHECK(GetHandleSize(handle) == 100000 && IsHandleValid(handle));
@@ -154,7 +201,12 @@ static size_t count_empty(size_t count)
 static size_t fill_with_purgeables(void)
 {
     set_option("mac_heap", "4M");
-    size_t count = fill_zone(handles, COUNT_OF(handles), 100000);
+    /* The one that is to be locked goes to the very top, where it splits nothing. */
+    Handle top = filled_handle(100000, 0);
+    CompactMem(maxSize);
+    size_t count = 1 + fill_zone(handles + 1, COUNT_OF(handles) - 1, 100000);
+    handles[0] = top;
+    test_fill(*handles[1], 100000, 1);
     for (size_t i = 2; i < count; i++)
         HPurge(handles[i]);
     HSetState(handles[0], -1);
@@ -174,6 +226,48 @@ static void only_as_much_is_purged_as_is_needed(void)
     CHECK_EQUAL(HGetState(handles[2]), 0);
     EmptyHandle(handles[2]);
     CHECK_EQUAL(calls, count - 1);
+}
+
+/* Counts the work that a full cache does, as the handles that it moves and purges. */
+static void a_large_full_cache_is_not_compacted_over_and_over(void)
+{
+    static Ptr places[COUNT_OF(handles)];
+    size_t count = 0, moved = 0, rounds = 300;
+    if (oct_is_checking())
+        test_unsupported("the checking build would fill the whole zone");
+    set_option("mac_heap", "200M");
+    while ((handles[count] = NewHandle((Size)test_random_below(40000))))
+        CHECK(++count < COUNT_OF(handles));
+    for (size_t i = 0; i < count; i++) {
+        HPurge(handles[i]);
+        places[i] = *handles[i];
+    }
+    for (size_t round = 0; round < rounds; round++) {
+        size_t victim = test_random_below(count);
+        DisposeHandle(handles[victim]);
+        CHECK((handles[victim] = NewHandle((Size)test_random_below(40000))));
+        HPurge(handles[victim]);
+        for (size_t i = 0; i < count; i++) {
+            moved += *handles[i] && *handles[i] != places[i];
+            places[i] = *handles[i];
+        }
+    }
+    CHECK_AT_MOST(moved, count + 20 * rounds);
+    CHECK_AT_MOST(count_empty(count), rounds);
+}
+
+/* The program on which purging first is worst: one large request among scattered small handles. */
+static void a_large_request_does_not_cost_the_whole_cache(void)
+{
+    if (oct_is_checking())
+        test_unsupported("the checking build would fill the whole zone");
+    set_option("mac_heap", "64M");
+    size_t count = fill_zone(handles, COUNT_OF(handles), 4000);
+    test_shuffle((void **)handles, count);
+    for (size_t i = 0; i < count; i++)
+        HPurge(handles[i]);
+    CHECK(NewPtr(1 << 20));
+    CHECK_AT_MOST(count_empty(count), count / 16);
 }
 
 static void explicit_purges_and_their_forecasts(void)
@@ -315,6 +409,11 @@ int main(void)
     RUN(the_largest_block_can_be_had);
     RUN(compaction_gathers_the_gaps);
     RUN(a_handle_grows_to_fill_the_zone);
+    RUN(a_locked_handle_grows_wherever_a_pointer_would);
+    RUN(its_movable_neighbours_make_way);
+    RUN(room_taken_ahead_of_growth_is_given_back);
+    RUN(a_large_full_cache_is_not_compacted_over_and_over);
+    RUN(a_large_request_does_not_cost_the_whole_cache);
     RUN(only_as_much_is_purged_as_is_needed);
     RUN(explicit_purges_and_their_forecasts);
     RUN(reserve_mem_clears_room);

@@ -2,6 +2,10 @@
  */
 #include "helpers.h"
 
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #define SLOTS 48
 
 struct slot {
@@ -17,10 +21,17 @@ struct slot {
 static struct slot slots[SLOTS];
 static Size largest_size;
 static THz home;
-static Handle in_hand[2];
+static Handle in_hand[2], reserve;
 static struct {
-    int purges, grow_zone_calls, failures, moves;
+    int purges, grow_zone_calls, failures, moves, reserves;
 } seen;
+
+/* Whether to ask for every figure before each call, and a digest of where the calls left things. */
+static bool is_asking = true;
+static uint64_t digest;
+
+/* Whether to use up the master pointers, so that tables are added however full the zone is. */
+static bool is_short_of_masters;
 
 static Size random_size(void)
 {
@@ -84,6 +95,8 @@ static void check_contents(const struct slot *slot)
 static void on_purge(Handle handle)
 {
     struct slot *slot = slots;
+    if (handle == reserve)
+        return;
     while (slot->handle != handle)
         CHECK(++slot < slots + SLOTS);
     CHECK(!is_locked(slot) && (slot->state & kHandlePurgeableMask));
@@ -145,11 +158,15 @@ static void create(struct slot *slot)
     Size size = random_size();
     Handle handle = NULL;
     Ptr pointer = NULL;
+    Size promised = !is_asking ? 0 : way == 2 ? MaxBlockSys() : MaxBlock();
+    int calls = seen.grow_zone_calls;
     if (test_random_below(5))
         handle = new_handle[way](size);
     else
         pointer = new_pointer[way](size);
     CHECK_EQUAL(succeeded(), handle || pointer);
+    if (promised > 0 && size <= promised)
+        CHECK((handle || pointer) && seen.grow_zone_calls == calls);
     if (!handle && !pointer)
         return;
     adopt(slot, handle, pointer, way == 2 ? SystemZone() : home);
@@ -161,6 +178,7 @@ static void duplicate(struct slot *slot, const struct slot *source)
 {
     Handle copy = in_hand[1] = source->handle;
     bool whole = test_random_below(2);
+    Size promised = !is_asking ? 0 : whole && source->zone != home ? MaxBlockSys() : MaxBlock();
     if (whole)
         HandToHand(&copy);
     else
@@ -168,6 +186,8 @@ static void duplicate(struct slot *slot, const struct slot *source)
     if (succeeded()) {
         adopt(slot, copy, NULL, whole ? source->zone : home);
         replace_bytes(slot, 0, 0, source->bytes, source->size);
+    } else {
+        CHECK(source->size > promised);
     }
 }
 
@@ -235,13 +255,75 @@ static void copy_into(struct slot *slot, const struct slot *source)
         replace_bytes(slot, start, length, source->bytes + from, count);
 }
 
-/* Checks a figure by asking for that much. */
-static void probe(Size size)
+/* Checks a figure by asking for that much or a little less, as a pointer or as a handle. */
+static void probe(Size figure)
 {
     int calls = seen.grow_zone_calls;
-    Ptr pointer = size > 0 ? NewPtr(size) : NULL;
-    CHECK(size == 0 || (pointer && seen.grow_zone_calls == calls));
-    DisposePtr(pointer);
+    Size size = figure - (test_random_below(2) ? (Size)test_random_size((size_t)figure) : 0);
+    if (figure == 0)
+        return;
+    if (test_random_below(2)) {
+        Ptr pointer = NewPtr(size);
+        CHECK(pointer);
+        DisposePtr(pointer);
+    } else {
+        Handle handle = NewHandle(size);
+        CHECK(handle);
+        DisposeHandle(handle);
+    }
+    CHECK_EQUAL(seen.grow_zone_calls, calls);
+}
+
+static void ask_everything(void)
+{
+    long free = FreeMem(), largest = MaxBlock(), total, contiguous;
+    PurgeSpace(&total, &contiguous);
+    CHECK(largest <= contiguous && FreeMemSys() >= MaxBlockSys());
+    CHECK(FreeMem() == free && MaxBlock() == largest);
+    CHECK(PurgeSpaceTotal() == total && PurgeSpaceContiguous() == contiguous);
+}
+
+/* Inside Macintosh's emergency reserve: once it is given up, small blocks of any mix of sizes fit.
+ */
+static long give_up_reserve(Size needed)
+{
+    bool had_block = *reserve;
+    EmptyHandle(reserve);
+    return had_block ? needed : 0;
+}
+
+static void live_off_a_reserve(void)
+{
+    enum {
+        RESERVE = 4096,
+        OVERHEAD = 24 + 32 /* rounding and a header; a master pointer in a table of its own */
+    };
+    static Ptr pointers[5000];
+    static Handle handles[RESERVE / OVERHEAD];
+    size_t pointer_count = 0, handle_count = 0;
+    home->gzProc = NULL;
+    if ((reserve = NewHandle(RESERVE))) {
+        for (Size size = largest_size; size > 0; size /= 3)
+            while ((pointers[pointer_count] = NewPtr(size)))
+                CHECK(++pointer_count + COUNT_OF(handles) < COUNT_OF(pointers));
+        home->gzProc = give_up_reserve;
+        /* A new table of master pointers may take a sixteenth. */
+        Size left = RESERVE - RESERVE / 16, size;
+        while ((left -= (size = (Size)test_random_size(700)) + OVERHEAD) >= 0) {
+            if (test_random_below(2))
+                CHECK((pointers[pointer_count++] = NewPtr(size)));
+            else
+                CHECK((handles[handle_count++] = NewHandle(size)));
+        }
+        while (handle_count > 0)
+            DisposeHandle(handles[--handle_count]);
+        while (pointer_count > 0)
+            DisposePtr(pointers[--pointer_count]);
+        DisposeHandle(reserve);
+        reserve = NULL;
+        seen.reserves++;
+    }
+    home->gzProc = on_grow_zone;
 }
 
 static void work_on_the_zone(void)
@@ -267,6 +349,9 @@ static void work_on_the_zone(void)
     case 4:
         ReserveMem(random_size());
         succeeded();
+        break;
+    case 5:
+        live_off_a_reserve();
         break;
     default:
         probe(largest);
@@ -329,6 +414,8 @@ static void check_slot(struct slot *slot, bool may_have_moved)
     }
     if (handle && *handle)
         CHECK((UInt8)HGetState(handle) == slot->state && RecoverHandle(*handle) == handle);
+    if (block_of(slot))
+        digest = digest * 1000003 + (uint64_t)(block_of(slot) - (Ptr)slot->zone);
     if (block_of(slot) && test_random_below(8) == 0)
         check_contents(slot);
 }
@@ -340,9 +427,18 @@ static void run_model(uint64_t seed, Size heap_size, int steps)
     home = GetZone();
     home->purgeProc = SystemZone()->purgeProc = on_purge;
     home->gzProc = SystemZone()->gzProc = on_grow_zone;
-    MoreMasterPointers(SLOTS);
+    if (!is_short_of_masters)
+        MoreMasterPointers(SLOTS + 80);
     long free = FreeMem();
     for (int step = 0; step < steps; step++) {
+        if (is_short_of_masters && step % 8 == 0) {
+            in_hand[0] = in_hand[1] = NULL;
+            NewEmptyHandle();
+            for (size_t i = 0; i < SLOTS; i++)
+                check_slot(&slots[i], true);
+        }
+        if (is_asking)
+            ask_everything();
         bool may_have_moved = take_step();
         for (size_t i = 0; i < SLOTS; i++)
             check_slot(&slots[i], may_have_moved);
@@ -353,8 +449,9 @@ static void run_model(uint64_t seed, Size heap_size, int steps)
         dispose(&slots[i]);
     }
     CHECK(seen.purges > 0 && seen.grow_zone_calls > 0 && seen.failures > 0 && seen.moves > 0);
-    CHECK(CheckAllHeaps());
-    CHECK_EQUAL(FreeMem(), free);
+    CHECK(seen.reserves > 0 && CheckAllHeaps());
+    if (!is_short_of_masters)
+        CHECK_EQUAL(FreeMem(), free);
 }
 
 static void run_in_a_buffer(uint64_t seed, int steps)
@@ -388,6 +485,34 @@ static void a_tight_heap_purged_always(void)
     run_model(3, 512 << 10, 4000);
 }
 
+static void a_tight_heap_short_of_masters(void)
+{
+    is_short_of_masters = true;
+    GetZone()->moreMast = 3;
+    run_model(7, 512 << 10, 5000);
+}
+
+static void a_buffer_short_of_masters(void)
+{
+    is_short_of_masters = true;
+    run_in_a_buffer(8, 4000);
+}
+
+static void asking_changes_nothing(void)
+{
+    uint64_t *unasked =
+        mmap(NULL, sizeof digest, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    int status = -1;
+    pid_t child = fork();
+    is_asking = child != 0;
+    run_model(6, 512 << 10, 4000);
+    if (child == 0) {
+        *unasked = digest;
+        _exit(0);
+    }
+    CHECK(waitpid(child, &status, 0) == child && status == 0 && *unasked == digest);
+}
+
 static void a_buffer(void)
 {
     run_in_a_buffer(4, 15000);
@@ -407,6 +532,9 @@ int main(void)
     RUN(a_tight_heap_scrambled);
     RUN(purge_space_keeps_its_promise);
     RUN(a_tight_heap_purged_always);
+    RUN(a_tight_heap_short_of_masters);
+    RUN(a_buffer_short_of_masters);
+    RUN(asking_changes_nothing);
     RUN(a_buffer);
     RUN(a_buffer_scrambled);
     return 0;
