@@ -43,15 +43,16 @@ AC_USE_SYSTEM_EXTENSIONS
 # that link-time optimisation has bound already.
 AS_CASE(["$CC $CFLAGS"], [*-flto*], [CFLAGS="$CFLAGS -fno-lto"])
 
+# Code that a sanitizer has instrumented cannot run before the sanitizer's own start-up.
+AS_CASE(["$CC $CFLAGS"], [*-fsanitize=thread*|*-fsanitize=address*], [START_FIRST=],
+        [START_FIRST=-Wl,-z,initfirst])
+AC_SUBST([START_FIRST])
+
 AM_PROG_AR
 : "${AR_FLAGS=cr}"
 LT_INIT
 AC_SUBST([ARFLAGS], [$AR_FLAGS])
 AM_CONDITIONAL([SHARED], [test $enable_shared = yes])
-
-# Debian's musl-gcc has only glibc's unwinder, which does not link.
-AC_CHECK_FUNC([_Unwind_Backtrace], [has_unwinder=1], [has_unwinder=0])
-AC_DEFINE_UNQUOTED([OCT_HAS_UNWINDER], [$has_unwinder], [1 if reports can show whole call stacks.])
 
 AC_ARG_VAR([CXX], [C++ compiler, for the tests only, or "no"])
 AS_IF([test -z "$CXX" && test $cross_compiling = no], [AC_CHECK_PROGS([CXX], [c++ g++ clang++])],
@@ -76,9 +77,13 @@ AS_CASE([$enable_shared,`pwd`],
         [no,*' '*], [LIBOCTAVO=],
         [LIBOCTAVO=lib/liboctavo.la])
 AC_SUBST([LIBOCTAVO])
+AS_CASE([$enable_shared,`pwd`],
+        [yes,*' '*], [LIBOCTAVO_MAC=-Wl,compat/mac/.libs/liboctavo-mac.so],
+        [no,*' '*], [LIBOCTAVO_MAC=],
+        [LIBOCTAVO_MAC=compat/mac/liboctavo-mac.la])
+AC_SUBST([LIBOCTAVO_MAC])
 
 # The test suite asks what was chosen.
-AC_SUBST([has_unwinder])
 AC_SUBST([enable_shared])
 AC_SUBST([enable_static])
 AC_SUBST([enable_override])

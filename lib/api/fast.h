@@ -1,11 +1,10 @@
 /* The bodies of malloc, free, calloc and realloc. They are inline so that the libc names and the
- * oct_ names each get a copy, with no jump between them; whatever is not quick is a tail call. */
+ * oct_ names each get a copy, with no jump between them; whatever is not fast is a tail call. */
 #ifndef OCT_FAST_H
 #define OCT_FAST_H
 
 #include "check/checked.h"
 #include "core/cache.h"
-#include "core/large.h"
 
 #include <string.h>
 
@@ -14,7 +13,7 @@ void *oct_calloc_slow(size_t size);
 /* `kind` is the map's for the block. `zone` is NULL but for the zone calls. */
 void oct_free_slow(void *block, size_t kind, oct_zone *zone);
 /* `block` is not NULL. In the first, the cache vouches for it, and it does not stay put. */
-void *oct_realloc_small(void *block, size_t size, size_t shift);
+void *oct_realloc_small(void *block, size_t size, size_t size_class);
 void *oct_realloc_slow(void *block, size_t size);
 
 ALWAYS_INLINE void *fast_malloc(size_t size)
@@ -24,7 +23,7 @@ ALWAYS_INLINE void *fast_malloc(size_t size)
 
     void *block;
 
-    if (LIKELY(is_small(size)) && LIKELY(cache_pop(binary_class_of(size), &block)))
+    if (LIKELY(is_small(size)) && LIKELY(cache_pop(class_of(size), &block)))
         return block;
     return oct_malloc_slow(size);
 }
@@ -33,7 +32,7 @@ ALWAYS_INLINE void free_unchecked(void *block, oct_zone *zone)
 {
     size_t kind = own_kind_at(block);
 
-    if (UNLIKELY(!cache_push(block, kind)))
+    if (UNLIKELY(!cache_push(oct_thread.cache, block, kind)))
         oct_free_slow(block, kind, zone);
 }
 
@@ -61,8 +60,8 @@ ALWAYS_INLINE void *fast_calloc(size_t count, size_t size)
     void *block;
 
     size = product(count, size);
-    if (LIKELY(is_small(size)) && LIKELY(cache_pop(binary_class_of(size), &block)))
-        return memset(block, 0, size);
+    if (LIKELY(is_small(size)) && LIKELY(cache_pop(class_of(size), &block)))
+        return memset(block, 0, oct_thread.cache->magazines[class_of(size)].size);
     return oct_calloc_slow(size);
 }
 
@@ -76,13 +75,15 @@ ALWAYS_INLINE void *fast_realloc(void *block, size_t size)
 
     size_t kind = own_kind_at(block);
     if (LIKELY(cache_vouches_for(block, kind)))
-        return LIKELY(size > 0 && stays_put(size, class_size(kind)))
+        return LIKELY(size > 0 && stays_put(size, oct_thread.cache->magazines[kind].size))
                    ? block
                    : oct_realloc_small(block, size, kind);
-    if (LIKELY(is_plain_large(block, kind) && size > SEGMENT_SIZE)) {
-        size_t capacity = load_relaxed(own_span_at(block)->capacity);
 
-        if (LIKELY(size <= capacity && capacity - size < SEGMENT_SIZE))
+    const struct span *large = large_at(block, kind);
+    if (LIKELY(large && size > SEGMENT_SIZE)) {
+        size_t capacity = load_relaxed(large->capacity);
+
+        if (LIKELY(size <= capacity && capacity - size < COLOUR_ROOM))
             return block;
     }
     return oct_realloc_slow(block, size);

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 /* Not every libc declares these. */
 void cfree(void *block);
@@ -79,6 +80,19 @@ REPLACEABLE int posix_memalign(void **result, size_t alignment, size_t size)
 REPLACEABLE void *valloc(size_t size)
 {
     return oct_valloc(size);
+}
+
+/* All that the heap has mapped is about to become resident, and to count against a limit. */
+REPLACEABLE int mlockall(int flags)
+{
+    oct_malloc_trim(0);
+    oct_map_release_stock(1);
+    return oct_os_lock_all(flags);
+}
+
+REPLACEABLE int munlockall(void)
+{
+    return oct_os_unlock_all();
 }
 
 REPLACEABLE size_t malloc_usable_size(void *block)

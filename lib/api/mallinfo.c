@@ -1,21 +1,29 @@
 /* glibc's calls for tuning and statistics, answered from oct_get_stats. */
+#include "core/tick.h"
 #include "heap/heap.h"
+#include "os/options.h"
 #include "os/report.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-#define GLIBC_M_MXFAST 1
-#define LARGEST_MXFAST (80 * (int)sizeof(size_t) / 4)
+#define GLIBC_M_TRIM_THRESHOLD (-1)
+#define GLIBC_M_MXFAST         1
+#define LARGEST_MXFAST         (80 * (int)sizeof(size_t) / 4)
 
 int oct_malloc_trim(size_t pad)
 {
     return oct_heap_trim(pad);
 }
 
-/* glibc's parameters have no counterparts here. It refuses a bad value of this one alone. */
+/* Of glibc's parameters only the trim threshold has a counterpart here; a negative one keeps all.
+ * glibc refuses a bad value of M_MXFAST alone. */
 int oct_mallopt(int parameter, int value)
 {
+    if (parameter == GLIBC_M_TRIM_THRESHOLD) {
+        store_relaxed(oct_options.retain, value < 0 ? RETAIN_BY_RULE - 1 : (size_t)value);
+        oct_tick();
+    }
     return parameter != GLIBC_M_MXFAST || (value >= 0 && value <= LARGEST_MXFAST);
 }
 

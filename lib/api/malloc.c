@@ -1,7 +1,6 @@
 /* The malloc family under its oct_ names, with glibc's rules for errors and odd arguments. */
 #include "api.h"
 #include "base/check_hooks.h"
-#include "core/large.h"
 #include "fast.h"
 #include "heap/foreign.h"
 #include "heap/heap.h"
@@ -21,8 +20,8 @@ NO_INLINE static void *alloc_plain(size_t size)
 void *oct_malloc_slow(size_t size)
 {
     if (!is_small(size) && size <= LARGEST_REQUEST) {
-        size_t capacity = large_capacity(size);
-        void *block = large_cache_take(&oct_thread.cache->runs, capacity, capacity);
+        size_t capacity = fitted_capacity(size);
+        void *block = large_cache_take(&oct_thread.cache->large, capacity, capacity, 1);
 
         if (LIKELY(block))
             return block;
@@ -55,13 +54,10 @@ NO_INLINE static void free_anything(void *block, oct_zone *zone)
 
 void oct_free_slow(void *block, size_t kind, oct_zone *zone)
 {
-    if (is_plain_large(block, kind)) {
-        struct span *span = own_span_at(block);
+    struct span *large = large_at(block, kind);
 
-        if (LIKELY(load_relaxed(span->capacity) > 0 &&
-                   large_cache_keep(&oct_thread.cache->runs, span)))
-            return;
-    }
+    if (large && LIKELY(large_cache_keep(&oct_thread.cache->large, large)))
+        return;
     if (block)
         free_anything(block, zone);
 }
@@ -69,20 +65,22 @@ void oct_free_slow(void *block, size_t kind, oct_zone *zone)
 /* Finds a block that is about to be resized or measured. */
 static enum finding find_in_use(oct_zone *zone, const void *address, struct block *block)
 {
-    unsigned kind = kind_at(address);
+    size_t kind = own_kind_at(address);
 
     if (cache_vouches_for(address, kind)) {
+        size_t size = oct_classes[kind].size;
+
         *block = (struct block){.start = (char *)address,
-                                .capacity = class_size(kind),
-                                .footprint = class_size(kind),
+                                .capacity = size,
+                                .footprint = size,
                                 .span = span_at(address)};
         return FOUND_LIVE;
     }
 
     enum finding finding = oct_block_find(zone, address, block);
-    bool in_stack =
-        finding == FOUND_LIVE && is_binary_class(kind) && oct_cache_holds(address, kind);
-    return in_stack ? FOUND_FREE : finding;
+    bool cached =
+        finding == FOUND_LIVE && oct_magazine_holds(&oct_thread.cache->magazines[kind], address);
+    return cached ? FOUND_FREE : finding;
 }
 
 void *oct_realloc_into(oct_zone *zone, void *address, size_t size)
@@ -93,7 +91,7 @@ void *oct_realloc_into(oct_zone *zone, void *address, size_t size)
     struct block block;
     enum finding finding = find_in_use(zone, address, &block);
     if (LIKELY(finding == FOUND_LIVE))
-        return oct_block_realloc(&block, zone ? zone : block.zone, size);
+        return oct_block_realloc(&block, zone, size);
 
     const struct oct_foreign_heap *owner = oct_foreign_owner(address, finding);
     if (owner)
@@ -102,24 +100,41 @@ void *oct_realloc_into(oct_zone *zone, void *address, size_t size)
     return oct_no_memory();
 }
 
+/* grow-buffers */
+ALWAYS_INLINE bool grow_into_room(struct span *large, size_t size)
+{
+    size_t old = load_relaxed(large->capacity), capacity = fitted_capacity(size);
+
+    if (old == 0 || size <= old || capacity > large->room)
+        return false;
+    store_relaxed(large->capacity, capacity);
+    oct_cache_count_large(0, capacity - old);
+    return true;
+}
+
 void *oct_realloc_slow(void *block, size_t size)
 {
+    struct span *large = large_at(block, own_kind_at(block));
+
+    if (large && size <= large->room && grow_into_room(large, size))
+        return block;
     if (LIKELY(size > 0))
         return oct_realloc_into(NULL, block, size);
     fast_free(block);
     return NULL;
 }
 
-void *oct_realloc_small(void *block, size_t size, size_t shift)
+void *oct_realloc_small(void *block, size_t size, size_t size_class)
 {
+    struct cache *cache = oct_thread.cache;
+    size_t capacity = cache->magazines[size_class].size;
     void *moved;
 
-    if (UNLIKELY(size <= class_size(shift) || !is_small(size) ||
-                 !cache_pop(binary_class_of(size), &moved)))
+    if (UNLIKELY(size <= capacity || !is_small(size) || !cache_pop(binary_class_of(size), &moved)))
         return oct_realloc_slow(block, size);
-    memcpy(moved, block, class_size(shift));
-    if (UNLIKELY(!cache_push(block, shift)))
-        oct_free_slow(block, shift, NULL);
+    memcpy(moved, block, capacity);
+    if (UNLIKELY(!cache_push(cache, block, size_class)))
+        oct_free_slow(block, size_class, NULL);
     return moved;
 }
 
@@ -161,7 +176,7 @@ void oct_free_aligned_sized(void *block, size_t alignment, size_t size)
     oct_free_sized(block, size);
 }
 
-/* A small block is aligned to its size. */
+/* A block of a binary class is aligned to its size. */
 ALWAYS_INLINE void *aligned(size_t alignment, size_t size)
 {
     if (OCT_CHECKING)
@@ -215,15 +230,15 @@ size_t oct_malloc_usable_size(const void *address)
     if (OCT_CHECKING)
         return oct_checked_usable_size(address);
 
-    unsigned kind = kind_at(address);
+    size_t kind = own_kind_at(address);
     struct block block;
 
     if (LIKELY(cache_vouches_for(address, kind)))
-        return class_size(kind);
+        return oct_classes[kind].size;
 
-    size_t mixed_size = extent_block_size(address);
-    if (mixed_size > 0 || !address)
-        return mixed_size;
+    size_t extent_size = extent_block_size(address);
+    if (extent_size > 0 || !address)
+        return extent_size;
 
     enum finding finding = find_in_use(NULL, address, &block);
     if (finding == FOUND_LIVE)
@@ -247,7 +262,9 @@ void *oct_resize_in_place(void *address, size_t size)
 
 size_t oct_good_size(size_t size)
 {
-    return OCT_CHECKING || size > LARGEST_REQUEST ? size : rounded_size(size);
+    if (OCT_CHECKING || size > LARGEST_REQUEST)
+        return size;
+    return is_small(size) ? oct_classes[class_of(size)].size : fitted_capacity(size);
 }
 
 size_t oct_page_size(void)
@@ -261,6 +278,10 @@ static void start(int argc, char **argv, char **environment)
     (void)argc, (void)argv;
     if (!environ)
         environ = environment;
+    oct_options_load();
+    if (!OCT_CHECKING && load_relaxed(oct_options.classes) == CLASSES_FINE)
+        oct_class_use_fine();
+    oct_cache_prepare();
     oct_heap_prepare_for_fork();
     oct_lock_allow_bias();
     oct_foreign_find_system_heap();

@@ -1,4 +1,4 @@
-/* Statistics, from the counts that the bins and zones keep anyway. The fast paths count nothing.
+/* Statistics, from counts that the arenas, caches and zones keep: none takes a walk over the heap.
  */
 #include "api.h"
 #include "base/check_hooks.h"
@@ -8,7 +8,7 @@
 
 struct tally {
     struct oct_stats *stats;
-    size_t cached[SHIFT_LIMIT];
+    size_t cached[FIRST_MEDIUM_CLASS];
     struct oct_zone_stats default_zone;
 };
 
@@ -25,8 +25,8 @@ static void tally_cache(struct cache *cache, void *context)
 {
     struct tally *tally = context;
 
-    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
-        tally->cached[shift] += cache_spy_count(cache, shift);
+    for (unsigned size_class = MIN_SHIFT; size_class < FIRST_MEDIUM_CLASS; size_class++)
+        tally->cached[size_class] += magazine_spy_count(&cache->magazines[size_class]);
     if (OCT_CHECKING) {
         const struct quarantine *frames = oct_checked_spy(cache, tally->cached);
 
@@ -34,34 +34,36 @@ static void tally_cache(struct cache *cache, void *context)
     }
 }
 
-static void tally_class(struct tally *tally, unsigned shift)
+/* A fine class counts in the row of the next power of two. */
+static void tally_class(struct tally *tally, unsigned size_class)
 {
-    size_t segments = 0, used = 0, cached = tally->cached[shift];
+    const struct size_class *class = &oct_classes[size_class];
+    size_t slabs = 0, used = 0, cached = tally->cached[size_class];
 
-    for (const struct arena *arena = oct_arenas; arena < oct_arenas + load_relaxed(oct_arena_count);
-         arena++) {
-        segments += arena->bins.of[shift].segments;
-        used += arena->bins.of[shift].used;
-        cached += load_relaxed(arena->depots[shift].count);
+    FOR_EACH_ARENA (arena) {
+        slabs += arena->bins[size_class].slabs;
+        used += arena->bins[size_class].used;
+        cached += load_relaxed(arena->depots[size_class].count);
     }
     used = excess(used, cached);
-    add_plain(tally, used, used << shift, segments * SEGMENT_SIZE);
-    tally->stats->classes[shift - MIN_SHIFT] = (struct oct_class_stats){
-        class_size(shift), used, segments * blocks_per_segment(shift) - used};
+    add_plain(tally, used, used * class->size, 0);
+
+    unsigned shift = floor_log2(class->size - 1U) + 1;
+    struct oct_class_stats *row = &tally->stats->classes[shift - MIN_SHIFT];
+    row->block_size = class_size(shift);
+    row->used_blocks += used;
+    row->free_blocks += slabs * class->blocks - used;
 }
 
-static void tally_span(struct tally *tally, const struct span *span)
+static void tally_large(struct tally *tally)
 {
-    struct oct_stats *stats = tally->stats;
-    unsigned kind = kind_at(span->start);
-    size_t capacity = kind == KIND_LARGE ? load_relaxed(span->capacity) : 0;
+    struct large_count live = oct_cache_large_total();
 
-    if (kind == KIND_FREE)
-        stats->free_runs[min_size(floor_log2(span->size / SEGMENT_SIZE), OCT_RUN_BUCKETS - 1)]++;
-    if (kind == KIND_LARGE)
-        add_plain(tally, capacity > 0, capacity, span->size);
-    stats->large_blocks += capacity > 0;
-    stats->large_bytes += capacity;
+    tally->stats->large_blocks = live.blocks;
+    tally->stats->large_bytes = live.bytes;
+    add_plain(tally, live.blocks, live.bytes, 0);
+    FOR_EACH_ARENA (arena)
+        add_plain(tally, 0, 0, arena->slab_bytes + arena->large_bytes);
 }
 
 static void tally_pool(struct pool *pool, void *context)
@@ -69,7 +71,9 @@ static void tally_pool(struct pool *pool, void *context)
     struct oct_stats *stats = context;
 
     stats->mapped_bytes += pool->mapped;
-    stats->idle_bytes += pool_idle(pool);
+    stats->idle_bytes += pool_resident(pool) - pool_used(pool);
+    for (size_t i = 0; i < OCT_RUN_BUCKETS; i++)
+        stats->free_runs[i] += pool->run_counts[i];
 }
 
 static void tally_lock(struct lock *lock, void *context)
@@ -90,11 +94,9 @@ static struct oct_zone_stats gather(struct oct_stats *stats)
                                 .peak_bytes = oct_resident_peak(),
                                 .system_requests = oct_os_requests()};
     oct_cache_each(tally_cache, &tally);
-    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
-        tally_class(&tally, shift);
-    for (struct span *span = oct_map_next_span(NULL); span;
-         span = oct_map_next_span(span_end(span)))
-        tally_span(&tally, span);
+    for (unsigned size_class = MIN_SHIFT; size_class < FIRST_MEDIUM_CLASS; size_class++)
+        tally_class(&tally, size_class);
+    tally_large(&tally);
     oct_zones_add_totals(stats, &tally.default_zone);
     oct_heap_each_pool(tally_pool, stats);
     oct_heap_each_lock(tally_lock, &stats->locks_taken);

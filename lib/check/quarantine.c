@@ -113,7 +113,7 @@ static void give_back(struct view *view)
     if (view->block.zone)
         oct_zones_free(&view->block);
     else if (is_head)
-        oct_arena_give_large(view->block.span);
+        oct_cache_bypass_large(view->block.span);
     else
         oct_block_free(NULL, view->block.start);
 }

@@ -54,7 +54,6 @@ static bool open_for_slots(struct span *segment)
         return false;
     fill(segment);
     bit_clear(segment->free_bits, 0);
-    segment->pristine = false;
     store_relaxed(LEAF_ENTRY(sheets, segment->start, SEGMENT_SIZE),
                   (uintptr_t)segment->checks + segment->shift);
     return true;

@@ -72,7 +72,7 @@ static void take_from_engine(struct slot_queue *queue, unsigned shift)
         return;
 
     uint32_t end = queue->head;
-    uint32_t at = end - (uint32_t)min_size(1 + cache_spy_count(oct_thread.cache, shift),
+    uint32_t at = end - (uint32_t)min_size(1 + oct_thread.cache->magazines[shift].count,
                                            transfer_length(queue));
     queue->head = at;
     do
@@ -88,7 +88,7 @@ static void give_to_engine(struct slot_queue *queue, unsigned shift)
 
     for (size_t i = 0; i < count; i++)
         slots[i] = queue_take(queue).start;
-    oct_arena_give(shift, slots, count);
+    oct_cache_bypass(shift, slots, count);
 }
 
 bool oct_queue_prepare_to_take(unsigned shift)

@@ -1,65 +1,55 @@
 /* Arenas hold the default zone's blocks. Each thread takes memory from one, so threads seldom share
- * a lock; a block goes back to the arena that it came from. These calls lock for themselves. */
+ * a lock; a block goes back to the arena that it came from. */
 #ifndef OCT_ARENA_H
 #define OCT_ARENA_H
 
 #include "base/thread.h"
+#include "page/budget.h"
+#include "reserve.h"
 #include "slab.h"
 
-/* Free blocks on their way between thread caches, which their bitmap still counts as used. They
- * may be any arena's. */
+/* Free small blocks on their way between magazines. Their slabs, which may be any arena's, still
+ * count them as used. */
 struct depot {
-    void **blocks;
+    void **blocks; /* NULL until it is needed */
     atomic_size_t count;
-    bool closed; /* the heap is shrinking: blocks kept here would pin their segments */
 };
 
-/* Where a class's next segments come from. A program tends to read blocks in the order that it made
- * them, and the processor can fetch ahead only while their segments adjoin. */
-struct strip {
-    struct span *span; /* held, or NULL */
-    bool pristine;
-};
-
-/* Freed large blocks of one arena, chained through link.next. */
-struct parcel {
-    struct link *first, *last;
-    size_t bytes;
-};
-
-static inline void parcel_push(struct parcel *parcel, struct span *span)
-{
-    span->link.next = parcel->first;
-    parcel->last = parcel->first ? parcel->last : &span->link;
-    parcel->first = &span->link;
-    parcel->bytes += span->size;
-}
-
-static inline struct span *parcel_pop(struct parcel *parcel)
-{
-    struct span *span = span_of_link(parcel->first);
-
-    parcel->first = span->link.next;
-    parcel->bytes -= span->size;
-    return span;
-}
-
+/* The pool's lock covers the whole arena.
+ *
+ *     slab_bytes = the sum of slabs * slab_size over the small classes' bins
+ *     slab_used_bytes = the sum of used * size over those
+ *     large_bytes = the sizes of its spans of KIND_LARGE
+ *     medium_purged_bytes <= medium_free_bytes = the sizes of the free blocks in those
+ *     depot_bytes = the sizes of the blocks in the depots + the rooms of those in large_depot */
 struct arena {
-    struct pool pool; /* its lock covers the whole arena */
-    struct bins bins;
-    struct depot depots[SHIFT_LIMIT];
-    struct strip strips[SHIFT_LIMIT];
-    struct parcel returned; /* whole, for this arena's threads to cache */
-    atomic_bool has_returned;
+    struct pool pool;
+    size_t slab_bytes, slab_used_bytes, depot_bytes, reserve_bytes;
+    size_t large_bytes, medium_free_bytes, medium_purged_bytes;
+    struct usage reported;
+    size_t drain_at;  /* the resident size at which its depots are next put to use */
+    unsigned colours; /* counts the colours that it has given out */
+
+    /* These are read without the lock. */
+    _Atomic(struct span *) large_depot; /* its blocks that other arenas' threads have freed */
+    atomic_size_t idle, live;           /* as reported */
+    atomic_bool uses_depots, must_drain;
+    atomic_uint growths; /* how often it has reached `drain_at` */
     atomic_uint threads; /* those with a cache that take memory from it */
-    atomic_uint drains;  /* how often it has grown enough to put idle memory to use */
-    atomic_size_t used;  /* pool_used, for those who do not hold the lock */
-    size_t drain_at;     /* the size at which idle depots are next put to use */
+
+    struct bin bins[CLASS_LIMIT];
+    struct link *purged_slabs[CLASS_LIMIT - FIRST_MEDIUM_CLASS];
+    struct depot depots[FIRST_MEDIUM_CLASS];
+    struct reserve reserves[FIRST_MEDIUM_CLASS];
 };
 
 extern INTERNAL struct arena oct_arenas[MAX_ARENAS];
 /* Arenas from this one up have never been used. */
 extern INTERNAL atomic_uint oct_arena_count;
+
+#define FOR_EACH_ARENA(arena)                                                                      \
+    for (struct arena * (arena) = oct_arenas;                                                      \
+         (arena) < oct_arenas + atomic_load(&oct_arena_count); (arena)++)
 
 static inline struct arena *this_arena(void)
 {
@@ -71,41 +61,40 @@ static inline struct arena *arena_of(const struct span *span)
     return CONTAINER_OF(span->pool, struct arena, pool);
 }
 
-/* Fills blocks[0] up to blocks[count - 1], or fewer, and returns how many. It leaves no pointer in
- * the rest. */
-size_t oct_arena_refill(unsigned shift, void **blocks, size_t count);
+static inline void arena_lock(struct arena *arena)
+{
+    lock_acquire(&arena->pool.lock);
+}
 
-/* One block straight from a bitmap, or NULL. `zeros` says whether it is known to be zeros. */
-void *oct_arena_take(unsigned shift, bool *zeros);
+/* Tells the budget what has changed, which may make a tick due: see tick.h. */
+void oct_arena_unlock(struct arena *arena);
 
-/* Takes blocks back, by way of a depot if there is room, and returns whether there was. */
-bool oct_arena_flush(unsigned shift, void *const *blocks, size_t count);
-
-/* The same, straight to the bitmaps. Reports a block that is already there. */
-void oct_arena_give(unsigned shift, void *const *blocks, size_t count);
-
-/* Empties an arena's depots into the bitmaps, and takes in what was returned to it. */
-void oct_arena_drain(struct arena *arena);
-
-/* Empties every arena's depot of a kind, if that is a class: its free blocks can then be seen. */
-void oct_arena_drain_class(unsigned kind);
-
-void oct_arena_drop_strips(struct arena *arena);
-
-/* As oct_pool_take and oct_pool_give. */
-struct span *oct_arena_take_span(struct arena *arena, struct want *want);
+/* As oct_pool_take and oct_pool_give, on this thread's arena and the span's. They lock, and tick.
+ */
 struct span *oct_span_take(struct want *want);
 void oct_span_give(struct span *span);
 
-/* A span of KIND_LARGE, or NULL. */
-struct span *oct_arena_take_large(struct want *want, size_t capacity);
-void oct_arena_give_large(struct span *span);
-/* Takes large blocks that a thread cannot keep, and returns whether they may stay whole. The second
- * call hands some of them on. */
-bool oct_arena_return(struct parcel parcel);
-struct parcel oct_arena_collect(struct arena *arena);
-/* Moves a large block's pages to a bigger span, with spare room if it is `growing` step by step.
- * NULL if they cannot be moved. */
-struct span *oct_arena_remap_large(struct span *span, size_t capacity, bool growing);
+/* ---- The caller holds the arena's lock ---- */
+
+/* As oct_pool_take, but it merges the large depot's blocks rather than take more memory. */
+struct span *oct_arena_take(struct arena *arena, struct want *want);
+
+/* A slab of a small class with a free block, or NULL if there is no memory. */
+struct span *oct_arena_open_slab(struct arena *arena, unsigned size_class);
+void oct_arena_close_slab(struct arena *arena, struct span *slab);
+
+/* The next of `count` colours, in an order that keeps those close in time far apart. */
+static inline uint8_t arena_colour(struct arena *arena, size_t count)
+{
+    uint16_t fraction = (uint16_t)(++arena->colours * 40503U); /* by the golden ratio */
+
+    return (uint8_t)(fraction * count >> 16);
+}
+
+/* Returns a large block to its slab or to the pool. */
+void oct_arena_give_large(struct arena *arena, struct span *large);
+void oct_arena_drain_large_depot(struct arena *arena);
+
+void oct_arena_drop_reserves(struct arena *arena);
 
 #endif

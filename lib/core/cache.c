@@ -1,169 +1,363 @@
-/* A thread's cache, from its first calls to its exit. */
+/* A thread cache's slow paths, and how it spends its grant. Each part grows when it runs empty or
+ * full, so that a quiet thread holds little. */
 #include "cache.h"
 
-#include "base/check_hooks.h"
-#include "meta.h"
-#include "os/os.h"
+#include "os/report.h"
+#include "small.h"
+#include "tick.h"
 
-#include <pthread.h>
-#include <string.h>
+#define LEAST_GRANT (12 * KIB) /* whatever the budget says: 1,000 threads come to 12M */
 
-#define NEVER_AGAIN UINT8_MAX
+/* A magazine's limit doubles between these. */
+#define FIRST_LIMIT    16
+#define FIRST_BYTES    (16 * KIB)
+#define MAGAZINE_SLOTS 512 /* batch-same-s */
+#define PINNING_SLOTS  256
+#define MAGAZINE_BYTES (512 * KIB) /* churn-kilo-s */
 
-struct cache oct_no_cache;
-_Thread_local struct thread oct_thread = {.cache = &oct_no_cache};
+/* A magazine sees only its own frees repeated. While it is this small, the last few may have gone
+ * past it, so free asks the slab too. */
+#define UNTRUSTED_LIMIT 4
 
-static struct {
-    struct lock lock;
-    struct link *caches;
-    unsigned most_arenas; /* 0 until it matters */
-    bool has_key;
-    pthread_key_t exit_key;
-} registry;
+/* A thread that only frees large blocks passes them on in batches of this size (pipeline-large). */
+#define LARGE_BATCH MIB
 
-/* The least busy arena; a new one if all are in use and there are processors enough. */
-static unsigned choose_arena(void)
+#define MODEST_STOCK (4 * MIB) /* too little to be worth evicting */
+
+#define WARM_HEAP (8 * MIB) /* up to this size, the processor's caches hold it */
+
+void oct_cache_finish(void)
 {
-    unsigned count = load_relaxed(oct_arena_count), best = 0;
+    tick_if_due();
 
-    for (unsigned arena = 1; arena < count; arena++)
-        if (oct_arenas[arena].threads < oct_arenas[best].threads)
-            best = arena;
-    if (oct_arenas[best].threads == 0)
-        return best;
-    if (registry.most_arenas == 0)
-        registry.most_arenas = (unsigned)min_size(2 * oct_os_processors() + 2, MAX_ARENAS);
-    if (count == registry.most_arenas)
-        return best;
-    oct_hooks.arena_opens(count);
-    atomic_store(&oct_arena_count, count + 1);
-    return count;
+    void *block =
+        UNLIKELY(load_relaxed(oct_freed_twice)) ? atomic_exchange(&oct_freed_twice, NULL) : NULL;
+    if (block)
+        oct_fault(OCT_ERROR_DOUBLE_FREE, block, "this block was freed twice, some time ago");
 }
 
-static void empty_stack(unsigned shift, bool to_depot)
-{
-    void *blocks[STACK_SLOTS];
-    size_t count = 0;
+/* ---- The grant ---- */
 
-    while (cache_pop(shift, &blocks[count]))
-        count++;
-    if (count > 0 && to_depot)
-        oct_arena_flush(shift, blocks, count);
+static size_t charge_of(const struct cache *cache, unsigned size_class)
+{
+    const struct magazine *magazine = &cache->magazines[size_class];
+
+    return oct_magazine_charge(magazine, size_class, magazine->limit);
+}
+
+static bool flush(struct magazine *magazine, unsigned size_class, size_t count)
+{
+    bool kept = oct_small_flush(size_class, magazine->slots, count);
+
+    oct_magazine_drop_oldest(magazine, count);
+    return kept;
+}
+
+static void set_limit(struct cache *cache, unsigned size_class, size_t limit)
+{
+    struct magazine *magazine = &cache->magazines[size_class];
+
+    if (magazine->count > limit)
+        flush(magazine, size_class, magazine->count - limit);
+    cache->charge -= charge_of(cache, size_class);
+    oct_magazine_set_limit(magazine, size_class, limit);
+    cache->charge += charge_of(cache, size_class);
+}
+
+static void set_pins_slabs(struct cache *cache, unsigned size_class, bool pins_slabs)
+{
+    if (cache->magazines[size_class].pins_slabs == pins_slabs)
+        return;
+    cache->charge -= charge_of(cache, size_class);
+    cache->magazines[size_class].pins_slabs = pins_slabs;
+    cache->charge += charge_of(cache, size_class);
+}
+
+static void set_large_limit(struct cache *cache, size_t limit)
+{
+    cache->charge += limit - cache->large.limit;
+    cache->large.limit = limit;
+    oct_large_give(large_cache_evict(&cache->large, limit));
+}
+
+/* Halves the part that costs most, if that is above `least`. */
+static bool halve_dearest(struct cache *cache, size_t least)
+{
+    size_t most = cache->large.limit;
+    unsigned dearest = KIND_LARGE;
+
+    for (unsigned size_class = MIN_SHIFT; size_class < FIRST_MEDIUM_CLASS; size_class++) {
+        if (cache->magazines[size_class].limit > 0 && charge_of(cache, size_class) > most) {
+            most = charge_of(cache, size_class);
+            dearest = size_class;
+        }
+    }
+    if (most <= least)
+        return false;
+    if (dearest == KIND_LARGE)
+        set_large_limit(cache, most / 2);
     else
-        oct_arena_give(shift, blocks, count);
+        set_limit(cache, dearest, cache->magazines[dearest].limit / 2);
+    return true;
 }
 
-static void empty(struct cache *cache, bool to_depot)
+/* Asks for `extra` bytes more than the charge, and returns how many it got. The share falls as
+ * other threads take theirs, and the cache then shrinks to fit. */
+static size_t renew_grant(struct cache *cache, size_t extra)
 {
-    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++)
-        empty_stack(shift, to_depot);
-    oct_large_cache_empty(&cache->runs);
+    size_t before = cache->granted;
+
+    if (oct_budget_grant_at_least(&cache->granted, LEAST_GRANT, cache->charge + extra) > before)
+        oct_thread.tick_is_due = true;
+    while (cache->charge > cache->granted)
+        halve_dearest(cache, 0);
+    return cache->granted - cache->charge;
+}
+
+/* Where the grant is spent, a magazine grows only at the cost of a far dearer part. */
+static void widen(struct cache *cache, unsigned size_class, size_t least)
+{
+    const struct magazine *magazine = &cache->magazines[size_class];
+    size_t size = oct_classes[size_class].size, limit = magazine->limit;
+    size_t wider = min_size(max_size(2 * limit, least), MAGAZINE_SLOTS);
+
+    if (wider * size > MAGAZINE_BYTES || (magazine->pins_slabs && wider > PINNING_SLOTS))
+        wider = limit;
+
+    size_t charge = oct_magazine_charge(magazine, size_class, wider);
+    size_t extra = charge - charge_of(cache, size_class);
+    if (renew_grant(cache, extra) < extra && !halve_dearest(cache, 2 * charge))
+        return;
+    if (wider > limit && magazine->limit == limit && cache->charge + extra <= cache->granted)
+        set_limit(cache, size_class, wider);
+}
+
+/* While the arena grows, no large blocks should lie unused. */
+static void heed_growth(struct cache *cache)
+{
+    unsigned growths = load_relaxed(this_arena()->growths);
+
+    if (UNLIKELY(cache->growths_seen != growths)) {
+        cache->growths_seen = growths;
+        set_large_limit(cache, 0);
+    }
+}
+
+/* ---- Spans for the zones ---- */
+
+struct span *oct_span_take(struct want *want)
+{
+    struct arena *arena = this_arena();
+
+    arena_lock(arena);
+    struct span *span = oct_arena_take(arena, want);
+    oct_arena_unlock(arena);
+    if (oct_thread.cache != &oct_no_cache)
+        heed_growth(oct_thread.cache);
+    tick_if_due();
+    return span;
+}
+
+void oct_span_give(struct span *span)
+{
+    struct arena *arena = arena_of(span);
+
+    arena_lock(arena);
+    oct_pool_give(span);
+    oct_arena_unlock(arena);
+    tick_if_due();
+}
+
+/* ---- Small blocks ---- */
+
+void *oct_cache_refill(unsigned size_class)
+{
+    struct cache *cache = oct_cache_warm_up();
+    struct magazine *magazine = &oct_thread.cache->magazines[size_class];
+    void *block = NULL;
+
+    if (cache && magazine->count == 0) {
+        size_t size = oct_classes[size_class].size;
+
+        cache->prefetches = false;
+        set_pins_slabs(cache, size_class, false);
+        widen(cache, size_class,
+              cache->granted > LEAST_GRANT || size * FIRST_LIMIT <= KIB
+                  ? min_size(FIRST_LIMIT, FIRST_BYTES / size)
+                  : 1);
+        if (magazine->limit > 0)
+            magazine->count =
+                oct_small_take(size_class, magazine->slots, (magazine->limit + 1) / 2);
+        heed_growth(cache);
+    }
+    if (!magazine_pop(magazine, &block))
+        oct_small_take(size_class, &block, 1);
+    oct_cache_finish();
+    return block;
+}
+
+/* Passes on the older half of a full magazine, and lets it grow. */
+static void make_room(struct cache *cache, unsigned size_class)
+{
+    struct magazine *magazine = &cache->magazines[size_class];
+
+    if (magazine->limit < UNTRUSTED_LIMIT)
+        widen(cache, size_class, 1);
+    if (magazine->count < magazine->limit)
+        return;
+    if (magazine->count > 0) {
+        if (load_relaxed(this_arena()->live) > WARM_HEAP && oct_magazine_follow_trend(magazine))
+            cache->prefetches = true;
+        set_pins_slabs(cache, size_class, !flush(magazine, size_class, (magazine->count + 1) / 2));
+    }
+    if (magazine->pins_slabs && magazine->limit > PINNING_SLOTS)
+        set_limit(cache, size_class, PINNING_SLOTS);
+    widen(cache, size_class, 1);
+}
+
+bool oct_cache_free(void *block, unsigned size_class)
+{
+    struct cache *cache = oct_cache_warm_up();
+    struct magazine *magazine = &oct_thread.cache->magazines[size_class];
+
+    if (magazine->limit > 0 && !magazine_vouches_for(magazine, block))
+        return false;
+    if (magazine->limit < UNTRUSTED_LIMIT && oct_small_is_in_slab(block, size_class))
+        return false;
+    if (cache && magazine->count == magazine->limit)
+        make_room(cache, size_class);
+    if (!magazine_push(magazine, block))
+        oct_small_give(size_class, &block, 1);
+    oct_cache_finish();
+    return true;
+}
+
+void oct_cache_bypass(unsigned size_class, void *const *blocks, size_t count)
+{
+    oct_small_give(size_class, blocks, count);
+    oct_cache_finish();
+}
+
+/* ---- Large blocks ---- */
+
+/* Makes the limit at least `bytes`, and a quarter more, as far as the grant goes. */
+static void raise_large_limit(struct cache *cache, size_t bytes)
+{
+    size_t extra = bytes > cache->large.limit ? bytes + bytes / 4 - cache->large.limit : 0;
+
+    extra = min_size(extra, renew_grant(cache, extra));
+    set_large_limit(cache, cache->large.limit + extra);
+}
+
+/* Takes in what other threads have freed. */
+static void restock(struct cache *cache)
+{
+    struct large_cache *large = &cache->large;
+
+    raise_large_limit(cache, large->bytes + 2 * LARGE_BATCH);
+    for (struct span *chain = oct_large_collect(large->limit - large->bytes), *next; chain;
+         chain = next) {
+        next = chain->next;
+        large_cache_push(large, chain);
+    }
+}
+
+static void *take_cached(struct cache *cache, const struct want *want, size_t capacity)
+{
+    size_t alignment = max_size(want->alignment, 1);
+    void *block = large_cache_take(&cache->large, want->size, capacity, alignment);
+
+    if (block || want->size >= LARGEST_CACHED)
+        return block;
+    cache->large.demand = min_size(cache->large.demand + want->size, SIZE_MAX / 4);
+    if (!load_relaxed(this_arena()->large_depot))
+        return NULL;
+    restock(cache);
+    return large_cache_take(&cache->large, want->size, capacity, alignment);
+}
+
+/* Blocks of the wrong sizes must not make the heap grow: merged, they may serve. */
+static struct span *take_from_arena(struct cache *cache, struct want *want)
+{
+    size_t cached = cache ? cache->large.bytes : 0;
+
+    if (cached > MODEST_STOCK && want->size <= cached) {
+        struct want resident = *want;
+
+        resident.only_dirty = true;
+
+        struct span *large = oct_large_take(&resident);
+        want->dirty_bytes = resident.dirty_bytes;
+        if (large)
+            return large;
+        oct_large_give(large_cache_evict(&cache->large, cached / 2));
+    }
+    return oct_large_take(want);
+}
+
+void *oct_cache_take_large(struct want *want, size_t capacity)
+{
+    struct cache *cache = oct_cache_warm_up();
+    void *block = cache ? take_cached(cache, want, capacity) : NULL;
+    struct span *large = block ? NULL : take_from_arena(cache, want);
+
+    if (block)
+        want->dirty_bytes = capacity;
+    if (large) {
+        store_relaxed(large->capacity, capacity);
+        oct_cache_count_large(1, capacity);
+        block = load_relaxed(large->block);
+    }
+    if (cache)
+        heed_growth(cache);
+    oct_cache_finish();
+    return block;
+}
+
+void oct_cache_bypass_large(struct span *large)
+{
+    oct_cache_count_large((size_t)-1, -load_relaxed(large->capacity));
+    store_relaxed(large->capacity, 0);
+    large->next = NULL;
+    oct_large_give(large);
+    tick_if_due();
+}
+
+/* A thread that has lacked no block only passes them on. */
+static void make_large_room(struct cache *cache, size_t room)
+{
+    struct large_cache *large = &cache->large;
+
+    raise_large_limit(cache, min_size(large->bytes + room, large->demand + LARGE_BATCH));
+    if (large->bytes + room > large->limit && room <= large->limit) {
+        size_t batch = max_size(LARGE_BATCH, large->limit / 16);
+
+        oct_large_give(large_cache_evict(large, excess(large->limit, room + batch)));
+    }
+}
+
+void oct_cache_free_large(struct span *large)
+{
+    struct cache *cache = oct_cache_warm_up();
+
+    if (cache && large->room < LARGEST_CACHED)
+        make_large_room(cache, large->room);
+    if (!cache || !large_cache_keep(&cache->large, large))
+        oct_cache_bypass_large(large);
+    oct_cache_finish();
 }
 
 void oct_cache_empty(void)
 {
-    if (oct_thread.cache != &oct_no_cache)
-        empty(oct_thread.cache, false);
-}
+    struct cache *cache = oct_thread.cache;
 
-/* Later destructors, and libc itself, may still call: they go to the arenas directly. */
-static void thread_exits(void *value)
-{
-    struct cache *cache = value;
-
-    if (OCT_CHECKING)
-        oct_checked_drain_thread();
-    empty(cache, true);
-    oct_thread.cache = &oct_no_cache;
-    oct_thread.slow_calls = NEVER_AGAIN;
-    oct_thread.bias = NULL;
-    if (cache->bias.was_used)
-        oct_hooks.each_biased_lock(oct_lock_renounce, &cache->bias);
-    lock_acquire(&registry.lock);
-    list_remove(&cache->link);
-    this_arena()->threads--;
-    lock_release(&registry.lock);
-    oct_meta_free(cache);
-    if (OCT_CHECKING)
-        oct_checked_thread_exits();
-}
-
-static struct cache *new_cache(void)
-{
-    struct cache *cache = NULL;
-
-    lock_acquire(&registry.lock);
-    if (!registry.has_key)
-        registry.has_key = pthread_key_create(&registry.exit_key, thread_exits) == 0;
-    if (registry.has_key) {
-        oct_thread.arena = (uint8_t)choose_arena();
-        cache = oct_meta_alloc(sizeof *cache);
-    }
-    if (cache) {
-        memset(cache, 0, offsetof(struct cache, storage));
-        list_push(&registry.caches, &cache->link);
-        this_arena()->threads++;
-    }
-    lock_release(&registry.lock);
-    return cache;
-}
-
-struct cache *oct_cache_warm_up(void)
-{
-    if (LIKELY(oct_thread.cache != &oct_no_cache))
-        return oct_thread.cache;
-    if (oct_thread.slow_calls == NEVER_AGAIN || oct_thread.holds_all_locks ||
-        ++oct_thread.slow_calls < WARM_UP_CALLS)
-        return NULL;
-    oct_thread.slow_calls = 0;
-
-    struct cache *cache = new_cache();
-    if (!cache)
-        return NULL;
-    oct_thread.cache = cache; /* first, for pthread_setspecific may allocate */
-    oct_thread.bias = &cache->bias;
-    if (pthread_setspecific(registry.exit_key, cache) == 0)
-        return cache;
-    thread_exits(cache);
-    return NULL;
-}
-
-void *oct_cache_take_large(size_t size, size_t capacity)
-{
-    struct cache *cache = oct_cache_warm_up();
-    void *block = cache ? large_cache_take(&cache->runs, size, capacity) : NULL;
-
-    return block || !cache ? block : oct_large_cache_miss(&cache->runs, size, capacity);
-}
-
-void oct_cache_free_large(struct span *span)
-{
-    struct cache *cache = oct_cache_warm_up();
-
-    if (!cache)
-        oct_arena_give_large(span);
-    else if (!large_cache_keep(&cache->runs, span))
-        oct_large_cache_overflow(&cache->runs, span);
-}
-
-void oct_cache_each(cache_visitor *visit, void *context)
-{
-    for (struct link *link = registry.caches; link; link = link->next)
-        visit(CONTAINER_OF(link, struct cache, link), context);
-}
-
-struct lock *oct_cache_list_lock(void)
-{
-    return &registry.lock;
-}
-
-void oct_cache_forget_others(void)
-{
-    registry.caches = NULL;
-    for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++)
-        oct_arenas[arena].threads = 0;
-    if (oct_thread.cache != &oct_no_cache) {
-        list_push(&registry.caches, &oct_thread.cache->link);
-        this_arena()->threads = 1;
-    }
+    if (cache == &oct_no_cache)
+        return;
+    for (unsigned size_class = MIN_SHIFT; size_class < FIRST_MEDIUM_CLASS; size_class++)
+        if (cache->magazines[size_class].limit > 0)
+            set_limit(cache, size_class, 0);
+    set_large_limit(cache, 0);
+    cache->large.demand = 0;
+    ASSERT(cache->charge == 0);
+    oct_budget_grant(&cache->granted, 0);
 }

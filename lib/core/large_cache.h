@@ -1,93 +1,108 @@
-/* A thread's recently freed large blocks, kept whole for the next request of about their size. */
+/* A thread's freed large blocks, kept whole for the next request of about their size. */
 #ifndef OCT_LARGE_CACHE_H
 #define OCT_LARGE_CACHE_H
 
-#include "arena.h"
+#include "large.h"
 
-#define RUN_BINS 64
+/* A block may serve a request from this many buckets below its own: up to about twice as large
+ * (churn-large-m). */
+#define BUCKET_REACH 7
 
-/* Spans are chained through link.next alone, and have no capacity while they are here. All zeros is
- * a cache that keeps nothing. */
-struct large_cache {
-    size_t bytes;
-    size_t limit; /* grows with each miss */
-    uint64_t occupied;
-    struct link *bins[RUN_BINS]; /* as those of free runs */
-    unsigned next_victim;
-    unsigned drains_seen;   /* its arena's, when it was last emptied for that reason */
-    size_t overflowed;      /* bytes, since the last miss */
-    struct parcel outgoing; /* blocks of one arena, to go back together */
+struct large_count {
+    size_t blocks, bytes;
 };
 
-ALWAYS_INLINE struct span *large_cache_pop(struct large_cache *runs, unsigned bin)
-{
-    struct span *span = span_of_link(runs->bins[bin]);
+/* All zeros is a cache that keeps nothing.
+ *
+ *     bytes = the sum of the blocks' rooms <= limit */
+struct large_cache {
+    size_t bytes, limit;
+    struct large_count live; /* what this thread has allocated less what it has freed */
+    uint64_t occupied;       /* bit i is set if lists[i] is not empty */
+    size_t demand;           /* the bytes that it has lacked since it was last emptied */
+    unsigned next_victim;
+    struct span *lists[WORD_BITS]; /* by the size_bucket of their room */
+};
 
-    runs->bins[bin] = span->link.next;
-    runs->occupied &= ~((uint64_t)(span->link.next == NULL) << bin);
-    runs->bytes -= span->size;
-    return span;
+_Static_assert(LARGEST_CACHED == SEGMENT_SIZE << WORD_BITS / 8, "each such block has a list");
+
+ALWAYS_INLINE struct span *large_cache_pop(struct large_cache *cache, unsigned bucket)
+{
+    struct span *large = cache->lists[bucket];
+
+    cache->lists[bucket] = large->next;
+    cache->occupied &= ~((uint64_t)(large->next == NULL) << bucket);
+    cache->bytes -= large->room;
+    return large;
 }
 
-/* A block of `capacity` bytes whose span has from `size` to half as much again, or NULL. */
-ALWAYS_INLINE void *large_cache_take(struct large_cache *runs, size_t size, size_t capacity)
+ALWAYS_INLINE void large_cache_push(struct large_cache *cache, struct span *large)
 {
-    unsigned bin = run_bin(size);
+    unsigned bucket = size_bucket(large->room);
 
-    if (bin >= EXACT_BINS) {
-        if (bin >= RUN_BINS - 1)
+    large->next = cache->lists[bucket];
+    cache->lists[bucket] = large;
+    cache->occupied |= bit_mask(bucket);
+    cache->bytes += large->room;
+}
+
+/* Allocates a block of `capacity` bytes that has at least `room`, or returns NULL. Every block from
+ * the next bucket up has that. */
+ALWAYS_INLINE void *large_cache_take(struct large_cache *cache, size_t room, size_t capacity,
+                                     size_t alignment)
+{
+    if (UNLIKELY(room > LARGEST_CACHED / 16 * 15))
+        return NULL;
+
+    unsigned bucket = size_bucket(room - 1) + 1;
+    uint64_t near = cache->occupied >> bucket & ((1U << BUCKET_REACH) - 1);
+    if (UNLIKELY(near == 0)) {
+        if (bucket == 0 || !cache->lists[--bucket] || cache->lists[bucket]->room < room)
             return NULL;
-        bin += runs->bins[bin] && span_of_link(runs->bins[bin])->size < size;
+    } else {
+        bucket += lowest_bit(near);
     }
-    if (UNLIKELY(runs->occupied >> bin == 0))
-        return NULL;
-    bin += lowest_bit(runs->occupied >> bin);
-    if (UNLIKELY(span_of_link(runs->bins[bin])->size > size + size / 2))
-        return NULL;
 
-    struct span *span = large_cache_pop(runs, bin);
-    store_relaxed(span->capacity, capacity);
-    return span->start;
+    char *block = load_relaxed(cache->lists[bucket]->block);
+    if (UNLIKELY(offset_in(block, alignment) != 0))
+        return NULL;
+    store_relaxed(large_cache_pop(cache, bucket)->capacity, capacity);
+    cache->live.blocks++;
+    cache->live.bytes += capacity;
+    return block;
 }
 
-/* The span is of a size that has a bin. */
-ALWAYS_INLINE void large_cache_push(struct large_cache *runs, struct span *span)
+/* Frees a block, or returns false if it is not live or there is no room. */
+ALWAYS_INLINE bool large_cache_keep(struct large_cache *cache, struct span *large)
 {
-    unsigned bin = run_bin(span->size);
+    size_t capacity = load_relaxed(large->capacity);
 
-    store_relaxed(span->capacity, 0);
-    span->link.next = runs->bins[bin];
-    runs->bins[bin] = &span->link;
-    runs->occupied |= bit_mask(bin);
-    runs->bytes += span->size;
-}
-
-/* Returns false unless the block is of this thread's arena and there is room. */
-ALWAYS_INLINE bool large_cache_keep(struct large_cache *runs, struct span *span)
-{
-    if (UNLIKELY(runs->bytes + span->size > runs->limit || arena_of(span) != this_arena()))
+    if (UNLIKELY(capacity == 0 || large->room >= LARGEST_CACHED ||
+                 cache->bytes + large->room > cache->limit))
         return false;
-    large_cache_push(runs, span);
+    store_relaxed(large->capacity, 0);
+    cache->live.blocks--;
+    cache->live.bytes -= capacity;
+    large_cache_push(cache, large);
     return true;
 }
 
-/* What to do when large_cache_take fails: the result is the same. */
-void *oct_large_cache_miss(struct large_cache *runs, size_t size, size_t capacity);
-
-/* What to do when large_cache_keep fails. */
-void oct_large_cache_overflow(struct large_cache *runs, struct span *span);
-
-void oct_large_cache_empty(struct large_cache *runs);
-
-/* While the arena grows, no large blocks should lie idle. */
-static inline void large_cache_heed_growth(struct large_cache *runs)
+/* Returns a chain of the blocks that it has beyond `bytes`. Each list has its turn, so that no size
+ * stays for ever. */
+static inline struct span *large_cache_evict(struct large_cache *cache, size_t bytes)
 {
-    unsigned drains = load_relaxed(this_arena()->drains);
+    struct span *chain = NULL;
 
-    if (runs->drains_seen != drains) {
-        runs->drains_seen = drains;
-        oct_large_cache_empty(runs);
+    while (cache->bytes > bytes) {
+        uint64_t ahead = cache->occupied >> cache->next_victim << cache->next_victim;
+        unsigned bucket = lowest_bit(ahead ? ahead : cache->occupied);
+        struct span *large = large_cache_pop(cache, bucket);
+
+        cache->next_victim = (bucket + 1) % WORD_BITS;
+        large->next = chain;
+        chain = large;
     }
+    return chain;
 }
 
 #endif

@@ -1,21 +1,24 @@
-/* A heap of records for each arena. */
+/* A heap of metadata for each arena. */
 #include "meta.h"
 
 #include "base/thread.h"
+#include "page/purge.h"
 #include "slab.h"
 
 #include <string.h>
 
-/* A bin keeps its empty segments while it has no more than this free. */
+/* A bin keeps its empty slabs while it has no more than this free. */
 #define SLACK      (2 * SEGMENT_SIZE)
 #define ZONE_SLACK MIB
 
-static struct record_heap {
+#define KEPT_DIRTY (512 * KIB)
+
+static struct meta_heap {
     struct pool pool;
     struct bins bins, zone_bins;
 } heaps[MAX_ARENAS];
 
-static void *take_small(struct record_heap *heap, unsigned shift, bool for_zone)
+static void *take_small(struct meta_heap *heap, unsigned shift, bool for_zone)
 {
     struct bin *bin = &(for_zone ? &heap->zone_bins : &heap->bins)->of[shift];
 
@@ -29,8 +32,8 @@ static void *take_small(struct record_heap *heap, unsigned shift, bool for_zone)
         span_publish(fresh, KIND_META, &heap->pool.lock);
     }
 
-    struct span *segment = span_of_link(bin->open);
-    return slab_block(segment, slab_take(bin, segment));
+    struct span *slab = span_of_link(bin->open);
+    return slab_block(slab, slab_take(bin, slab));
 }
 
 static void *take_large(struct pool *pool, size_t size)
@@ -45,12 +48,11 @@ static void *take_large(struct pool *pool, size_t size)
 
 static void *take(size_t size, bool for_zone)
 {
-    struct record_heap *heap = &heaps[oct_thread.arena];
+    struct meta_heap *heap = &heaps[oct_thread.arena];
 
     if (size > LARGEST_REQUEST)
         return NULL;
     lock_acquire(&heap->pool.lock);
-    heap->pool.density.frugal = true;
     void *record = is_small(size) ? take_small(heap, binary_class_of(size), for_zone)
                                   : take_large(&heap->pool, size);
     lock_release(&heap->pool.lock);
@@ -74,16 +76,16 @@ void *oct_meta_calloc(size_t size)
     return record ? memset(record, 0, size) : NULL;
 }
 
-/* Returns whether the segment is to go. */
-static bool give_small(struct record_heap *heap, struct span *segment, const void *record)
+/* Returns whether the slab is to go. */
+static bool give_small(struct meta_heap *heap, struct span *slab, const void *record)
 {
-    struct bin *bin = &(segment->holds_zones ? &heap->zone_bins : &heap->bins)->of[segment->shift];
+    struct bin *bin = &(slab->holds_zones ? &heap->zone_bins : &heap->bins)->of[slab->shift];
 
-    slab_give(bin, segment, block_index(record, segment->shift));
-    if (segment->used > 0 ||
-        bin_free_bytes(bin, segment->shift) <= (segment->holds_zones ? ZONE_SLACK : SLACK))
+    slab_give(bin, slab, block_index(record, slab->shift));
+    if (slab->used > 0 ||
+        bin_free_bytes(bin, slab->shift) <= (slab->holds_zones ? ZONE_SLACK : SLACK))
         return false;
-    slab_close(bin, segment);
+    slab_close(bin, slab);
     return true;
 }
 
@@ -93,11 +95,12 @@ void oct_meta_free(void *record)
         return;
 
     struct span *span = span_at(record);
-    struct record_heap *heap = CONTAINER_OF(span->pool, struct record_heap, pool);
+    struct meta_heap *heap = CONTAINER_OF(span->pool, struct meta_heap, pool);
     lock_acquire(&heap->pool.lock);
     if (span->shift == 0 || give_small(heap, span, record)) {
         oct_pool_give(span);
-        resident_relax(&heap->pool);
+        if (pool_idle(&heap->pool) > KEPT_DIRTY + pool_used(&heap->pool) / 4)
+            oct_purge(&heap->pool, RUN_DIRTY, KEPT_DIRTY / 2);
     }
     lock_release(&heap->pool.lock);
 }

@@ -1,5 +1,5 @@
-/* Memory for Octavo's own records. It comes from pools that hold no block of the program's, so an
- * overrun does not reach it. These calls lock for themselves. */
+/* Metadata: memory for Octavo's own records. It comes from pools that hold no block of the
+ * program's, so an overrun does not reach it. These calls lock for themselves. */
 #ifndef OCT_META_H
 #define OCT_META_H
 

@@ -2,7 +2,7 @@
 #include "block.h"
 #include "contents.h"
 #include "core/cache.h"
-#include "core/large.h"
+#include "core/small.h"
 #include "heap.h"
 #include "os/os.h"
 
@@ -15,58 +15,46 @@ void *oct_no_memory(void)
     return NULL;
 }
 
-static char *plain_small(unsigned shift, bool zeroed, size_t *dirty_bytes)
+static char *take_small(unsigned size_class)
 {
     void *start;
-    bool zeros = false;
 
-    if (cache_pop(shift, &start))
-        return start;
-
-    /* A block of a page or more may be left untouched, if it comes straight from a new segment. */
-    if (!zeroed || class_size(shift) < 4 * KIB ||
-        load_relaxed(this_arena()->depots[shift].count) > 0)
-        return oct_cache_refill(shift);
-    oct_cache_warm_up();
-    start = oct_arena_take(shift, &zeros);
-    if (zeros)
-        *dirty_bytes = 0;
-    return start;
+    return cache_pop(size_class, &start) ? start : oct_cache_refill(size_class);
 }
 
 char *oct_block_take_large(const struct request *request, bool only_dirty, size_t *dirty_bytes)
 {
-    size_t capacity = large_capacity(request->size);
+    size_t capacity = fitted_capacity(request->size);
     struct want want = large_want(capacity, request->alignment, request->growing);
-    char *cached = is_small(want.alignment) ? oct_cache_take_large(want.size, capacity) : NULL;
 
-    *dirty_bytes = SIZE_MAX;
-    if (cached)
-        return cached;
-    want.dense = request->growing && capacity >= DENSE_GROWTH;
     want.only_dirty = only_dirty;
 
-    struct span *span = oct_arena_take_large(&want, capacity);
-    *dirty_bytes = want.dirty_bytes;
-    return span ? span->start : NULL;
+    char *start = oct_cache_take_large(&want, capacity);
+    *dirty_bytes = min_size(want.dirty_bytes, capacity);
+    return start;
 }
 
+/* The first `*dirty_bytes` of the block's usable ones may be other than zero. A binary class aligns
+ * its blocks to their size, and leaves one that is growing the room to do so. */
 static char *try_alloc(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
 {
-    size_t aligned_size = max_size(request->size, request->alignment);
+    size_t size = max_size(request->size, request->alignment);
 
-    *dirty_bytes = SIZE_MAX;
-    if (is_default_zone(zone))
-        return is_small(aligned_size)
-                   ? plain_small(binary_class_of(aligned_size), request->zeroed, dirty_bytes)
-                   : oct_block_take_large(request, false, dirty_bytes);
-    return oct_zones_alloc(zone, request, dirty_bytes);
+    if (!is_default_zone(zone))
+        return oct_zones_alloc(zone, request, dirty_bytes);
+    if (!is_small(size))
+        return oct_block_take_large(request, false, dirty_bytes);
+
+    unsigned size_class =
+        request->alignment > GRANULE || request->growing ? binary_class_of(size) : class_of(size);
+    *dirty_bytes = oct_classes[size_class].size;
+    return take_small(size_class);
 }
 
-/* After a failure: frees what it can and says to try again, unless the zone itself is full. */
+/* After a failure: frees what it can and says to try again, unless that cannot help. */
 static bool reclaimed(oct_zone *zone, size_t size)
 {
-    if (!is_default_zone(zone) && oct_zones_is_full(zone, size))
+    if ((!is_default_zone(zone) && oct_zones_is_full(zone, size)) || oct_heap_is_hopeless(size))
         return false;
     oct_heap_trim(0);
     return true;
@@ -83,30 +71,28 @@ void *oct_block_alloc(oct_zone *zone, const struct request *request)
         zone = public_zone(zone);
 
     char *start = try_alloc(zone, request, &dirty_bytes);
-    if (UNLIKELY(!start) && reclaimed(zone, request->size))
+    if (UNLIKELY(!start) && reclaimed(zone, max_size(request->size, request->alignment)))
         start = try_alloc(zone, request, &dirty_bytes);
     if (UNLIKELY(!start))
         return oct_no_memory();
     if (request->zeroed && oct_zones_in_buffer(zone))
         memset(start, 0, dirty_bytes);
     else if (request->zeroed)
-        oct_clear(start,
-                  is_default_zone(zone) ? min_size(dirty_bytes, request->size) : dirty_bytes);
+        oct_clear(start, dirty_bytes);
     return start;
 }
 
-/* Beside a plain block of the default zone, there is room only in its segment. */
+/* Beside a small block of the default zone, there is room only in its slab. */
 static void *plain_beside(const struct block *neighbour, size_t size)
 {
     struct window page = oct_zones_page_of(neighbour->start);
-    struct span *segment = neighbour->span;
-    unsigned shift = segment->shift;
+    unsigned kind = kind_at(neighbour->start);
 
-    if (shift == 0 || size > neighbour->capacity)
+    if (!is_small_class(kind) || size > neighbour->capacity)
         return NULL;
 
-    void *start = oct_cache_take_in(shift, page);
-    return start ? start : oct_slab_take_in(&arena_of(segment)->bins.of[shift], segment, page);
+    void *start = oct_magazine_take_in(&oct_thread.cache->magazines[kind], page);
+    return start ? start : oct_small_take_in(neighbour->span, page);
 }
 
 void *oct_block_alloc_near(oct_zone *zone, const void *neighbour, size_t size)
@@ -120,7 +106,10 @@ void *oct_block_alloc_near(oct_zone *zone, const void *neighbour, size_t size)
         return oct_no_memory();
     if (!oct_zones_in_buffer(zone))
         oct_cache_warm_up();
-    oct_arena_drain_class(kind_at(neighbour));
+
+    unsigned kind = kind_at(neighbour);
+    if (is_small_class(kind))
+        oct_small_drain(this_arena(), kind);
 
     struct lock *lock = oct_block_lock(zone, neighbour, &block, &finding);
     if (finding <= FOUND_INSIDE) {

@@ -2,7 +2,7 @@
 #include "block.h"
 
 #include "core/cache.h"
-#include "core/large.h"
+#include "core/small.h"
 
 enum finding oct_block_locate(struct span *span, const void *address, struct block *block)
 {
@@ -13,13 +13,16 @@ enum finding oct_block_locate(struct span *span, const void *address, struct blo
     *block = (struct block){.start = span->start, .span = span};
     if (kind == KIND_META || kind == KIND_HELD)
         return FOUND_FREE;
-    if (span->shift != 0) {
-        size_t index = block_index(address, span->shift);
 
-        block->start = slab_block(span, index);
-        block->capacity = slab_is_free(span, index) ? 0 : class_size(span->shift);
-    } else {
-        block->capacity = load_relaxed(span->capacity);
+    size_t index = span->size_class ? slab_index(span, address) : 0;
+    if (span->size_class && index >= oct_classes[span->size_class].blocks)
+        return FOUND_FREE;
+    block->start = slab_block(span, index);
+    if (kind == KIND_LARGE) {
+        block->span = span_at(block->start);
+        block->capacity = load_relaxed(block->span->capacity);
+    } else if (!slab_is_free(span, index)) {
+        block->capacity = oct_classes[kind].size;
     }
     block->footprint = block->capacity;
     if (distance(block->start, address) >= block->capacity)
@@ -48,7 +51,7 @@ struct lock *oct_block_lock(oct_zone *zone, const void *address, struct block *b
 /* A large block of the default zone that starts at `address`: its owner needs no lock. */
 static bool find_plain_large(const void *address, struct block *block)
 {
-    struct span *span = is_plain_large(address, kind_at(address)) ? span_at(address) : NULL;
+    struct span *span = large_at(address, kind_at(address));
     size_t capacity = span ? load_relaxed(span->capacity) : 0;
 
     if (capacity > 0)
@@ -75,14 +78,15 @@ enum finding oct_block_find(oct_zone *zone, const void *address, struct block *b
 
 static bool is_cached(const struct block *block)
 {
-    unsigned shift = kind_at(block->start);
-    struct block again;
+    unsigned kind = kind_at(block->start);
 
-    if (block->zone || !is_binary_class(shift))
+    if (block->zone || !is_small_class(kind))
         return false;
-    oct_arena_drain_class(shift);
-    return oct_cache_holds(block->start, shift) ||
-           oct_block_find(NULL, block->start, &again) != FOUND_LIVE;
+
+    bool cached = oct_magazine_holds(&oct_thread.cache->magazines[kind], block->start) ||
+                  oct_small_is_free(block->start, kind);
+    oct_cache_finish();
+    return cached;
 }
 
 /* The block need not be the caller's, so its zone and its note may go as soon as the lock does. */
@@ -107,7 +111,8 @@ enum finding oct_block_free(oct_zone *zone, void *address)
     struct block block;
     enum finding finding;
 
-    if (is_binary_class(kind) && is_mappable(address) && offset_in(address, class_size(kind)) == 0)
+    if (is_small_class(kind) && is_mappable(address) &&
+        divide(address, oct_classes[kind].reciprocal).is_exact)
         return oct_cache_free(address, kind) ? FOUND_LIVE : FOUND_FREE;
     if (find_plain_large(address, &block)) {
         oct_cache_free_large(block.span);

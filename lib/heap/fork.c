@@ -28,6 +28,12 @@ void oct_at_fork(struct oct_fork_handlers *handlers)
         continue;
 }
 
+static size_t count_from(const struct oct_fork_handlers *handlers)
+{
+    return handlers ? 1 + count_from(handlers->next) : 0;
+}
+
+/* Those that came in the middle of this fork were not prepared. */
 static void finish_oldest_first(const struct oct_fork_handlers *handlers, bool in_child)
 {
     if (!handlers)
@@ -35,15 +41,16 @@ static void finish_oldest_first(const struct oct_fork_handlers *handlers, bool i
     finish_oldest_first(handlers->next, in_child);
 
     void (*finish)(void) = in_child ? handlers->child : handlers->parent;
-    if (finish)
+    if (finish && count_from(handlers) <= oct_thread.fork_handlers)
         finish();
 }
 
 static void before_fork(void)
 {
-    oct_thread.prepared = atomic_load(&newest);
-    for (const struct oct_fork_handlers *handlers = oct_thread.prepared; handlers;
-         handlers = handlers->next)
+    const struct oct_fork_handlers *handlers = atomic_load(&newest);
+
+    oct_thread.fork_handlers = (uint16_t)count_from(handlers);
+    for (; handlers; handlers = handlers->next)
         if (handlers->prepare)
             handlers->prepare();
     if (SINGLE_THREADED)
@@ -64,7 +71,7 @@ static void after_fork_in_parent(void)
 {
     if (thaw())
         _IO_list_unlock();
-    finish_oldest_first(oct_thread.prepared, false);
+    finish_oldest_first(atomic_load(&newest), false);
 }
 
 static void after_fork_in_child(void)
@@ -74,7 +81,7 @@ static void after_fork_in_child(void)
         oct_heap_each_lock(oct_lock_forget_waiters, NULL);
     if (thaw())
         _IO_list_resetlock();
-    finish_oldest_first(oct_thread.prepared, true);
+    finish_oldest_first(atomic_load(&newest), true);
 }
 
 void oct_heap_prepare_for_fork(void)

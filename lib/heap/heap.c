@@ -3,9 +3,12 @@
 
 #include "base/check_hooks.h"
 #include "core/cache.h"
+#include "core/medium.h"
 #include "core/meta.h"
+#include "core/tick.h"
 #include "os/options.h"
 #include "os/os.h"
+#include "page/purge.h"
 #include "page/range.h"
 #include "zone/interface.h"
 
@@ -66,7 +69,7 @@ void oct_heap_each_pool(pool_visitor *visit, void *context)
 
 static void trim_pool(struct pool *pool, void *context)
 {
-    oct_resident_trim(pool, *(const size_t *)context);
+    oct_purge_thoroughly(pool, *(const size_t *)context);
 }
 
 bool oct_heap_trim(size_t keep)
@@ -76,18 +79,47 @@ bool oct_heap_trim(size_t keep)
     if (OCT_CHECKING)
         oct_checked_drain_thread();
     oct_cache_empty();
-    for (unsigned arena = 0; arena < atomic_load(&oct_arena_count); arena++) {
-        oct_arena_drain(&oct_arenas[arena]);
-        oct_arena_drop_strips(&oct_arenas[arena]);
-    }
+    FOR_EACH_ARENA (arena)
+        oct_tick_empty(arena);
 
     bool frozen = oct_heap_freeze();
     before = max_size(before, oct_resident_bytes());
     oct_zones_trim();
     oct_heap_each_pool(trim_pool, &keep);
+    FOR_EACH_ARENA (arena) {
+        arena_lock(arena);
+        oct_medium_purge(arena, SIZE_MAX);
+        oct_arena_unlock(arena);
+    }
+
     bool released = oct_resident_bytes() < before;
     oct_heap_thaw(frozen);
+    oct_cache_finish();
     return released;
+}
+
+static void add_mapped(struct pool *pool, void *mapped)
+{
+    *(size_t *)mapped += pool->mapped;
+}
+
+/* A trim gives back no more than is mapped. So it cannot help if even the rest is refused. */
+bool oct_heap_is_hopeless(size_t size)
+{
+    size_t limit = load_relaxed(oct_options.limit), mapped = 0;
+
+    if ((limit > 0 && size > limit) || !is_mappable((const void *)size))
+        return true;
+
+    bool frozen = oct_heap_freeze();
+    oct_heap_each_pool(add_mapped, &mapped);
+    oct_heap_thaw(frozen);
+
+    size_t rest = round_down(excess(size, mapped + mapped / 8), oct_os_page_size());
+    void *start = rest > 0 ? oct_os_map(rest, 0, false) : NULL;
+    if (start)
+        oct_os_unmap(start, rest);
+    return rest > 0 && !start;
 }
 
 /* Most foreign addresses have no table, and are told without the freeze. */

@@ -18,6 +18,9 @@ void oct_heap_each_pool(pool_visitor *visit, void *context);
  * whether any went. */
 bool oct_heap_trim(size_t keep);
 
+/* Whether a request that has failed would fail after a trim too. Hold no lock. */
+bool oct_heap_is_hopeless(size_t size);
+
 /* Whether `address` lies in a free run. Slow: for telling a freed block from a foreign one. Hold no
  * lock. */
 bool oct_heap_is_free(const void *address);

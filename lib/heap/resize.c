@@ -1,7 +1,7 @@
 /* Resizing any block, in place or by moving it. */
 #include "block.h"
-#include "core/arena.h"
-#include "core/large.h"
+#include "contents.h"
+#include "core/cache.h"
 #include "heap.h"
 
 #include <errno.h>
@@ -10,6 +10,21 @@
 /* From this size up, moving a block's pages beats copying it to memory that is not resident. */
 #define REMAP_SIZE (2 * MIB)
 
+/* A block that has filled this much is taken to fill what it grows by, on huge pages (grow-huge).
+ * The last of them may stay almost empty, which is then at most a quarter. */
+#define DENSE_SIZE    (8 * MIB)
+#define DENSE_SAMPLES 16
+
+static bool resize_plain_large(const struct block *block, size_t size, bool spare)
+{
+    size_t capacity = fitted_capacity(size);
+
+    if (!oct_large_resize(block->span, capacity, SEGMENT_SIZE, spare))
+        return false;
+    oct_cache_count_large(0, capacity - block->capacity);
+    return true;
+}
+
 bool oct_block_resize(const struct block *block, size_t size, bool spare)
 {
     struct block current;
@@ -17,10 +32,10 @@ bool oct_block_resize(const struct block *block, size_t size, bool spare)
 
     if (size > LARGEST_REQUEST)
         return false;
-    if (!block->zone && block->span->shift != 0)
+    if (!block->zone && kind_at(block->start) != KIND_LARGE)
         return size <= block->capacity;
     if (!block->zone)
-        return oct_large_resize(block->span, large_capacity(size), SEGMENT_SIZE, spare);
+        return resize_plain_large(block, size, spare);
 
     /* The block may have been merged into another zone since it was found. */
     struct lock *lock =
@@ -46,9 +61,14 @@ static void *move_very_large(const struct block *block, const struct request *re
     if (start)
         return copy_and_free(block, start, request->size);
 
-    struct span *moved =
-        oct_arena_remap_large(block->span, large_capacity(request->size), request->growing);
-    return moved ? moved->start : NULL;
+    size_t capacity = fitted_capacity(request->size);
+    bool dense = request->growing && block->capacity >= DENSE_SIZE &&
+                 oct_looks_filled(block->start, block->capacity, DENSE_SAMPLES);
+    struct span *moved = oct_large_remap(block->span, capacity, request->growing, dense);
+    if (!moved)
+        return NULL;
+    oct_cache_count_large(0, capacity - block->capacity);
+    return load_relaxed(moved->block);
 }
 
 /* Another thread may merge the block's zone at any moment, so `block->zone` is not to be trusted.
@@ -84,10 +104,19 @@ void *oct_block_move(const struct block *block, oct_zone *zone, size_t size)
     return start ? copy_and_free(block, start, size) : NULL;
 }
 
+/* A large block gives back its tail instead, unless a slab would hold it more closely. */
+static bool shrinking_would_waste(const struct block *block, size_t size)
+{
+    if (size >= block->capacity || (block->zone && oct_zones_shrinks_in_place(block)))
+        return false;
+    if (!block->zone && kind_at(block->start) == KIND_LARGE && !OCT_CHECKING)
+        return size < block->capacity / 2 && size <= LARGEST_MEDIUM;
+    return !stays_put(size, block->capacity);
+}
+
 void *oct_block_realloc(const struct block *block, oct_zone *zone, size_t size)
 {
-    bool would_waste = size < block->capacity && !stays_put(size, block->capacity) &&
-                       !(block->zone && oct_zones_shrinks_in_place(block));
+    bool would_waste = shrinking_would_waste(block, size);
 
     if (!would_waste && oct_block_resize(block, size, true))
         return block->start;

@@ -16,78 +16,88 @@ static struct snapshot_row *add_row(struct snapshot *snapshot, const struct bloc
     return row;
 }
 
-/* A slab or a large block. */
-static void count_span(struct snapshot *snapshot, struct span *span)
+/* A block may leave a thread's cache before the second count, so the first takes in all. */
+static void count_large(struct snapshot *snapshot, struct span *span)
 {
+    size_t blocks = span->size_class ? oct_classes[span->size_class].blocks : 1;
     struct block block;
 
-    if (span->shift == 0) {
-        if (oct_block_locate(span, span->start, &block) == FOUND_LIVE)
+    for (size_t i = 0; i < blocks; i++)
+        if (oct_block_locate(span, slab_block(span, i), &block) == FOUND_LIVE || !snapshot->rows)
             add_row(snapshot, &block);
-        else if (!snapshot->rows)
-            snapshot->count++; /* it may leave a thread's cache before the second count */
-        return;
-    }
+}
 
-    size_t size = class_size(span->shift), blocks = blocks_per_segment(span->shift);
-    block = (struct block){.start = span->start, .capacity = size, .footprint = size};
-
+static void count_slab(struct snapshot *snapshot, const struct span *slab)
+{
+    const struct size_class *class = &oct_classes[slab->size_class];
+    struct block block = {.start = slab->start, .capacity = class->size, .footprint = class->size};
     struct snapshot_row *row = add_row(snapshot, &block);
-    for (size_t word = 0; row && word < words_for(blocks); word++)
-        row->live[word] = ~span->free_bits[word] & UINT64_MAX >> excess(WORD_BITS, blocks);
+
+    for (size_t word = 0; row && word < words_for(class->blocks); word++)
+        row->live[word] = ~slab->free_bits[word] & UINT64_MAX >> excess(WORD_BITS, class->blocks);
 }
 
 /* The rows so far are in address order. */
-static void strike_off(struct snapshot *snapshot, const void *block, unsigned shift)
+static void strike_off(struct snapshot *snapshot, const void *block, unsigned size_class)
 {
-    const char *segment = align_down(block, SEGMENT_SIZE);
+    const char *start = (const char *)block - (uintptr_t)block % slab_size(size_class);
+    size_t index = distance(start, block) / oct_classes[size_class].size;
     size_t low = 0, high = snapshot->count;
 
     while (low < high) {
         size_t middle = low + (high - low) / 2;
 
-        if ((uintptr_t)snapshot->rows[middle].first.start < (uintptr_t)segment)
+        if ((uintptr_t)snapshot->rows[middle].first.start < (uintptr_t)start)
             low = middle + 1;
         else
             high = middle;
     }
 
     struct snapshot_row *row = &snapshot->rows[low];
-    if (low < snapshot->count && row->first.start == segment && kind_at(block) == shift &&
-        bit_test(row->live, block_index(block, shift)))
-        bit_clear(row->live, block_index(block, shift));
+    if (low < snapshot->count && row->first.start == start && kind_at(block) == size_class &&
+        bit_test(row->live, index))
+        bit_clear(row->live, index);
     else if (snapshot->strays++ == 0)
         snapshot->first_stray = block;
 }
 
 static void strike_off_cache(struct cache *cache, void *context)
 {
-    for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++) {
-        for (size_t i = 0; i < cache_spy_count(cache, shift); i++) {
-            const void *block = cache_spy_slot(cache, shift, i);
+    for (unsigned size_class = MIN_SHIFT; size_class < FIRST_MEDIUM_CLASS; size_class++) {
+        const struct magazine *magazine = &cache->magazines[size_class];
+
+        for (size_t i = 0; i < magazine_spy_count(magazine); i++) {
+            const void *block = magazine_spy_slot(magazine, i);
 
             if (block)
-                strike_off(context, block, shift);
+                strike_off(context, block, size_class);
         }
+    }
+}
+
+static void strike_off_depots(struct snapshot *snapshot, const struct arena *arena)
+{
+    for (unsigned size_class = MIN_SHIFT; size_class < FIRST_MEDIUM_CLASS; size_class++) {
+        const struct depot *depot = &arena->depots[size_class];
+
+        for (size_t i = 0; i < load_relaxed(depot->count); i++)
+            strike_off(snapshot, depot->blocks[i], size_class);
     }
 }
 
 static void count_plain_blocks(struct snapshot *snapshot)
 {
     for (struct span *span = oct_map_next_span(NULL); span;
-         span = oct_map_next_span(span_end(span)))
-        if (kind_at(span->start) == KIND_LARGE || is_binary_class(kind_at(span->start)))
-            count_span(snapshot, span);
+         span = oct_map_next_span(span_end(span))) {
+        if (kind_at(span->start) == KIND_LARGE)
+            count_large(snapshot, span);
+        else if (is_small_class(kind_at(span->start)))
+            count_slab(snapshot, span);
+    }
     if (!snapshot->rows)
         return;
-    for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++) {
-        for (unsigned shift = MIN_SHIFT; shift < SHIFT_LIMIT; shift++) {
-            const struct depot *depot = &oct_arenas[arena].depots[shift];
-
-            for (size_t i = 0; i < load_relaxed(depot->count); i++)
-                strike_off(snapshot, depot->blocks[i], shift);
-        }
-    }
+    FOR_EACH_ARENA (arena)
+        strike_off_depots(snapshot, arena);
     oct_cache_each(strike_off_cache, snapshot);
 }
 

@@ -16,7 +16,7 @@ struct snapshot {
     void *zone_rows; /* the zone layer's, behind those */
     size_t zone_bytes;
     size_t mapped;
-    /* Blocks in a cache that are no segment's, are free there, or are cached twice. */
+    /* Blocks in a cache that are no slab's, are free there, or are cached twice. */
     size_t strays;
     const void *first_stray;
 };

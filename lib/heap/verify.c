@@ -18,20 +18,20 @@ static void expect(struct audit *audit, bool holds, const void *where, const cha
     }
 }
 
-static void check_segment(struct audit *audit, const struct span *segment)
+static void check_slab(struct audit *audit, const struct span *slab)
 {
-    size_t blocks = blocks_per_segment(segment->shift), free_blocks = 0;
+    size_t blocks = oct_classes[slab->size_class].blocks, free_blocks = 0;
+    size_t red_zones = OCT_CHECKING && is_slot_kind(kind_at(slab->start));
     unsigned summary = 0;
-    size_t guards = OCT_CHECKING && is_slot_kind(kind_at(segment->start));
 
     for (size_t word = 0; word < words_for(blocks); word++) {
-        free_blocks += count_bits(segment->free_bits[word]);
-        summary |= (unsigned)(segment->free_bits[word] != 0) << word;
+        free_blocks += count_bits(slab->free_bits[word]);
+        summary |= (unsigned)(slab->free_bits[word] != 0) << word;
     }
-    expect(audit, segment->used + free_blocks + guards == blocks && summary == segment->summary,
-           segment->start, "a segment's counts disagree with its bitmap");
-    expect(audit, summary == 0 || *segment->link.back == &segment->link, segment->start,
-           "a segment with room is in no bin");
+    expect(audit, slab->used + free_blocks + red_zones == blocks && summary == slab->summary,
+           slab->start, "a slab's counts disagree with its bitmap");
+    expect(audit, summary == 0 || *slab->link.back == &slab->link, slab->start,
+           "a slab with room is in no bin");
 }
 
 static void check_free_run(struct audit *audit, const struct span *run)
@@ -39,8 +39,8 @@ static void check_free_run(struct audit *audit, const struct span *run)
     const struct span *above = run_starting_at(run->pool, span_end(run));
 
     expect(audit, run_ending_at(run->pool, span_end(run)) == run && *run->link.back == &run->link,
-           run->start, "a free run has lost its end or its bin");
-    expect(audit, !above || above->shelf != run->shelf, run->start,
+           run->start, "a free run has lost its end or its bucket");
+    expect(audit, !above || above->state != run->state, run->start,
            "two free runs have not merged");
     audit->free_bytes += run->size;
 }
@@ -53,10 +53,12 @@ static void check_span(struct audit *audit, const struct span *span)
         check_free_run(audit, span);
         return;
     }
-    expect(audit, oct_map_span_start(span_end(span) - 1) == span->start, span->start,
+
+    const char *mark = oct_map_span_start(span_end(span) - 1);
+    expect(audit, mark && span_at(mark)->start == span->start, span->start,
            "a span overlaps another");
-    if (span->shift != 0 && !span->zone)
-        check_segment(audit, span);
+    if (span->size_class != 0 && !span->zone)
+        check_slab(audit, span);
     if (kind == KIND_LARGE)
         expect(audit, load_relaxed(span->capacity) <= span->size, span->start,
                "a block is larger than its span");
@@ -67,7 +69,7 @@ static void subtract_pool(struct pool *pool, void *context)
 {
     struct audit *audit = context;
 
-    audit->free_bytes -= pool_free(pool);
+    audit->free_bytes -= pool->mapped - pool_used(pool);
     audit->used_bytes -= pool_used(pool);
 }
 

@@ -13,13 +13,14 @@
 #define LOW_END       ((uintptr_t)1 << 31)
 #define LOW_STRIDE    (16 * MIB)
 
-/* Advice for madvise(2), and a command of futex(2), that older headers lack. */
+/* Advice for madvise(2), and commands of futex(2), that older headers lack. */
 enum {
     POPULATE_WRITE = 23,
     DONTNEED_LOCKED = 24,
     GUARD_INSTALL = 102,
     GUARD_REMOVE = 103,
-    WAIT_PRIVATE = 1 << 7
+    WAIT_PRIVATE = 1 << 7,
+    COMPARE_AND_REQUEUE_PRIVATE = 1 << 7 | 4
 };
 
 /* Requests that the heap can do without. One that a sandbox refuses is not made again. */
@@ -199,10 +200,27 @@ void oct_os_probe_locking(void *untouched)
                                                  oct_os_page_size(), MADV_DONTNEED) == -EINVAL);
 }
 
-void oct_os_note_locking(bool locked)
+static int change_locking(long number, int flags)
 {
-    store_relaxed(was_locked, locked);
+    long result = kernel(number, (uintptr_t)flags, 0, 0, 0, 0);
+
+    if (is_error(result)) {
+        errno = (int)-result;
+        return -1;
+    }
+    store_relaxed(was_locked, number == SYS_mlockall);
     store_relaxed(seems_locked, false);
+    return 0;
+}
+
+int oct_os_lock_all(int flags)
+{
+    return change_locking(SYS_mlockall, flags);
+}
+
+int oct_os_unlock_all(void)
+{
+    return change_locking(SYS_munlockall, 0);
 }
 
 /* Tries to grow the range in place, which fails with EFAULT only if it is several mappings. */
@@ -260,6 +278,13 @@ bool oct_os_mark_guard(void *start, size_t size, bool closed)
 bool oct_os_is_readable(const void *address)
 {
     return kernel(SYS_rt_sigprocmask, -1UL, (uintptr_t)address, 0, NSIG / 8, 0) != -EFAULT;
+}
+
+/* Asked to wake and move no waiters, the call only compares the word with its last argument, 0. */
+bool oct_os_word_is_set(const void *address)
+{
+    return kernel(SYS_futex, (uintptr_t)address, COMPARE_AND_REQUEUE_PRIVATE, 0, 0,
+                  (uintptr_t)address) == -EAGAIN;
 }
 
 static size_t soft_limit(unsigned resource)

@@ -39,12 +39,17 @@ bool oct_os_mark_guard(void *start, size_t size, bool closed);
 /* Takes any address that is a multiple of 16. */
 bool oct_os_is_readable(const void *address);
 
+/* Whether the 32 bits at any aligned address can be read, and are not all zeros. */
+bool oct_os_word_is_set(const void *address);
+
 /* Whether the process is under mlockall, so that all that it maps is resident. The second call
- * finds out from a mapping that is still untouched; the third is for one who has seen the program's
- * call. */
+ * finds out from a mapping that is still untouched. */
 bool oct_os_is_locked(void);
 void oct_os_probe_locking(void *untouched);
-void oct_os_note_locking(bool locked);
+
+/* mlockall and munlockall for the program, with libc's results and errno. */
+int oct_os_lock_all(int flags);
+int oct_os_unlock_all(void);
 
 /* The number of memory requests made so far. */
 size_t oct_os_requests(void);

@@ -4,7 +4,7 @@
 #include "os/options.h"
 #include "os/os.h"
 
-#define BASE        (44 * MIB) /* the other 4M are for metadata, and for late reports */
+#define BASE        (42 * MIB) /* the other 6M are for metadata, and for late reports */
 #define LOCKED_BASE MIB        /* under mlockall */
 #define LEAST_BASE  MIB        /* whatever `retain` says: the caches need it */
 
@@ -30,22 +30,28 @@ static size_t earned(void)
 {
     if (load_relaxed(oct_options.retain) != RETAIN_BY_RULE)
         return 0;
-    return load_relaxed(totals.live) / (oct_os_is_locked() ? 32 : 4);
+    return excess(load_relaxed(totals.live), load_relaxed(totals.granted)) /
+           (oct_os_is_locked() ? 32 : 4);
 }
 
-/* A holder that sleeps keeps its grant. So the last quarter goes out only in small shares, and
+/* A holder that sleeps keeps its grant. So the last sixth goes out only in small shares, and
  * holders that come late still get some. */
 static size_t share_beside(size_t others)
 {
-    size_t all = base() / 3 * 2, left = excess(all, others);
+    size_t all = base() / 4 * 3, left = excess(all, others);
 
-    return round_down(max_size(excess(left, all / 4) / 4 * 3, left / 64), GRANT_UNIT);
+    return round_down(max_size(excess(left, all / 6) / 8 * 7, left / 64), GRANT_UNIT);
 }
 
+/* A fork may come between the two steps, and must not leave the total below the sum of its parts.
+ */
 static void move_total(atomic_size_t *total, size_t *part, size_t value)
 {
-    if (value != *part)
-        atomic_fetch_add_explicit(total, value - *part, memory_order_relaxed);
+    size_t old = *part;
+
+    *part = min_size(old, value);
+    if (value != old)
+        atomic_fetch_add(total, value - old);
     *part = value;
 }
 
@@ -80,12 +86,11 @@ bool oct_budget_report(struct usage *reported, struct usage now)
 
 size_t oct_budget_overdraft(void)
 {
-    size_t allowed =
-        excess(base(), load_relaxed(totals.granted)) + excess(earned(), load_relaxed(totals.slack));
+    size_t taken = load_relaxed(totals.granted) + load_relaxed(totals.slack);
     size_t idle = load_relaxed(totals.idle);
 
-    /* Many threads' least grants may leave nothing, and each free would then purge. */
-    allowed = max_size(allowed, base() / 16);
+    /* Slack may leave nothing, and each free would then purge. */
+    size_t allowed = max_size(excess(base() + earned(), taken), base() / 8);
     return idle > allowed ? idle - allowed / 8 * 7 : 0;
 }
 

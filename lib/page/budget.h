@@ -4,8 +4,8 @@
  * Such memory is of two sorts. What only its holder can give back, such as a thread's cache, is
  * covered beforehand by a grant. What any thread can give back is idle, and has the rest:
  *
- *     granted <= 2/3 of the base
- *     granted + idle <= base + max(live / 4 - slack, 0)
+ *     granted <= 3/4 of the base
+ *     idle <= max(base + live / 4 - granted - slack, base / 8)
  *
  * These calls need no lock. */
 #ifndef OCT_BUDGET_H
@@ -33,7 +33,7 @@ bool oct_budget_report(struct usage *reported, struct usage now);
 /* The idle bytes to give back now, or 0. It is more than the excess, so that purges are few. */
 size_t oct_budget_overdraft(void);
 
-/* Whether the slack too would pass the budget: the heap is shrinking, or fragmented. */
+/* Whether the slack takes most of the budget: the heap is shrinking, or fragmented. */
 bool oct_budget_is_tight(void);
 
 #endif

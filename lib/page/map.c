@@ -30,6 +30,9 @@ static size_t leaf_bytes(void)
 /* A stock ends where the map could describe all the memory that the process may have. */
 static size_t next_stock_size(void)
 {
+    if (stock.mapped == 0 || oct_os_is_locked())
+        return 0;
+
     size_t limit = oct_os_address_limit();
     size_t enough = (limit / TABLE_SIZE + 1) * TABLE_BYTES + (limit / LEAF_SIZE + 1) * leaf_bytes();
 
@@ -73,7 +76,7 @@ static bool ensure_leaf(const char *address)
     struct leaf *leaf = take_from_stock(leaf_bytes());
     if (leaf)
         atomic_store(&oct_map_root[(uintptr_t)address >> LEAF_SHIFT],
-                     distance(&oct_map_empty_leaf, leaf));
+                     (uintptr_t)leaf - kinds_before_leaf((uintptr_t)address >> LEAF_SHIFT));
     return leaf != NULL;
 }
 
@@ -188,15 +191,18 @@ struct span *oct_map_lock_span(const void *address)
     for (;;) {
         char *start = oct_map_span_start(address);
         struct span *span = start ? span_at(start) : NULL;
-        struct lock *guard = span ? load_relaxed(span->lock) : NULL;
+        struct lock *owner = span ? load_relaxed(span->lock) : NULL;
 
-        if (!guard || is_seal(guard))
+        if (!owner || is_seal(owner))
             return NULL;
-        lock_acquire(guard);
-        bool steady = load_relaxed(span->lock) == guard;
-        if (steady && kind_at(start) > KIND_FREE && distance(start, address) < span->size)
-            return span;
-        lock_release(guard);
+        lock_acquire(owner);
+        bool steady = load_relaxed(span->lock) == owner;
+        if (steady && kind_at(start) > KIND_FREE) {
+            span = span_at(span->start);
+            if (distance(span->start, address) < span->size)
+                return span;
+        }
+        lock_release(owner);
         if (steady)
             return NULL;
     }

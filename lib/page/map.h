@@ -23,16 +23,16 @@
 struct leaf {
     _Atomic uint8_t kinds[LEAF_SIZE / SEGMENT_SIZE];
 #if OCT_CHECKING
-    atomic_uintptr_t sheets[LEAF_SIZE / SEGMENT_SIZE];     /* see sheet_at */
-    _Atomic(char *) frame_hints[LEAF_SIZE / SEGMENT_SIZE]; /* see room_in_plain_frame */
+    CHECK_LEAF_FIELDS
 #endif
     _Atomic(struct span *) tables[LEAF_SIZE / TABLE_SIZE];
     /* The start of the span that last reached into each stretch from below. May be stale. */
     _Atomic(char *) entrants[LEAF_SIZE / STRETCH_SIZE];
-    _Atomic bool huge[LEAF_SIZE / HUGE_PAGE]; /* the kernel was asked for a huge page here */
+    _Atomic bool huge[LEAF_SIZE / HUGE_PAGE]; /* the kernel may have been asked for one here */
 };
 
-/* The root holds offsets from an empty leaf, so it needs no set-up and no test for null. */
+/* An entry of the root is 0, or where the kind of address 0 would lie if its leaf's array went back
+ * that far: so free adds a segment's number to it, and has nothing to mask. */
 extern INTERNAL atomic_uintptr_t oct_map_root[LEAF_COUNT];
 extern INTERNAL struct leaf oct_map_empty_leaf;
 
@@ -41,12 +41,19 @@ static inline bool is_mappable(const void *address)
     return (uintptr_t)address >> LEAF_SHIFT < LEAF_COUNT;
 }
 
+ALWAYS_INLINE uintptr_t kinds_before_leaf(size_t index)
+{
+    return index * (LEAF_SIZE / SEGMENT_SIZE);
+}
+
 /* An address that is not mappable gets the answers of one that is. */
 ALWAYS_INLINE struct leaf *leaf_of(const void *address)
 {
     size_t index = ((uintptr_t)address >> LEAF_SHIFT) % LEAF_COUNT;
+    uintptr_t origin = load_relaxed(oct_map_root[index]);
 
-    return (struct leaf *)((uintptr_t)&oct_map_empty_leaf + load_relaxed(oct_map_root[index]));
+    return LIKELY(origin) ? (struct leaf *)(origin + kinds_before_leaf(index))
+                          : &oct_map_empty_leaf;
 }
 
 #define LEAF_ENTRY(array, address, unit)                                                           \
@@ -77,31 +84,48 @@ ALWAYS_INLINE struct span *span_at(const void *address)
 
 /* kind_at and span_at for a block that the caller owns. No thread can be changing its entries, so
  * plain loads do, which the compiler folds into fewer instructions. */
-ALWAYS_INLINE const struct leaf *own_leaf_of(const void *block)
-{
-    size_t index = ((uintptr_t)block >> LEAF_SHIFT) % LEAF_COUNT;
-
-    return (struct leaf *)((uintptr_t)&oct_map_empty_leaf + ((uintptr_t *)oct_map_root)[index]);
-}
-
 ALWAYS_INLINE size_t own_kind_at(const void *block)
 {
-    return ((uint8_t *)own_leaf_of(block)->kinds)[offset_in(block, LEAF_SIZE) / SEGMENT_SIZE];
+    uintptr_t origin;
+
+    if (UNLIKELY(!is_mappable(block)) ||
+        UNLIKELY(!(origin = ((uintptr_t *)oct_map_root)[(uintptr_t)block >> LEAF_SHIFT])))
+        return KIND_NONE;
+    return ((const uint8_t *)origin)[(uintptr_t)block / SEGMENT_SIZE];
 }
 
+/* The block has a kind. */
 ALWAYS_INLINE struct span *own_span_at(const void *block)
 {
-    struct span *const *tables = (struct span *const *)own_leaf_of(block)->tables;
+    size_t index = ((uintptr_t)block >> LEAF_SHIFT) % LEAF_COUNT;
+    const struct leaf *leaf =
+        (struct leaf *)(((uintptr_t *)oct_map_root)[index] + kinds_before_leaf(index));
 
-    return tables[offset_in(block, LEAF_SIZE) / TABLE_SIZE] +
+    return ((struct span *const *)leaf->tables)[offset_in(block, LEAF_SIZE) / TABLE_SIZE] +
            offset_in(block, TABLE_SIZE) / SEGMENT_SIZE;
 }
 
-/* Gives a span its use. The caller holds `guard`. */
-static inline void span_publish(struct span *span, unsigned kind, struct lock *guard)
+/* Gives a span its use. The caller holds its owner lock. */
+static inline void span_publish(struct span *span, unsigned kind, struct lock *owner)
 {
-    store_relaxed(span->lock, guard);
+    store_relaxed(span->lock, owner);
     set_kind(span->start, kind);
+}
+
+/* Marks a segment as part of the span or run at `start`, and takes that back. */
+static inline void mark_segment(char *segment, char *start, unsigned kind, struct lock *owner)
+{
+    struct span *descriptor = span_at(segment);
+
+    descriptor->start = start;
+    store_relaxed(descriptor->lock, owner);
+    set_kind(segment, kind);
+}
+
+static inline void unmark_segment(const char *segment)
+{
+    set_kind(segment, KIND_NONE);
+    store_relaxed(span_at(segment)->lock, NULL);
 }
 
 /* Sets the size of a span in use, so that its start can be found from inside it. */
@@ -123,10 +147,10 @@ bool oct_map_release_stock(size_t wanted);
 /* Gives back the pages of descriptors and lengths for a range in which no span starts or ends. */
 void oct_map_purge(const char *start, size_t size);
 
-/* The start of the only span in use that may hold `address`, or NULL. */
+/* The last marked segment of the only span in use that may hold `address`, or NULL. */
 char *oct_map_span_start(const void *address);
 
-/* The span in use that holds `address`, with its guard locked, or NULL. Takes any address. */
+/* The span in use that holds `address`, with its owner lock taken, or NULL. Takes any address. */
 struct span *oct_map_lock_span(const void *address);
 
 /* Whether `address` lies in a free run. The caller has frozen the heap. */

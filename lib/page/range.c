@@ -1,7 +1,7 @@
 /* Two pools of clean runs, one of them below 2 GiB. */
 #include "range.h"
 
-#include "os/os.h"
+#include "purge.h"
 
 #define STEP (4 * MIB)
 
@@ -37,7 +37,7 @@ struct span *oct_range_take(size_t size, bool low)
 
     size = round_up(size, mapping_unit());
     lock_acquire(&pool->lock);
-    struct span *run = oct_run_best_fit(pool, SHELF_CLEAN, size, SEGMENT_SIZE);
+    struct span *run = oct_run_best_fit(pool, RUN_CLEAN, size, SEGMENT_SIZE);
     if (run || (run = grow(pool, size, low))) {
         char *start = run->start;
 
@@ -53,6 +53,6 @@ void oct_range_give(struct span *span)
     struct pool *pool = span->pool;
 
     lock_acquire(&pool->lock);
-    oct_pool_give_clean(span);
+    oct_purge_span(span);
     lock_release(&pool->lock);
 }

@@ -1,83 +1,63 @@
-/* How a pool shelves, merges, finds and splits its free runs. The caller holds the pool's lock. */
+/* How a pool files, merges, finds and splits its free runs. The caller holds the pool's lock. */
 #ifndef OCT_RUN_H
 #define OCT_RUN_H
 
 #include "map.h"
 
-#define BIN_COUNT  128
-#define EXACT_BINS 32
-#define HINT_COUNT 20
+#define RUN_BUCKETS 128
 
-/* Runs merge only with others of their shelf, so one hole may be a chain of runs. */
-enum shelf {
-    SHELF_CLEAN, /* zeros, and not resident */
-    SHELF_DIRTY,
-    SHELF_LOW, /* dirty, and left by a fixed block of a contiguous pool */
-    SHELF_COUNT
+/* Runs merge only with others in the same state, so one hole may be a chain of runs. */
+enum run_state {
+    RUN_CLEAN,  /* zeros, and not resident */
+    RUN_ZEROED, /* zeros, in a huge page: resident as soon as any of that is touched */
+    RUN_DIRTY,
+    RUN_STATES
 };
 
-struct shelf_bins {
+struct run_set {
     size_t bytes;
-    uint64_t occupied[BIN_COUNT / WORD_BITS];
-    struct link *bins[BIN_COUNT];
+    uint64_t occupied[RUN_BUCKETS / WORD_BITS]; /* bit i is set if buckets[i] is not empty */
+    struct link *buckets[RUN_BUCKETS];
 };
 
-/* Address ranges to take spans from. All zeros is an empty pool that grows as it needs to. */
+#define MOST_SAMPLES 64
+
+/* See huge.h. */
+struct density {
+    size_t dense;       /* made resident and known to be touched, less what has been purged since */
+    size_t written_off; /* in doubt, and no longer sampled */
+    size_t unsampled;   /* guessed since the last sample */
+    size_t asked;       /* for guesses, since the samples were last looked at */
+    unsigned rank;      /* from 1, among the pools that have asked for huge pages; or 0 */
+    unsigned count;
+    char *samples[MOST_SAMPLES]; /* oldest first */
+};
+
+/* Address space to take spans from. All zeros is an empty pool, which maps more as it needs to.
+ *
+ *     mapped = the bytes of its three sets + the sizes of its spans in use */
 struct pool {
     _Alignas(CACHE_LINE) struct lock lock;
     size_t mapped;
-    struct shelf_bins shelves[SHELF_COUNT];
-
-    /* A contiguous pool has this range and no more. */
-    char *base, *end;
-    char *hints[HINT_COUNT]; /* hint i: no hole of 2^i segments ended below here ... */
-    char *lowest_freed;      /* ... except for what has been freed since, from here up */
-
-    struct retention {
-        bool sharing;      /* the pool is big enough to have a share of the process's allowance */
-        size_t bonus;      /* added to its allowance, since what it gave back was wanted again */
-        size_t purged;     /* given back lately, and not taken again */
-        size_t stuck;      /* what the last purge could not give back; the next waits for more */
-        size_t unshed;     /* the clean bytes that stayed mapped when it last shed some */
-        size_t least_idle; /* since `reviewed_at`: the part of the bonus that went unused */
-        uint32_t purged_at, reviewed_at;
-    } retention;
-
-    struct density {
-        char *probe; /* a huge page's worth of large blocks on small pages, to be looked at later */
-        size_t probe_stands_for;
-        size_t credit; /* huge pages that large blocks may have before the next probe */
-        bool frugal;   /* its size matters more than its speed */
-    } density;
+    size_t stuck; /* dirty bytes that a purge has failed to give back */
+    struct density density;
+    uint32_t run_counts[OCT_RUN_BUCKETS]; /* for oct_stats */
+    struct run_set runs[RUN_STATES];
 };
 
-/* Sizes of up to 32 segments have a bin each; after that there are four to a doubling. */
-static inline unsigned run_bin(size_t size)
+static inline size_t pool_bytes(const struct pool *pool, enum run_state state)
 {
-    size_t segments = size / SEGMENT_SIZE;
-
-    if (segments < EXACT_BINS)
-        return (unsigned)segments;
-
-    unsigned log = floor_log2(segments);
-    size_t quarter = segments >> (log - 2) & 3;
-    return (unsigned)min_size(EXACT_BINS + 4 * (log - floor_log2(EXACT_BINS)) + quarter,
-                              BIN_COUNT - 1);
+    return pool->runs[state].bytes;
 }
 
-static inline size_t pool_idle(const struct pool *pool)
+static inline size_t pool_resident(const struct pool *pool)
 {
-    return pool->shelves[SHELF_DIRTY].bytes + pool->shelves[SHELF_LOW].bytes;
-}
-
-static inline size_t pool_free(const struct pool *pool)
-{
-    return pool_idle(pool) + pool->shelves[SHELF_CLEAN].bytes;
+    return pool->mapped - pool_bytes(pool, RUN_CLEAN);
 }
 
 static inline size_t pool_used(const struct pool *pool)
 {
-    return pool->mapped - pool_free(pool);
+    return pool_resident(pool) - pool_bytes(pool, RUN_ZEROED) - pool_bytes(pool, RUN_DIRTY);
 }
 
 /* The pool's free run that starts at `address`, or NULL. A span or run ends there. */
@@ -98,31 +78,36 @@ static inline struct span *run_ending_at(const struct pool *pool, const char *ad
     return last ? span_at(last->start) : NULL;
 }
 
-/* Adds a range to a shelf, and returns the run that it has merged into. */
-struct span *oct_run_add(struct pool *pool, char *start, size_t size, enum shelf shelf);
+/* The first multiple of `alignment`, which need not be a power of two, from `address` on. */
+static inline char *first_multiple(char *address, size_t alignment)
+{
+    if (LIKELY(is_power_of_two(alignment)))
+        return align_up(address, alignment);
+    return address + (alignment - (uintptr_t)address % alignment) % alignment;
+}
 
-/* Takes a range out of `run`; the rest of it stays on its shelf. */
+/* The bytes of a run from its first multiple of `alignment` on. */
+static inline size_t run_room(const struct span *run, size_t alignment)
+{
+    return excess(run->size, distance(run->start, first_multiple(run->start, alignment)));
+}
+
+/* Files a range as free, and returns the run that it has merged into. */
+struct span *oct_run_add(struct pool *pool, char *start, size_t size, enum run_state state);
+
+/* Takes a range out of `run`; the rest of it stays free. */
 void oct_run_cut(struct pool *pool, struct span *run, char *start, size_t size);
 
 /* A run that holds `size` bytes at `alignment` with little to spare, or NULL. */
-struct span *oct_run_best_fit(const struct pool *pool, enum shelf shelf, size_t size,
+struct span *oct_run_best_fit(const struct pool *pool, enum run_state state, size_t size,
                               size_t alignment);
 
-/* One of the shelf's largest runs, or NULL. */
-struct span *oct_run_largest(const struct pool *pool, enum shelf shelf);
+/* One of the largest runs in that state, or NULL. */
+struct span *oct_run_largest(const struct pool *pool, enum run_state state);
 
-/* The length of the chain of runs from `start`; the count stops once it has reached `enough`. */
-size_t oct_run_chain(const struct pool *pool, const char *start, size_t enough);
-
-/* In a contiguous pool: the first run of the lowest hole that is big enough, or NULL. */
-struct span *oct_run_lowest_fit(struct pool *pool, size_t size, size_t alignment);
-
-/* The size of a contiguous pool's largest hole. */
-size_t oct_run_largest_hole(const struct pool *pool);
-
-/* Visits a shelf's runs. `visit` may cut the run that it is given, if it leaves only runs of lower
- * bins. */
+/* Visits the runs in a state. `visit` may cut the run that it is given, if it leaves only runs of
+ * lower buckets. */
 typedef void run_visitor(struct pool *pool, struct span *run, void *context);
-void oct_run_each(struct pool *pool, enum shelf shelf, run_visitor *visit, void *context);
+void oct_run_each(struct pool *pool, enum run_state state, run_visitor *visit, void *context);
 
 #endif

@@ -10,14 +10,16 @@
 #include "base/zone_fields.h"
 #include "os/lock.h"
 
-/* The map holds a span's kind at its first segment, and KIND_NONE at the others. */
+/* The map holds a span's kind at its first segment. It holds KIND_NONE at the others, except that a
+ * slab is marked at each of its segments, and a free run at its last too. The descriptor of such a
+ * segment has the span's `start` and `lock`. */
 enum kind {
     KIND_NONE,
-    KIND_FREE,  /* a free run, marked at its last segment too */
-    KIND_HELD,  /* a zone's reserve, or a span between two uses */
-    KIND_LARGE, /* a large block of the default zone */
-    /* From MIN_SHIFT to SEGMENT_SHIFT: a segment of that class in the default zone. */
-    KIND_ZONE_LARGE = SHIFT_LIMIT,
+    KIND_FREE,  /* a free run */
+    KIND_HELD,  /* a reserve, or a span between two uses */
+    KIND_LARGE, /* in the default zone, a large block or a slab of medium ones */
+    /* From MIN_SHIFT up: a slab of that small class in the default zone. */
+    KIND_ZONE_LARGE = FIRST_MEDIUM_CLASS,
     KIND_EXTENT, /* a segment of a zone's */
     KIND_RANGE,  /* all of a contiguous zone */
     KIND_META,   /* Octavo's own data */
@@ -25,49 +27,54 @@ enum kind {
 };
 
 struct span {
-    struct link link; /* in a bin of free runs, or among its class's segments with room */
+    struct link link; /* in a bucket of free runs, or among its bin's slabs with room */
+    char *start;
     size_t size;
-    ZONE_FIELDS
-#if OCT_CHECKING
-    void *checks;       /* the stamps or entries of its blocks, or NULL */
-    struct entry entry; /* of a large block */
-#endif
-    /* The lock that covers the rest. It is set and cleared only by a holder of that lock, so a
-     * thread that holds it and finds it here may trust the descriptor. A free run has its pool's
-     * seal instead. */
+    /* The owner lock, which covers the rest. It is set and cleared only by a holder of that lock,
+     * so a thread that holds it and finds it here may trust the descriptor. A free run has its
+     * pool's seal instead. */
     _Atomic(struct lock *) lock;
-    char *start;       /* in a free run's last descriptor, that of the run */
     struct pool *pool; /* where the memory returns to */
-    uint16_t used;     /* a segment's blocks that are not in its bitmap */
-    uint8_t shift;     /* a segment's class; 0 in other spans */
+
+    /* A slab has: used + the bits set in free_bits = its class's blocks. */
+    uint16_t used;
+    uint8_t size_class; /* 0 in other spans */
+    uint8_t shift;      /* that class's, or 0 */
+    uint8_t summary;    /* bit i is set if free_bits[i] is not 0 */
+    uint8_t colour;     /* how many cache lines lie before the first block */
+    uint8_t purged;     /* a medium slab: those of its free_bits whose blocks have been purged */
     union {
-        uint8_t summary; /* bit i is set if free_bits[i] is not 0 */
-        uint8_t longest; /* a mixed segment: the longest block that its holes may take */
+        uint8_t state;    /* of a free run */
+        bool zeroed;      /* a medium slab: its free blocks are zeros */
+        bool holds_zones; /* a slab of metadata */
     };
-    uint8_t shelf;    /* of a free run */
-    bool movable;     /* it holds handles */
-    bool holds_zones; /* a segment of records */
-    bool pristine;    /* a segment's free blocks are all zeros */
     union {
         uint64_t free_bits[MOST_BLOCKS / WORD_BITS];
+        /* A large block starts in a segment where no other does, and has that descriptor:
+         *     capacity <= room, and the span or the slab holds `room` bytes from `block` on */
         struct {
-            /* Of a large block. The rest of the span is spare, for growth. 0 while the block waits
-             * in a thread's cache. */
-            atomic_size_t capacity;
+            uint64_t medium_bits;   /* free_bits[0] */
+            _Atomic(char *) block;  /* in the default zone; NULL where none starts */
+            atomic_size_t capacity; /* its usable bytes; 0 while it is free */
+            size_t room;
+            struct span *next; /* in a cache or a depot */
         };
     };
+    ZONE_FIELDS
+#if OCT_CHECKING
+    CHECK_SPAN_FIELDS
+#endif
 };
 
-/* A seal names a pool, and is no address. A look-up may lock any guard that it has read, however
- * long ago, and a contiguous pool's own lock goes with its zone. */
+/* A seal names a pool, and is no lock's address. */
 static inline struct lock *seal_of(const struct pool *pool)
 {
     return (struct lock *)~(uintptr_t)pool;
 }
 
-static inline bool is_seal(const struct lock *guard)
+static inline bool is_seal(const struct lock *lock)
 {
-    return (uintptr_t)guard & 1;
+    return (uintptr_t)lock & 1;
 }
 
 static inline char *span_end(const struct span *span)

@@ -151,6 +151,13 @@ bool test_is_checking(void)
     return environment_says("TEST_CHECKING", "1");
 }
 
+bool test_has_fine_classes(void)
+{
+    const char *options = getenv("OCTAVO_OPTIONS");
+
+    return options && strstr(options, "classes=fine");
+}
+
 bool test_is_emulated(void)
 {
     return environment_says("TEST_EMULATED", "1");

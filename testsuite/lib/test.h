@@ -48,6 +48,7 @@ const char *test_stderr_of(void (*function)(void));
 
 /* What the program is running on. */
 bool test_is_checking(void);
+bool test_has_fine_classes(void);
 bool test_is_emulated(void);
 bool test_is_static(void);
 bool test_is_under_tsan(void);

@@ -44,9 +44,11 @@ static void check_gibibyte(size_t size, bool at_random)
     if (at_random)
         test_shuffle(batch.blocks, batch.count);
     release(batch);
-    CHECK_AT_MOST(test_resident_bytes(), 100 * MIB);
+
+    /* Scattered survivors keep their pages of the gibibyte's descriptors too. */
+    CHECK_AT_MOST(test_resident_bytes(), before + (at_random ? 56 : 48) * MIB);
     oct_malloc_trim(0);
-    CHECK_AT_MOST(test_resident_bytes(), 10 * MIB);
+    CHECK_AT_MOST(test_resident_bytes(), before + 2 * MIB);
 }
 
 static void a_gibibyte_of_small_blocks_in_order(void)
@@ -101,9 +103,10 @@ static void very_large_blocks_come_and_go_in_bounded_memory(void)
     check_peak_is_at_most(48 * MIB);
 }
 
-/* Whole blocks wait in the arena between the rounds, once the pool has learnt to keep them. */
+/* Whole blocks then wait in the thread's cache. */
 static void cycle_large_blocks(void)
 {
+    CHECK_EQUAL(oct_set_option("retain", "400M"), 0);
     for (int round = 0; round < 4; round++)
         release(touch(160 * MIB, 40 * KIB));
 }
@@ -135,9 +138,11 @@ static void waiting_large_blocks_serve_a_zone(void)
 
 static void waiting_large_blocks_go_back_when_more_is_freed(void)
 {
-    cycle_large_blocks();
+    size_t before = test_resident_bytes();
+    for (int round = 0; round < 4; round++)
+        release(touch(20 * MIB, 40 * KIB));
     release(touch(GIB, 40 * KIB));
-    CHECK_AT_MOST(test_resident_bytes(), 100 * MIB);
+    CHECK_AT_MOST(test_resident_bytes(), before + 48 * MIB);
 }
 
 static void a_trim_spares_live_neighbours(void)
@@ -184,7 +189,7 @@ static void check_idle_threads(size_t size, size_t most)
 
 static void idle_threads_keep_little_between_them(void)
 {
-    check_idle_threads(64 * KIB, 80 * MIB);
+    check_idle_threads(64 * KIB, 40 * MIB);
 }
 
 /* Each holds a whole page. */
@@ -214,7 +219,7 @@ static void a_block_that_leaps_in_size_may_stay_sparse(void)
         for (size_t offset = 0; offset < 128 * MIB; offset += 2 * MIB)
             block[offset] = 1;
     }
-    CHECK_AT_MOST(test_resident_bytes(), before + 32 * MIB);
+    CHECK_AT_MOST(test_resident_bytes(), before + 12 * MIB);
 }
 
 static void widely_aligned_blocks_cost_their_own_pages(void)
@@ -223,7 +228,7 @@ static void widely_aligned_blocks_cost_their_own_pages(void)
     size_t before = test_resident_bytes();
     for (size_t i = 0; i < 100; i++)
         memset(oct_aligned_alloc(2 * MIB, 100), 1, 100);
-    CHECK_AT_MOST(test_resident_bytes(), before + 32 * MIB);
+    CHECK_AT_MOST(test_resident_bytes(), before + 12 * MIB);
 }
 
 static size_t mapped_bytes(void)
@@ -240,7 +245,7 @@ static void ever_larger_blocks_leave_no_trail_of_address_space(void)
         CHECK(block);
         oct_free(block);
     }
-    CHECK_AT_MOST(mapped_bytes(), 1200 * MIB);
+    CHECK_AT_MOST(mapped_bytes(), 600 * MIB);
 }
 
 static void a_very_large_block_grows_with_little_spare_room(void)
@@ -260,7 +265,7 @@ static void a_block_doubles_to_a_gibibyte_without_being_copied(void)
     char *block = touch(MIB, MIB).blocks[0];
     for (size_t size = 2 * MIB; size <= GIB; size *= 2)
         CHECK((block = oct_realloc(block, size)) && *block == 1);
-    CHECK_AT_MOST(test_resident_bytes(), before + 32 * MIB);
+    CHECK_AT_MOST(test_resident_bytes(), before + 12 * MIB);
 }
 
 int main(void)

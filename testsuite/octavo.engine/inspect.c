@@ -156,8 +156,8 @@ static void byte_counts_follow_a_large_block(void)
 static void the_histogram_shows_holes(void)
 {
     enum {
-        SEGMENTS = 5,
-        BUCKET = 2
+        SEGMENTS = 10,
+        BUCKET = 3
     };
     static void *blocks[200];
     for (size_t i = 0; i < COUNT_OF(blocks); i++)

@@ -8,9 +8,23 @@ static void a_block_stays_put_within_its_class(void)
     if (test_is_checking())
         test_unsupported("checking keeps the slack for a guard");
     for (size_t class_size = 16; class_size <= OCT_SEGMENT_SIZE; class_size *= 2) {
-        void *block = oct_malloc(class_size / 2 + 1);
-        for (size_t size = class_size / 4; size <= class_size; size++)
+        void *block = oct_malloc(class_size);
+        for (size_t size = class_size < KIB ? 1 : class_size / 2; size <= class_size; size++)
             CHECK(oct_realloc(block, size) == block);
+    }
+}
+
+static void a_block_cut_to_under_half_gives_back_the_rest(void)
+{
+    for (size_t i = 0; i < test_scaled(3000); i++) {
+        size_t old_size = KIB + test_random_size(i % 10 ? 200 * KIB : 8 * MIB);
+        size_t size = 1 + (i % 2 ? old_size / 2 - 2 : test_random_size(old_size / 2 - 2));
+        void *block = oct_malloc(old_size);
+        test_fill(block, size < 100 ? size : 100, i);
+        CHECK(block = oct_realloc(block, size));
+        CHECK(test_is_filled(block, size < 100 ? size : 100, i));
+        CHECK_AT_MOST(oct_malloc_usable_size(block), oct_good_size(size));
+        oct_free(block);
     }
 }
 
@@ -113,6 +127,7 @@ static void resizing_in_place_never_moves(void)
 int main(void)
 {
     RUN(a_block_stays_put_within_its_class);
+    RUN(a_block_cut_to_under_half_gives_back_the_rest);
     RUN(the_usable_size_is_usable_and_kept);
     RUN(contents_survive_growing_and_shrinking);
     RUN(growth_copies_a_constant_times_the_final_size);

@@ -12,24 +12,72 @@ static void small_requests_round_to_a_power_of_two(void)
 {
     if (test_is_checking())
         test_unsupported("checking makes sizes exact");
+    if (test_has_fine_classes())
+        test_unsupported("classes=fine");
     size_t class_size = OCT_SMALLEST_BLOCK;
     for (size_t size = 0; size <= OCT_SEGMENT_SIZE; size++) {
         if (size > class_size)
             class_size *= 2;
         void *block = oct_malloc(size);
         CHECK_EQUAL(oct_malloc_usable_size(block), class_size);
-        CHECK_EQUAL((uintptr_t)block % class_size, 0);
+        CHECK(block && (uintptr_t)block % class_size == 0);
         oct_free(block);
     }
 }
 
-static void large_requests_round_to_a_segment(void)
+static void fine_classes_are_four_to_a_doubling(void)
 {
-    for (size_t size = OCT_SEGMENT_SIZE + 1; size < 64 * MIB; size += size / 3) {
+    if (test_is_checking() || !test_has_fine_classes())
+        test_unsupported("the classes are binary");
+    for (size_t size = 1; size <= OCT_SEGMENT_SIZE; size++) {
+        size_t step = OCT_SMALLEST_BLOCK;
+        while (8 * step < size)
+            step *= 2;
         void *block = oct_malloc(size);
-        CHECK_AT_MOST(size, oct_malloc_usable_size(block));
-        CHECK_AT_MOST(oct_malloc_usable_size(block), size + OCT_SEGMENT_SIZE - 1);
+        CHECK_EQUAL(oct_malloc_usable_size(block), (size + step - 1) / step * step);
         oct_free(block);
+    }
+}
+
+/* Counted in what the heap holds, with slabs' ends and room for colours. */
+static void large_requests_lose_at_most_a_fifth(void)
+{
+    static void *blocks[420];
+    for (size_t size = OCT_SEGMENT_SIZE + 1; size < 64 * MIB;
+         size += size < 100 * KIB ? KIB : size / 3) {
+        size_t count = size < MIB ? COUNT_OF(blocks) : 1;
+        struct oct_zone_stats before, after;
+        oct_malloc_trim(0);
+        oct_zone_get_stats(NULL, &before);
+        for (size_t i = 0; i < count; i++)
+            CHECK(blocks[i] = oct_malloc(size));
+        oct_zone_get_stats(NULL, &after);
+        CHECK_AT_MOST(size, oct_malloc_usable_size(blocks[0]));
+        CHECK_AT_MOST(oct_malloc_usable_size(blocks[0]),
+                      size + (size < 32 * KIB ? size / 8 : 4 * KIB));
+        if (!test_is_checking() && OCT_SMALLEST_BLOCK <= 64)
+            CHECK_AT_MOST((after.held_bytes - before.held_bytes) / count / 5 * 4, size);
+        for (size_t i = 0; i < count; i++)
+            oct_free(blocks[i]);
+    }
+}
+
+/* The sets of a first-level cache repeat with each 4K, and have at least eight ways. */
+static void equal_large_blocks_start_on_many_cache_sets(void)
+{
+    if (test_is_checking() || OCT_SMALLEST_BLOCK > 64)
+        test_unsupported("this build has no colours");
+    for (size_t size = OCT_SEGMENT_SIZE + 512; size <= 8 * MIB;
+         size += size < 64 * KIB ? 512 : size) {
+        void *blocks[32];
+        size_t on_set[64] = {0};
+        for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+            CHECK(blocks[i] = oct_malloc(size));
+            CHECK_AT_MOST(++on_set[(uintptr_t)blocks[i] / 64 % 64], 4);
+        }
+        for (size_t i = 0; i < COUNT_OF(blocks); i++)
+            oct_free(blocks[i]);
+        oct_malloc_trim(0);
     }
 }
 
@@ -49,8 +97,10 @@ static void good_size_is_what_a_request_gets(void)
 static void every_block_is_aligned_to_16(void)
 {
     for (size_t size = 0; size <= 256; size++)
-        for (int i = 0; i < 100; i++)
-            CHECK_EQUAL((uintptr_t)oct_malloc(size) % 16, 0);
+        for (int i = 0; i < 100; i++) {
+            void *block = oct_malloc(size);
+            CHECK(block && (uintptr_t)block % 16 == 0);
+        }
 }
 
 static void every_alignment_works(void)
@@ -154,7 +204,9 @@ static void the_page_size_is_the_systems(void)
 int main(void)
 {
     RUN(small_requests_round_to_a_power_of_two);
-    RUN(large_requests_round_to_a_segment);
+    RUN(fine_classes_are_four_to_a_doubling);
+    RUN(large_requests_lose_at_most_a_fifth);
+    RUN(equal_large_blocks_start_on_many_cache_sets);
     RUN(good_size_is_what_a_request_gets);
     RUN(every_block_is_aligned_to_16);
     RUN(every_alignment_works);

@@ -97,5 +97,5 @@ struct oct_stats stats_now(void)
 
 size_t allowance(size_t bytes)
 {
-    return test_is_checking() ? 2 * bytes + 64 * MIB : bytes;
+    return test_is_checking() ? 2 * bytes + 16 * MIB : bytes;
 }

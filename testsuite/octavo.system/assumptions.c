@@ -74,7 +74,7 @@ static void a_locked_block_grows(void)
     check_growth(block);
 }
 
-/* mincore reports such pages as absent or present; either way they must read as zeros. */
+/* Such pages may keep their contents or lose them at any moment. */
 static void calloc_clears_lazily_freed_pages(void)
 {
     char *block = soiled_block();

@@ -63,7 +63,7 @@ static void holes_do_not_split_mappings(void)
     for (size_t i = 0; i < count; i += 2)
         oct_free(blocks[i]);
     oct_malloc_trim(0);
-    CHECK_AT_MOST(mapping_count(), before + 100);
+    CHECK_AT_MOST(mapping_count(), before + 30);
     CHECK_EQUAL(lines_with("/proc/self/maps", " ---p "), closed);
 }
 
@@ -99,7 +99,7 @@ static void blocks_that_move_leave_no_trail(void)
             oct_free(blocks[i]);
     }
     oct_get_stats(&stats);
-    CHECK_AT_MOST(stats.mapped_bytes, 1500 * MIB);
+    CHECK_AT_MOST(stats.mapped_bytes, 200 * MIB);
 }
 
 static void the_heap_works_at_the_limit_on_mappings(void)
@@ -138,7 +138,7 @@ static void fill_with_small_blocks(size_t bytes)
 /* Asking may stall a short command while the kernel compacts memory. */
 static void a_small_heap_asks_for_no_huge_pages(void)
 {
-    fill_with_small_blocks(2 * MIB);
+    fill_with_small_blocks(200 * KIB);
     CHECK(memset(oct_malloc(2 * MIB), 1, 2 * MIB));
     CHECK_EQUAL(mappings_that_want_huge_pages(), 0);
 }
@@ -149,9 +149,53 @@ static void a_zone_asks_for_them_once_it_has_grown(void)
 
     for (size_t bytes = 0; bytes < 3 * MIB; bytes += 200) {
         CHECK(oct_zone_malloc(zone, 200));
-        CHECK(bytes != 2500 * 200 || mappings_that_want_huge_pages() == 0);
+        CHECK(bytes != 1000 * 200 || mappings_that_want_huge_pages() == 0);
     }
     CHECK(mappings_that_want_huge_pages() > 0);
+}
+
+static size_t bytes_on_huge_advice(void)
+{
+    char line[500];
+    size_t size = 0, total = 0;
+    FILE *file = fopen("/proc/self/smaps", "r");
+
+    mappings_that_want_huge_pages();
+    while (fgets(line, sizeof line, file)) {
+        size = strncmp(line, "Size:", 5) == 0 ? strtoul(line + 5, NULL, 10) * KIB : size;
+        total += strstr(line, " hg") ? size : 0;
+    }
+    fclose(file);
+    return total;
+}
+
+static void large_blocks_get_them_once_they_are_seen_to_be_filled(void)
+{
+    if (test_is_checking())
+        test_unsupported("checking takes whole segments, and fills only part");
+    fill_with_small_blocks(MIB);
+    for (size_t bytes = 0; bytes < 64 * MIB; bytes += 11200)
+        memset(oct_malloc(11200), 1, 11200);
+    CHECK_AT_MOST(56 * MIB, bytes_on_huge_advice());
+}
+
+/* The kernel looks at their pages. */
+static void such_blocks_may_be_protected(void)
+{
+    fill_with_small_blocks(MIB);
+    for (size_t i = 0; i < 500; i++) {
+        CHECK(blocks[i] = oct_valloc(64 * KIB));
+        CHECK_EQUAL(mprotect(blocks[i], 64 * KIB, PROT_NONE), 0);
+    }
+    for (size_t i = 0; i < 500; i++)
+        CHECK_EQUAL(mprotect(blocks[i], 64 * KIB, PROT_READ | PROT_WRITE), 0);
+}
+
+static void all_memory_can_have_them(void)
+{
+    CHECK_EQUAL(oct_set_option("huge_pages", "all"), 0);
+    CHECK(oct_malloc(100 * MIB));
+    CHECK_AT_MOST(100 * MIB, bytes_on_huge_advice());
 }
 
 static void huge_pages_can_be_turned_off(void)
@@ -261,6 +305,9 @@ int main(void)
     RUN(the_heap_works_at_the_limit_on_mappings);
     RUN(a_small_heap_asks_for_no_huge_pages);
     RUN(a_zone_asks_for_them_once_it_has_grown);
+    RUN(large_blocks_get_them_once_they_are_seen_to_be_filled);
+    RUN(such_blocks_may_be_protected);
+    RUN(all_memory_can_have_them);
     RUN(huge_pages_can_be_turned_off);
     RUN(a_heap_that_becomes_sparse_gives_up_huge_pages);
     RUN(more_than_the_machine_has_is_refused);

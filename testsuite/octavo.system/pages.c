@@ -46,7 +46,9 @@ static void neighbours_freed_at_random_go_back_as_whole_pages(void)
 static void valloc_follows_the_page_size(void)
 {
     for (size_t size = 1; size < MIB; size *= 9) {
-        CHECK_EQUAL((uintptr_t)oct_valloc(size) % oct_page_size(), 0);
+        void *block = oct_valloc(size);
+
+        CHECK(block && (uintptr_t)block % oct_page_size() == 0);
         CHECK_AT_MOST(oct_page_size(), oct_malloc_usable_size(oct_pvalloc(size)));
     }
 }

@@ -134,10 +134,22 @@ static enum result create_zone(struct zone *zone, void *parent)
     return result;
 }
 
+/* In a script a merge always succeeds, even if it takes the parent past its limit. */
+static enum result merge(struct zone *zone)
+{
+    int error = oct_zone_merge(zone->real);
+    if (error == ENOMEM && zone->parent && zone->parent->limit) {
+        oct_zone_set_limit(zone->parent->real, 0);
+        error = oct_zone_merge(zone->real);
+        oct_zone_set_limit(zone->parent->real, zone->parent->limit);
+    }
+    return error == 0 ? RESULT_OK : RESULT_OTHER;
+}
+
 static enum result end_zone(struct zone *zone, enum opcode opcode)
 {
     if (opcode == OP_MERGE)
-        return oct_zone_merge(zone->real) == 0 ? RESULT_OK : RESULT_OTHER;
+        return merge(zone);
     if (opcode == OP_RESET) {
         oct_zone_reset(zone->real);
     } else {
