@@ -25,5 +25,5 @@ __attribute__((destructor)) static void report(void)
     long peak = peak_kibibytes();
     Dl_info owner;
     if (dladdr(dlsym(RTLD_NEXT, "malloc"), &owner) != 0)
-        dprintf(PROBE_DESCRIPTOR, "%ld %s", peak, owner.dli_fname);
+        dprintf(PROBE_DESCRIPTOR, "\n%ld %s", peak, owner.dli_fname);
 }

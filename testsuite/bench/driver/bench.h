@@ -10,7 +10,7 @@
 
 enum {
     MAX_CONTENDERS = 16,
-    MAX_GROUPS = 24,
+    MAX_GROUPS = 32,
     MAX_WORKLOADS = 64,
     MAX_REPEATS = 99
 };
@@ -25,6 +25,8 @@ enum interface {
     MAC_POINTER,
     MAC_HANDLE,
     MAC_QUERY,
+    FOOTPRINT, /* the result is the memory held, and not the time */
+    TOOLBOX,
     TRACE,         /* the workload's command is recorded once, and the VM replays it */
     WHOLE_PROGRAM, /* the workload's command stands alone, and is timed from outside */
     INTERFACES
@@ -42,6 +44,7 @@ enum view {
     RATIOS,   /* against the first */
     FIGURES,  /* as measured */
     RELATIVE, /* each against its own baseline */
+    HELD,     /* memory, as measured */
     LOCKS,    /* how many locks each took; only Octavo tells */
 };
 
@@ -61,7 +64,12 @@ struct contender {
     const char *preload;         /* libraries, separated by colons */
     const char *owner;           /* where malloc must come from, if not from the first of them */
     bool is_peer;                /* not a form of Octavo */
+    const char *options;         /* for OCTAVO_OPTIONS, or NULL */
 };
+
+/* A row is repeated while a spread is above the first. A result above the second is in no mean. */
+#define GOOD_SPREAD  0.10
+#define WORST_SPREAD 0.25
 
 struct result {
     double time;   /* nanoseconds for an operation or a whole program; 0 if there is no result */

@@ -7,6 +7,8 @@
 
 #define PEERS "glibc,mimalloc3,gperftools,jemalloc,mimalloc2,tcmalloc"
 
+#define SOURCE(path) "\"$PROGRAMS\"/../" path
+
 #define PYTHON "/usr/bin/python3 \"$PROGRAMS\"/catalogue.py "
 #define PERL   "perl \"$PROGRAMS\"/concordance.pl "
 #define GAWK   "gawk -f \"$PROGRAMS\"/weblog.awk "
@@ -63,7 +65,7 @@ static const struct workload threads[MAX_WORKLOADS] = {
     {"pipeline-large",    MALLOC, "pipeline live=16 min=8K max=256K ops=200K read=1", NULL},
     {"inherit-s",         MALLOC, "inherit live=1K min=8 max=1K ops=8M", NULL},
     {"inherit-m",         MALLOC, "inherit live=50K min=8 max=1K ops=6M read=1", NULL},
-    {"false-sharing",     MALLOC, "share-lines live=64 min=8 max=8 ops=8M", NULL},
+    {"false-sharing",     MALLOC, "share-lines live=20K min=8 max=8 ops=8M", NULL},
 };
 
 static const struct workload miniatures[MAX_WORKLOADS] = {
@@ -104,6 +106,7 @@ static const struct workload scaling[MAX_WORKLOADS] = {
 static const struct workload flatness[MAX_WORKLOADS] = {
     {"flat-batches",      MALLOC, "batch live=5M min=8 max=128 ops=1", "live=512K"},
     {"flat-large",        MALLOC, "churn live=10K min=8K max=64K ops=2M", "live=1K"},
+    {"flat-totals",       MALLOC, "totals live=4M min=8 max=1K ops=50K", "live=1K"},
     {"flat-threads",      MALLOC, "batch live=1K min=8 max=512 ops=2M threads=20", "ops=20M threads=2"},
     {"flat-zones",        MANY_ZONES, "cycle zones=64K live=10 min=8 max=256 ops=1", "zones=4K"},
     {"flat-handles",      MAC_HANDLE, "batch live=1M min=8 max=128 ops=1", "live=100K"},
@@ -118,12 +121,37 @@ static const struct workload placement[MAX_WORKLOADS] = {
     {"walk-large",        MALLOC, "walk live=256 min=20000 max=20000 ops=20M", NULL},
 };
 
+#define LOCKSTEP(size) {"lockstep-" size, MALLOC, "lockstep live=32 min=" size " max=" size " ops=100M", "stride=64"}
+
+static const struct workload lockstep[MAX_WORKLOADS] = {
+    LOCKSTEP("8200"), LOCKSTEP("12K"), LOCKSTEP("16K"), LOCKSTEP("32K"), LOCKSTEP("40000"),
+    LOCKSTEP("64K"), LOCKSTEP("1M"), LOCKSTEP("4M"),
+};
+
+#define PATTERN(name) {name, FOOTPRINT, name, NULL}
+
+static const struct workload footprints[MAX_WORKLOADS] = {
+    PATTERN("after-a-peak"), PATTERN("batches"), PATTERN("drifting-sizes"), PATTERN("cut-buffers"),
+    PATTERN("thinned-buffers"),
+    PATTERN("sleeping-threads"), PATTERN("scattered-frees"), PATTERN("coroutine-stacks"),
+    PATTERN("sparse-table"), PATTERN("unused-buffers"), PATTERN("buffers-among-nodes"),
+    PATTERN("doubled-buffers"), PATTERN("doubled-table"), PATTERN("small-threads"),
+};
+
 static const struct workload programs[MAX_WORKLOADS] = {
     {"python",            WHOLE_PROGRAM, PYTHON "80", NULL},
     {"perl",              WHOLE_PROGRAM, PERL "80", NULL},
     {"gawk",              WHOLE_PROGRAM, GAWK "80", NULL},
     {"lua",               WHOLE_PROGRAM, LUA "80", NULL},
     {"sqlite",            WHOLE_PROGRAM, SQLITE("80"), NULL},
+    {"python-threads",    WHOLE_PROGRAM, "/usr/bin/python3 \"$PROGRAMS\"/workers.py", NULL},
+    {"cmake",             WHOLE_PROGRAM, "cmake -P \"$PROGRAMS\"/targets.cmake", NULL},
+    {"clang",             WHOLE_PROGRAM, "clang++ -std=c++17 -O1 -S -o /dev/null " SOURCE("bench/workloads/containers.cc"), NULL},
+    {"clang-format",      WHOLE_PROGRAM, "clang-format --style=GNU " SOURCE("vm/executor.c") " " SOURCE("vm/parser.c"), NULL},
+    {"gdb",               WHOLE_PROGRAM, "gdb -nx -batch -readnow -ex 'info types ^span$' \"$BUILD\"/lib/check/.libs/liboctavo.so", NULL},
+    {"git",               WHOLE_PROGRAM, "git -C \"$PROGRAMS\" log --shortstat --format= -C -n 60 8fd8f06", NULL},
+    {"python-start",      WHOLE_PROGRAM, "/usr/bin/python3 -c 'import argparse, json, logging'", NULL},
+    {"perl-start",        WHOLE_PROGRAM, "perl -MPOSIX -MGetopt::Long -MFile::Temp -e 1", NULL},
 };
 
 static const struct workload traces[MAX_WORKLOADS] = {
@@ -181,15 +209,30 @@ static const struct workload mac[MAX_WORKLOADS] = {
     {"append-documents",  MAC_HANDLE, "append live=16 min=16 max=256 limit=1M ops=3M", NULL},
 };
 
+/* Against a hundredth of the resources, the same map with little data, and the bare read. */
+static const struct workload toolbox[MAX_WORKLOADS] = {
+    {"resource-by-id",    TOOLBOX, "by-id live=2700 ops=8M", "live=27"},
+    {"resource-by-name",  TOOLBOX, "by-name live=2700 ops=4M", "live=27"},
+    {"resource-by-index", TOOLBOX, "by-index live=2700 ops=8M", "live=27"},
+    {"resource-open",     TOOLBOX, "open live=2700 max=6000 ops=1K", "max=16"},
+    {"reload-256",        TOOLBOX, "reload live=1000 max=256 ops=256K", "read=1"},
+    {"reload-4k",         TOOLBOX, "reload live=1000 max=4K ops=200K", "read=1"},
+    {"reload-64k",        TOOLBOX, "reload live=200 max=64K ops=40K", "read=1"},
+    {"reload-1m",         TOOLBOX, "reload live=12 max=1M ops=4K", "read=1"},
+};
+
 const struct group groups[MAX_GROUPS] = {
-    {"alloc",      "Allocation-bound work",      "octavo", PEERS, allocation, RATIOS, 1},
-    {"realloc",    "Growth by realloc",          "octavo", PEERS, growth, RATIOS, 1},
+    {"alloc",      "Allocation-bound work",      "octavo", "retain," PEERS, allocation, RATIOS, 1},
+    {"realloc",    "Growth by realloc",          "octavo", "retain," PEERS, growth, RATIOS, 1},
     {"threads",    "Blocks that change threads", "octavo", PEERS, threads, RATIOS, 1},
     {"miniatures", "Programs in miniature",      "octavo", PEERS, miniatures, RATIOS, 1},
     {"programs",   "Real programs",              "octavo", PEERS, programs, RATIOS, 1},
+    {"fine",       "Real programs, classes=fine", "fine", "octavo," PEERS, programs, RATIOS, 1},
+    {"memory",     "Memory held",                "octavo", "small-pages," PEERS, footprints, HELD, 1},
+    {"lockstep",   "Equal arrays, against staggered ones", "octavo", PEERS, lockstep, RELATIVE, 1},
     {"traces",     "Real programs' traces",      "octavo", PEERS, traces, RATIOS, 1},
     {"floor",      "No allocator at all",        "idle", "octavo," PEERS, floors, RATIOS, 1},
-    {"rounding",   "What rounding costs",        "octavo", "mimalloc3,rounded", allocation, RATIOS, 1},
+    {"rounding",   "What rounding costs",        "octavo", "unrounded,rounded", allocation, RATIOS, 1},
     {"placement",  "Walking over blocks",        "octavo", PEERS, placement, RATIOS, 1},
     {"startup",    "Small programs",             "octavo", PEERS, startup, FIGURES, 40},
     {"scaling",    "Two threads against one",    "octavo", PEERS, scaling, RELATIVE, 1},
@@ -199,6 +242,7 @@ const struct group groups[MAX_GROUPS] = {
     {"zones",      "Zones",                      "octavo", "nx,ns,darwin,mimalloc3", zones, RATIOS, 1},
     {"no-free",    "No-free zones",              "octavo", "nx,ns,obstack", no_free_zones, RATIOS, 1},
     {"mac",        "The Mac Memory Manager",     "octavo", "glibc", mac, RATIOS, 1},
+    {"toolbox",    "The Resource Manager",       "octavo", "", toolbox, RELATIVE, 1},
     {"checking",   "Real programs, checked",     "check", "octavo,glibc", programs, RATIOS, 1},
 };
 /* clang-format on */

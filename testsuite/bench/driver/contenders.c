@@ -22,21 +22,21 @@ static program_list octavo = {
     [MAC_POINTER] = "mac-pointer",
     [MAC_HANDLE] = "mac-handle",
     [MAC_QUERY] = "mac-handle",
+    [FOOTPRINT] = "memory",
+    [TOOLBOX] = "toolbox",
     [TRACE] = "",
     [WHOLE_PROGRAM] = "",
 };
 static program_list plain = {
-    [MALLOC] = "heap", [CONTAINERS] = "containers", [MAC_POINTER] = "heap", [MAC_HANDLE] = "heap",
-    [TRACE] = "",      [WHOLE_PROGRAM] = "",
+    [MALLOC] = "heap",     [CONTAINERS] = "containers", [MAC_POINTER] = "heap",
+    [MAC_HANDLE] = "heap", [FOOTPRINT] = "memory",      [TRACE] = "",
+    [WHOLE_PROGRAM] = "",
 };
 static program_list mimalloc3 = {
-    [MALLOC] = "heap-mi",
-    [CONTAINERS] = "containers",
-    [ZONE] = "zone-mi",
-    [NO_FREE_ZONE] = "zone-mi",
-    [MAC_POINTER] = "heap-mi",
-    [MAC_HANDLE] = "heap-mi",
-    [TRACE] = "",
+    [MALLOC] = "heap-mi",      [CONTAINERS] = "containers",
+    [ZONE] = "zone-mi",        [NO_FREE_ZONE] = "zone-mi",
+    [MAC_POINTER] = "heap-mi", [MAC_HANDLE] = "heap-mi",
+    [FOOTPRINT] = "memory",    [TRACE] = "",
     [WHOLE_PROGRAM] = "",
 };
 static program_list linked = {[MALLOC] = "heap-linked"};
@@ -46,23 +46,28 @@ static program_list openstep = {[ZONE] = "zone-ns", [NO_FREE_ZONE] = "zone-ns"};
 static program_list darwin = {[ZONE] = "zone-darwin"};
 static program_list obstack = {[NO_FREE_ZONE] = "zone-obstack"};
 
-static struct contender contenders[2 * MAX_CONTENDERS] = {
-    {"octavo", octavo, OCTAVO_LIBRARY, NULL, false},
-    {"check", octavo, CHECK_LIBRARY, NULL, false},
-    {"linked", linked, "", "liboctavo", false},
-    {"oct", oct_names, OCTAVO_LIBRARY, NULL, false},
-    {"nx", nextstep, OCTAVO_LIBRARY, NULL, false},
-    {"ns", openstep, OCTAVO_LIBRARY, NULL, false},
-    {"darwin", darwin, OCTAVO_LIBRARY, NULL, false},
-    {"idle", plain, BENCH_DIRECTORY "/.libs/idle.so", NULL, true},
-    {"rounded", plain, ROUNDING_SHIM ":" PEERS "libmimalloc.so.3", NULL, false},
-    {"glibc", plain, "", "/libc.so.6", true},
-    {"obstack", obstack, "", "/libc.so.6", true},
-    {"mimalloc3", mimalloc3, SHIM ":" PEERS "libmimalloc.so.3", NULL, true},
-    {"gperftools", plain, PEERS "libtcmalloc_minimal.so.4", NULL, true},
-    {"jemalloc", plain, "libjemalloc.so.2", NULL, true},
-    {"mimalloc2", plain, "libmimalloc.so.2", NULL, true},
-    {"tcmalloc", plain, "libtcmalloc_minimal.so.4", NULL, true},
+static struct contender contenders[3 * MAX_CONTENDERS] = {
+    {"octavo", octavo, OCTAVO_LIBRARY, NULL, false, NULL},
+    {"fine", octavo, OCTAVO_LIBRARY, NULL, false, "classes=fine"},
+    {"retain", octavo, OCTAVO_LIBRARY, NULL, false, "retain=1G"},
+    {"small-pages", octavo, OCTAVO_LIBRARY, NULL, false, "huge_pages=0"},
+    {"all-huge", octavo, OCTAVO_LIBRARY, NULL, false, "huge_pages=all,retain=1G"},
+    {"check", octavo, CHECK_LIBRARY, NULL, false, NULL},
+    {"linked", linked, "", "liboctavo", false, NULL},
+    {"oct", oct_names, OCTAVO_LIBRARY, NULL, false, NULL},
+    {"nx", nextstep, OCTAVO_LIBRARY, NULL, false, NULL},
+    {"ns", openstep, OCTAVO_LIBRARY, NULL, false, NULL},
+    {"darwin", darwin, OCTAVO_LIBRARY, NULL, false, NULL},
+    {"idle", plain, BENCH_DIRECTORY "/.libs/idle.so", NULL, true, NULL},
+    {"unrounded", plain, SHIM ":" PEERS "libmimalloc.so.3", NULL, false, NULL},
+    {"rounded", plain, ROUNDING_SHIM ":" PEERS "libmimalloc.so.3", NULL, false, NULL},
+    {"glibc", plain, "", "/libc.so.6", true, NULL},
+    {"obstack", obstack, "", "/libc.so.6", true, NULL},
+    {"mimalloc3", mimalloc3, SHIM ":" PEERS "libmimalloc.so.3", NULL, true, NULL},
+    {"gperftools", plain, PEERS "libtcmalloc_minimal.so.4", NULL, true, NULL},
+    {"jemalloc", plain, "libjemalloc.so.2", NULL, true, NULL},
+    {"mimalloc2", plain, "libmimalloc.so.2", NULL, true, NULL},
+    {"tcmalloc", plain, "libtcmalloc_minimal.so.4", NULL, true, NULL},
 };
 
 static const char *absolute(const char *path)

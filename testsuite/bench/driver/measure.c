@@ -3,6 +3,7 @@
 #include "bench.h"
 
 #include <err.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -83,41 +84,67 @@ static bool agrees(struct run run, const struct outcome *outcome, struct outcome
     return false;
 }
 
-bool measure_row(struct table *table, size_t row, const char *settings, unsigned repeats)
+/* Returns false if a run fails. */
+static bool add_repeat(const struct table *table, struct run run, double memory, unsigned repeat,
+                       struct samples *samples, struct outcome *first)
 {
-    struct samples samples[MAX_CONTENDERS] = {0};
-    struct outcome first = {0};
     unsigned launches = table->group->launches;
     bool succeeded = true;
 
-    /* An untimed run loads the files, and shows how much memory the row takes. */
-    struct outcome rehearsal;
-    if (!run_once((struct run){table->workloads[row], table->contenders[0], settings, false},
-                  &rehearsal))
-        return false;
+    for (size_t turn = 0; turn < launches * table->columns; turn++) {
+        size_t column = (turn + turn / table->columns + repeat) % table->columns;
+        struct samples *own = &samples[column];
+        struct outcome outcome;
 
-    for (unsigned round = 0; round < repeats * launches; round++) {
-        for (size_t turn = 0; turn < table->columns; turn++) {
-            size_t column = (turn + round) % table->columns;
-            struct samples *own = &samples[column];
-            struct run run = {table->workloads[row], table->contenders[column], settings, false};
-            struct outcome outcome;
-            if (own->failed || run.contender->programs[run.workload->interface] == NULL)
-                continue;
-            warm_memory(rehearsal.result.memory);
-            if (take_sample(run, &outcome) && agrees(run, &outcome, &first)) {
-                own->times[round / launches] += outcome.result.time / launches;
-                own->memories[round / launches] += outcome.result.memory / launches;
-                own->locks[round / launches] += outcome.result.locks / launches;
-            } else {
-                own->failed = true;
-                succeeded = false;
-            }
+        run.contender = table->contenders[column];
+        if (own->failed || run.contender->programs[run.workload->interface] == NULL)
+            continue;
+        warm_memory(memory);
+        if (take_sample(run, &outcome) && agrees(run, &outcome, first)) {
+            own->times[repeat] += outcome.result.time / launches;
+            own->memories[repeat] += outcome.result.memory / launches;
+            own->locks[repeat] += outcome.result.locks / launches;
+        } else {
+            own->failed = true;
+            succeeded = false;
         }
     }
+    return succeeded;
+}
 
-    for (size_t column = 0; column < table->columns; column++)
-        if (!samples[column].failed && samples[column].times[0] > 0)
-            table->results[row][column] = summarize(&samples[column], repeats);
+/* Returns the largest spread. */
+static double summarize_row(struct table *table, size_t row, struct samples *samples,
+                            unsigned repeats)
+{
+    double spread = 0;
+
+    for (size_t column = 0; column < table->columns; column++) {
+        bool has_result = !samples[column].failed && samples[column].times[0] > 0;
+
+        table->results[row][column] =
+            has_result ? summarize(&samples[column], repeats) : (struct result){0};
+        spread = fmax(spread, table->results[row][column].spread);
+    }
+    return spread;
+}
+
+/* A noisy row gets up to three times the repeats. */
+bool measure_row(struct table *table, size_t row, const char *settings, unsigned repeats)
+{
+    struct samples samples[MAX_CONTENDERS] = {0};
+    struct run run = {table->workloads[row], table->contenders[0], settings, false};
+    struct outcome first = {0}, rehearsal;
+    bool succeeded = true;
+
+    /* An untimed run loads the files, and shows how much memory the row takes. */
+    if (!run_once(run, &rehearsal))
+        return false;
+    for (unsigned done = 1; done <= MAX_REPEATS; done++) {
+        if (!add_repeat(table, run, rehearsal.result.memory, done - 1, samples, &first))
+            succeeded = false;
+        if ((summarize_row(table, row, samples, done) <= GOOD_SPREAD && done >= repeats) ||
+            done == 3 * repeats)
+            break;
+    }
     return succeeded;
 }

@@ -16,6 +16,7 @@ enum {
    Both are NAN if either result is missing. */
 struct ratio {
     double speed, memory;
+    bool is_noisy;
 };
 
 static bool has_best_peer(const struct table *table)
@@ -51,23 +52,24 @@ static struct ratio ratio_at(const struct table *table, size_t row, size_t colum
     struct result subject = table->results[row][0];
     struct result rival = result_at(table, row, column);
     if (subject.time == 0 || rival.time == 0)
-        return (struct ratio){NAN, NAN};
-    return (struct ratio){rival.time / subject.time, subject.memory / rival.memory};
+        return (struct ratio){NAN, NAN, false};
+    return (struct ratio){rival.time / subject.time, subject.memory / rival.memory,
+                          fmax(subject.spread, rival.spread) > WORST_SPREAD};
 }
 
 static struct ratio mean_ratio(const struct table *table, size_t column)
 {
-    struct ratio sum = {0, 0};
+    struct ratio sum = {0, 0, false};
     double count = 0;
     for (size_t row = 0; row < table->rows; row++) {
         struct ratio ratio = ratio_at(table, row, column);
-        if (!isnan(ratio.speed)) {
+        if (!isnan(ratio.speed) && !ratio.is_noisy) {
             sum.speed += log(ratio.speed);
             sum.memory += log(ratio.memory);
             count++;
         }
     }
-    return (struct ratio){exp(sum.speed / count), exp(sum.memory / count)};
+    return (struct ratio){exp(sum.speed / count), exp(sum.memory / count), false};
 }
 
 double mean_speed_ratio(const struct table *table, size_t column)
@@ -77,10 +79,11 @@ double mean_speed_ratio(const struct table *table, size_t column)
 
 static struct ratio worst_ratio(const struct table *table, size_t column)
 {
-    struct ratio worst = {NAN, NAN};
+    struct ratio worst = {NAN, NAN, false};
     for (size_t row = 0; row < table->rows; row++) {
         struct ratio ratio = ratio_at(table, row, column);
-        worst = (struct ratio){fmin(worst.speed, ratio.speed), fmax(worst.memory, ratio.memory)};
+        worst =
+            (struct ratio){fmin(worst.speed, ratio.speed), fmax(worst.memory, ratio.memory), false};
     }
     return worst;
 }
@@ -100,7 +103,8 @@ static void print_ratio(FILE *out, struct ratio ratio)
 {
     char text[MAX_CELL] = "-";
     if (!isnan(ratio.speed))
-        snprintf(text, sizeof text, "%.2f (%.2f)", ratio.speed, ratio.memory);
+        snprintf(text, sizeof text, "%s%.2f (%.2f)", ratio.is_noisy ? "~" : "", ratio.speed,
+                 ratio.memory);
     print_cell(out, RATIO_WIDTH, text);
 }
 
@@ -134,6 +138,8 @@ void print_heading(FILE *out, const struct table *table)
         fprintf(out, "Speed (and peak memory) of %s, as multiples of each rival's.\n", subject);
     else if (table->view == RELATIVE)
         fputs("Speed (and peak memory) of each, as multiples of its own baseline's.\n", out);
+    else if (table->view == HELD)
+        fputs("Resident memory, in MiB.\n", out);
     else if (table->view == LOCKS)
         fputs("Locks taken for a million operations.\n", out);
     else
@@ -161,7 +167,9 @@ void print_row(FILE *out, const struct table *table, size_t row)
         spread = fmax(spread, result.spread);
         if (table->view == RELATIVE)
             print_ratio(out, (struct ratio){result.time > 0 ? 1 / result.time : (double)NAN,
-                                            result.memory});
+                                            result.memory, result.spread > WORST_SPREAD});
+        else if (table->view == HELD)
+            fprintf(out, " %*.0f |", RATIO_WIDTH, result.memory / (1 << 20));
         else if (table->view == LOCKS)
             fprintf(out, " %*.0f |", RATIO_WIDTH, result.locks);
         else if (table->view == FIGURES || column == 0)

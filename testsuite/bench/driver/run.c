@@ -39,8 +39,10 @@ __attribute__((format(printf, 1, 2))) static wordexp_t split(const char *format,
     return words;
 }
 
-static _Noreturn void execute(char **command, const char *preload)
+static _Noreturn void execute(char **command, const char *preload, const char *options)
 {
+    if (options != NULL)
+        setenv("OCTAVO_OPTIONS", options, 1);
     setenv("LD_PRELOAD", preload, 1);
     execvp(command[0], command);
     warn("%s", command[0]);
@@ -85,7 +87,7 @@ static const char *launch(char **command, const struct contender *contender, boo
         dup2(is_trial ? output : STDERR_FILENO, STDERR_FILENO);
         dup2(findings, PROBE_DESCRIPTOR);
         alarm(TIME_LIMIT_SECONDS);
-        execute(command, preload);
+        execute(command, preload, contender->options);
     }
     int status;
     if (child < 0 || waitpid(child, &status, 0) < 0)
@@ -96,7 +98,8 @@ static const char *launch(char **command, const struct contender *contender, boo
     char *library;
     collect(output, outcome->output, sizeof outcome->output);
     collect(findings, report, sizeof report);
-    outcome->result.memory = strtod(report, &library) * 1024;
+    const char *last = strrchr(report, '\n'); /* its children end before it */
+    outcome->result.memory = strtod(last != NULL ? last : report, &library) * 1024;
 
     if (WIFSIGNALED(status))
         return strsignal(WTERMSIG(status));
@@ -150,7 +153,7 @@ static wordexp_t command_of(struct run run)
 
 void become(struct run run)
 {
-    execute(command_of(run).we_wordv, run.contender->preload);
+    execute(command_of(run).we_wordv, run.contender->preload, run.contender->options);
 }
 
 /* The harness and the VM both print a result as the first number with its unit after it. */
@@ -168,7 +171,9 @@ bool run_once(struct run run, struct outcome *outcome)
     wordexp_t command = command_of(run);
     const char *fault = launch(command.we_wordv, run.contender, false, outcome);
     wordfree(&command);
-    if (run.workload->interface != WHOLE_PROGRAM)
+    if (run.workload->interface == FOOTPRINT)
+        outcome->result.time = outcome->result.memory = reported(outcome->output, " bytes ");
+    else if (run.workload->interface != WHOLE_PROGRAM)
         outcome->result.time = reported(outcome->output, " ns ");
     outcome->result.locks = reported(outcome->output, " locks ");
     if (fault == NULL && outcome->result.time <= 0)

@@ -24,6 +24,8 @@ struct lane {
     size_t done;
 };
 
+#define LONGEST_TEXT (64 << 10) /* zeros follow it, which take no memory */
+
 const void *filler;
 
 static _Thread_local struct lane *this_lane;
@@ -168,7 +170,9 @@ int main(int argc, char **argv)
     if (job.threads > MAX_THREADS)
         errx(EXIT_FAILURE, "at most %d threads can run", MAX_THREADS);
     job.sizes = spread_sizes(job.min, job.max);
-    filler = mmap(NULL, job.max, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    char *text = mmap(NULL, job.max, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    filler = memset(text, 'x', job.max < LONGEST_TEXT ? job.max : LONGEST_TEXT);
 
     run(kernel, job);
     fflush(stdout); /* before the probe allocates, for the sake of the idle allocator */

@@ -37,7 +37,7 @@ struct kernel {
 /* Each program defines this list, and ends it with a null name. */
 extern const struct kernel kernels[];
 
-/* Zeros to copy from, as many as the largest size. */
+/* Text to copy from, as many as the largest size. */
 extern const void *filler;
 
 /* A kernel is timed whole, unless it calls this when it has set up. */

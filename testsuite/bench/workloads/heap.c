@@ -1,6 +1,7 @@
 /* The workloads of the malloc family. */
 #include "kernels.h"
 
+#include <malloc.h>
 #include <string.h>
 
 static void *make_zeroed(size_t size)
@@ -68,7 +69,37 @@ static size_t append(struct job job)
                 (struct calls){.make = heap_malloc, .drop = heap_free, .extend = extend_by_copy});
 }
 
+/* A metrics timer asks a heap of `live` blocks for its totals. */
+static size_t ask_for_totals(struct job job)
+{
+    make_blocks(&job, MALLOC_CALLS);
+    start_clock();
+    for (size_t op = 0; op < job.ops; op++)
+        mallinfo2();
+    return job.ops;
+}
+
+/* Adds to each of `live` equal arrays in turn, as to the columns of a table. With `stride`, they
+   are parts of one block, that many bytes further apart than whole pages. */
+static size_t walk_in_lockstep(struct job job)
+{
+    size_t rows = job.max / sizeof(int), apart = (job.max | 4095) + 1 + job.stride, done = 0;
+    char *whole = job.stride != 0 ? heap_malloc(job.live * apart) : NULL;
+    volatile int **columns = heap_calloc(job.live, sizeof *columns);
+
+    for (size_t i = 0; i < job.live; i++)
+        columns[i] = memset(whole != NULL ? whole + i * apart : heap_malloc(job.max), 1, job.max);
+    start_clock();
+    for (; done < job.ops; done += rows * job.live)
+        for (size_t row = 0; row < rows; row++)
+            for (size_t i = 0; i < job.live; i++)
+                columns[i][row] ^= (int)i;
+    return done;
+}
+
 const struct kernel kernels[] = {
+    {"totals", ask_for_totals},
+    {"lockstep", walk_in_lockstep},
     {"churn", churn_plain},
     {"calloc", churn_zeroed},
     {"aligned", churn_aligned},

@@ -1,0 +1,26 @@
+# Works out each target's flags from those of its dependencies, as a large project's scripts do.
+cmake_minimum_required(VERSION 3.16)
+
+function(describe name)
+  cmake_parse_arguments(ARG "" "KIND" "NEEDS;SOURCES" ${ARGN})
+  set(flags "-D${name}_${ARG_KIND}")
+  foreach(need IN LISTS ARG_NEEDS)
+    list(APPEND flags ${flags_of_${need}})
+  endforeach()
+  list(REMOVE_DUPLICATES flags)
+  list(SORT flags)
+  list(TRANSFORM ARG_SOURCES REPLACE "\\.c$" ".o")
+  set(flags_of_${name} ${flags} PARENT_SCOPE)
+  set(objects_of_${name} ${ARG_SOURCES} PARENT_SCOPE)
+endfunction()
+
+set(total 0)
+foreach(n RANGE 1 2500)
+  math(EXPR half "${n} / 2")
+  math(EXPR third "${n} / 3")
+  describe(target${n} KIND STATIC NEEDS target${half} target${third}
+           SOURCES src/${n}/main.c src/${n}/util.c src/${n}/table.c)
+  list(LENGTH flags_of_target${n} count)
+  math(EXPR total "${total} + ${count}")
+endforeach()
+message(STATUS "${total} flags")
