@@ -1,13 +1,17 @@
 /* Scribe, a word processor's memory side as it was written in 1992: documents in handles, a cache
- * of page images that the Memory Manager may purge, and a reserve for a rainy day.
+ * of page images in a resource file, which the Memory Manager may purge and the Resource Manager
+ * brings back, and a reserve for a rainy day.
  *
- *     cc scribe.c $(pkg-config --cflags --libs octavo-mac) -o scribe
+ *     cc scribe.c $(pkg-config --cflags --libs octavo-toolbox) -o scribe
  *
  * It builds itself a small zone, opens documents until memory runs low, and recovers. Try it with
  * OCTAVO_OPTIONS=mac_scramble=1 too. */
 #include <Errors.h>
+#include <Folders.h>
 #include <Memory.h>
 #include <OSUtils.h>
+#include <Resources.h>
+#include <Script.h>
 #include <ToolUtils.h>
 #include <Types.h>
 
@@ -25,17 +29,19 @@ enum {
 typedef struct Document {
     struct Document **next;
     Handle text;
-    Handle image; /* purgeable; drawn again when it is needed */
+    Handle image; /* a purgeable 'PAGE' resource, or nil until the page is drawn */
 } Document, *DocumentPtr, **DocumentHandle;
 
 static DocumentHandle gDocuments;
 static Handle gReserve;
-static long gPurges, gRedraws;
+static FSSpec gCacheSpec;
+static short gCacheFile;
+static long gPurges, gDrawings, gReloads;
 
 static void FailIf(Boolean failed, const char *what)
 {
     if (failed) {
-        fprintf(stderr, "scribe: %s (error %d)\n", what, MemError());
+        fprintf(stderr, "scribe: %s (MemError %d, ResError %d)\n", what, MemError(), ResError());
         exit(EXIT_FAILURE);
     }
 }
@@ -80,6 +86,29 @@ static void SetUpMemory(void)
     FailIf(gReserve == nil, "no room for the reserve");
 }
 
+/* Resources are loaded into the zone that is current when their file is opened. */
+static void OpenCache(void)
+{
+    Str255 name;
+    short volume;
+    long folder;
+
+    FailIf(FindFolder(kOnSystemDisk, kTemporaryFolderType, kCreateFolder, &volume, &folder) !=
+               noErr,
+           "no temporary folder");
+    CopyCStringToPascal("Scribe Pages", name);
+    FSMakeFSSpec(volume, folder, name, &gCacheSpec);
+    FSpCreateResFile(&gCacheSpec, 'Scrb', 'PAGS', smSystemScript);
+    gCacheFile = FSpOpenResFile(&gCacheSpec, fsRdWrPerm);
+    FailIf(gCacheFile == kResFileNotOpened, "could not open the cache");
+}
+
+static void DeleteCache(void)
+{
+    CloseResFile(gCacheFile);
+    FailIf(FSpDelete(&gCacheSpec) != noErr, "could not delete the cache");
+}
+
 static void ReplaceAll(Handle text, const char *word, const char *replacement)
 {
     long offset = 0;
@@ -96,12 +125,10 @@ static void OpenDocument(short number)
     int paragraph;
     /* Each call may move the record, so the handles go into it only afterwards. */
     Handle text = NewHandle(0);
-    Handle image = NewEmptyHandle();
     DocumentHandle document = (DocumentHandle)NewHandleClear(sizeof(Document));
 
-    FailIf(text == nil || image == nil || document == nil, "could not open a document");
+    FailIf(text == nil || document == nil, "could not open a document");
     (**document).text = text;
-    (**document).image = image;
     (**document).next = gDocuments;
     gDocuments = document;
 
@@ -119,20 +146,38 @@ static void CloseNewestDocument(void)
 
     gDocuments = (**document).next;
     DisposHandle((**document).text);
+    RemoveResource((**document).image);
     DisposHandle((**document).image);
     DisposHandle((Handle)document);
 }
 
 /* Our page image is just the start of the text. */
+static void DrawPage(DocumentHandle document)
+{
+    Handle image = NewHandle(kImageSize);
+
+    FailIf(image == nil, "could not draw a page");
+    BlockMove(*(**document).text, *image, kImageSize);
+    AddResource(image, 'PAGE', Unique1ID('PAGE'), nil);
+    FailIf(ResError() != noErr, "could not add a page to the cache");
+    SetResAttrs(image, resPurgeable | resChanged);
+    UpdateResFile(gCacheFile);
+    FailIf(ResError() != noErr, "could not save the cache");
+    (**document).image = image;
+    gDrawings++;
+}
+
 static void ShowDocument(DocumentHandle document)
 {
-    Handle image = (**document).image;
+    Handle image;
 
+    if ((**document).image == nil)
+        DrawPage(document);
+    image = (**document).image;
     if (*image == nil) {
-        ReallocHandle(image, kImageSize);
-        FailIf(MemError() != noErr, "could not draw a page");
-        BlockMove(*(**document).text, *image, kImageSize);
-        gRedraws++;
+        LoadResource(image);
+        FailIf(ResError() != noErr, "could not load a page");
+        gReloads++;
     }
     HNoPurge(image);
     FailIf(memcmp(*image, *(**document).text, kImageSize) != 0, "a page is damaged");
@@ -152,8 +197,9 @@ static void Report(short documents)
     long total, contiguous;
 
     PurgeSpace(&total, &contiguous);
-    printf("%2d documents: %3ldK free, %3ldK after a purge; %3ld pages drawn, %3ld purged\n",
-           documents, FreeMem() / 1024, total / 1024, gRedraws, gPurges);
+    printf("%2d documents: %3ldK free, %3ldK after a purge; %2ld pages drawn, %3ld purged, "
+           "%3ld reloaded\n",
+           documents, FreeMem() / 1024, total / 1024, gDrawings, gPurges, gReloads);
 }
 
 int main(void)
@@ -161,6 +207,7 @@ int main(void)
     short documents = 0;
 
     SetUpMemory();
+    OpenCache();
     while (!MemoryIsLow()) {
         if (documents % 4 == 0)
             Report(documents);
@@ -178,6 +225,7 @@ int main(void)
     }
     ShowAllDocuments();
     Report(documents);
+    DeleteCache();
     FailIf(!CheckAllHeaps(), "the heap is damaged");
     printf("All documents are intact.\n");
     return EXIT_SUCCESS;
