@@ -293,6 +293,11 @@ struct oct_zone_stats {
 };
 OCT_API void oct_zone_get_stats(oct_zone *zone, struct oct_zone_stats *stats);
 
+/* Writes the heap profile to `path` now, or to the file of the `profile` option if `path` is NULL.
+ * Returns 0 or an errno value: EINVAL if that option is not set, EEXIST if `path` names something
+ * other than a regular file. */
+OCT_API int oct_profile_write(const char *path);
+
 /* ---- Options ----
  * octavo(3) lists them. They are also read from OCTAVO_OPTIONS=name=value,name=value. */
 

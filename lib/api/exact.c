@@ -1,4 +1,5 @@
 /* The public calls on exact and contiguous zones. */
+#include "base/profile_hooks.h"
 #include "zone/compact.h"
 #include "zone_fast.h"
 
@@ -236,7 +237,11 @@ void *oct_exact_clone(oct_zone *zone, const void *block)
     if (size == OCT_NO_SIZE)
         return invalid_argument();
 
-    void *twin = oct_exact_alloc(zone, size, OCT_FAMILY_HANDLE, tag);
+    void *twin = oct_block_alloc(
+        zone,
+        &(struct request){.size = size, .is_twin = true, .family = OCT_FAMILY_HANDLE, .tag = tag});
+    if (twin && is_profiling())
+        oct_profile_moved(block, twin);
     return twin ? memcpy(twin, block, size) : NULL;
 }
 

@@ -1,5 +1,6 @@
 /* The bodies of malloc, free, calloc and realloc. They are inline so that the libc names and the
- * oct_ names each get a copy, with no jump between them; whatever is not fast is a tail call. */
+ * oct_ names each get a copy, with no jump between them; whatever is not fast is a tail call.
+ * They use oct_thread.front, so that they need no test for the heap profiler. */
 #ifndef OCT_FAST_H
 #define OCT_FAST_H
 
@@ -16,6 +17,11 @@ void oct_free_slow(void *block, size_t kind, oct_zone *zone);
 void *oct_realloc_small(void *block, size_t size, size_t size_class);
 void *oct_realloc_slow(void *block, size_t size);
 
+ALWAYS_INLINE bool front_pop(size_t size_class, void **block)
+{
+    return magazine_pop(&oct_thread.front->magazines[size_class], block);
+}
+
 ALWAYS_INLINE void *fast_malloc(size_t size)
 {
     if (OCT_CHECKING)
@@ -23,7 +29,7 @@ ALWAYS_INLINE void *fast_malloc(size_t size)
 
     void *block;
 
-    if (LIKELY(is_small(size)) && LIKELY(cache_pop(class_of(size), &block)))
+    if (LIKELY(is_small(size)) && LIKELY(front_pop(class_of(size), &block)))
         return block;
     return oct_malloc_slow(size);
 }
@@ -32,7 +38,7 @@ ALWAYS_INLINE void free_unchecked(void *block, oct_zone *zone)
 {
     size_t kind = own_kind_at(block);
 
-    if (UNLIKELY(!cache_push(oct_thread.cache, block, kind)))
+    if (UNLIKELY(!cache_push(oct_thread.front, block, kind)))
         oct_free_slow(block, kind, zone);
 }
 
@@ -60,8 +66,8 @@ ALWAYS_INLINE void *fast_calloc(size_t count, size_t size)
     void *block;
 
     size = product(count, size);
-    if (LIKELY(is_small(size)) && LIKELY(cache_pop(class_of(size), &block)))
-        return memset(block, 0, oct_thread.cache->magazines[class_of(size)].size);
+    if (LIKELY(is_small(size)) && LIKELY(front_pop(class_of(size), &block)))
+        return memset(block, 0, oct_thread.front->magazines[class_of(size)].size);
     return oct_calloc_slow(size);
 }
 
@@ -74,8 +80,8 @@ ALWAYS_INLINE void *fast_realloc(void *block, size_t size)
         return fast_malloc(size);
 
     size_t kind = own_kind_at(block);
-    if (LIKELY(cache_vouches_for(block, kind)))
-        return LIKELY(size > 0 && stays_put(size, oct_thread.cache->magazines[kind].size))
+    if (LIKELY(magazine_vouches_for(&oct_thread.front->magazines[kind], block)))
+        return LIKELY(size > 0 && stays_put(size, oct_thread.front->magazines[kind].size))
                    ? block
                    : oct_realloc_small(block, size, kind);
 
@@ -83,7 +89,7 @@ ALWAYS_INLINE void *fast_realloc(void *block, size_t size)
     if (LIKELY(large && size > SEGMENT_SIZE)) {
         size_t capacity = load_relaxed(large->capacity);
 
-        if (LIKELY(size <= capacity && capacity - size < COLOUR_ROOM))
+        if (LIKELY(size <= capacity && capacity - size < oct_thread.front->realloc_slack))
             return block;
     }
     return oct_realloc_slow(block, size);

@@ -1,12 +1,14 @@
 /* The malloc family under its oct_ names, with glibc's rules for errors and odd arguments. */
 #include "api.h"
 #include "base/check_hooks.h"
+#include "base/profile_hooks.h"
 #include "fast.h"
 #include "heap/foreign.h"
 #include "heap/heap.h"
 #include "os/options.h"
 #include "os/os.h"
 #include "process.h"
+#include "profiled.h"
 #include "zone_fast.h"
 
 #include <errno.h>
@@ -19,10 +21,14 @@ NO_INLINE static void *alloc_plain(size_t size)
 
 void *oct_malloc_slow(size_t size)
 {
-    if (!is_small(size) && size <= LARGEST_REQUEST) {
-        size_t capacity = fitted_capacity(size);
-        void *block = large_cache_take(&oct_thread.cache->large, capacity, capacity, 1);
+    void *block;
 
+    if (is_small(size))
+        return LIKELY(pop_unsampled(class_of(size), size, &block)) ? block : alloc_plain(size);
+    if (size <= LARGEST_REQUEST) {
+        size_t capacity = fitted_capacity(size);
+
+        block = large_cache_take(&oct_thread.front->large, capacity, capacity, 1);
         if (LIKELY(block))
             return block;
     }
@@ -31,6 +37,10 @@ void *oct_malloc_slow(size_t size)
 
 void *oct_calloc_slow(size_t size)
 {
+    void *block;
+
+    if (is_small(size) && pop_unsampled(class_of(size), size, &block))
+        return memset(block, 0, oct_classes[class_of(size)].size);
     return oct_block_alloc(NULL, &(struct request){.size = size, .zeroed = true});
 }
 
@@ -56,7 +66,9 @@ void oct_free_slow(void *block, size_t kind, oct_zone *zone)
 {
     struct span *large = large_at(block, kind);
 
-    if (large && LIKELY(large_cache_keep(&oct_thread.cache->large, large)))
+    if (large && LIKELY(large_cache_keep(&oct_thread.front->large, large)))
+        return;
+    if (is_profiling() && push_unsampled(block, kind))
         return;
     if (block)
         free_anything(block, zone);
@@ -85,7 +97,7 @@ static enum finding find_in_use(oct_zone *zone, const void *address, struct bloc
 
 void *oct_realloc_into(oct_zone *zone, void *address, size_t size)
 {
-    if (stays_put(size, extent_block_size(address)))
+    if (stays_put(size, extent_block_size(address)) && !is_profiling())
         return address;
 
     struct block block;
@@ -116,6 +128,8 @@ void *oct_realloc_slow(void *block, size_t size)
 {
     struct span *large = large_at(block, own_kind_at(block));
 
+    if (is_profiling() && size > 0)
+        return oct_realloc_profiled(block, size);
     if (large && size <= large->room && grow_into_room(large, size))
         return block;
     if (LIKELY(size > 0))
@@ -186,7 +200,7 @@ ALWAYS_INLINE void *aligned(size_t alignment, size_t size)
     size_t aligned_size = max_size(size, alignment);
     void *block;
 
-    if (LIKELY(is_small(aligned_size)) && LIKELY(cache_pop(binary_class_of(aligned_size), &block)))
+    if (LIKELY(is_small(aligned_size)) && LIKELY(front_pop(binary_class_of(aligned_size), &block)))
         return block;
     return oct_block_alloc(NULL, &(struct request){.size = size, .alignment = alignment});
 }

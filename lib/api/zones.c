@@ -1,5 +1,6 @@
 /* The public calls on zones themselves: their lives, names, limits and list. */
 #include "api.h"
+#include "base/profile_hooks.h"
 #include "core/cache.h"
 #include "core/meta.h"
 #include "heap/heap.h"
@@ -131,6 +132,8 @@ int oct_zone_set_name(oct_zone *zone, const char *name)
         copy[length] = '\0';
     }
     zone->name = copy;
+    if (is_profiling())
+        oct_profile_zone_passed(zone, zone);
     lock_release(zone->lock);
     if (!in_buffer)
         oct_meta_free(old);

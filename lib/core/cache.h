@@ -6,6 +6,7 @@
 
 #include "large_cache.h"
 #include "magazine.h"
+#include "sampler.h"
 
 /* What a cache may come to hold is covered by its grant from the budget:
  *
@@ -17,6 +18,8 @@ struct cache {
     bool prefetches; /* from a flush that found a trend, to the next refill */
     uint8_t arena;
     unsigned growths_seen; /* its arena's, when `large` was last emptied for that reason */
+    size_t realloc_slack;  /* COLOUR_ROOM; so 0 in oct_no_cache, which then refuses that path too */
+    struct sampler sampler;
     struct large_cache large;
     size_t charge, granted;
     struct bias bias;

@@ -2,6 +2,7 @@
 #include "cache.h"
 
 #include "base/check_hooks.h"
+#include "base/profile_hooks.h"
 #include "meta.h"
 
 #include <pthread.h>
@@ -12,7 +13,7 @@
 #define FIRST_SWEEP 32 /* caches */
 
 struct cache oct_no_cache;
-_Thread_local struct thread oct_thread = {.cache = &oct_no_cache};
+_Thread_local struct thread oct_thread = {.cache = &oct_no_cache, .front = &oct_no_cache};
 
 static struct {
     struct lock lock;
@@ -98,7 +99,7 @@ static void close_cache(void)
     if (OCT_CHECKING)
         oct_checked_cache_closes();
     oct_cache_empty();
-    oct_thread.cache = &oct_no_cache;
+    oct_thread.cache = oct_thread.front = &oct_no_cache;
     oct_thread.bias = NULL;
     if (cache->bias.was_used)
         oct_hooks.each_biased_lock(oct_lock_renounce, &cache->bias);
@@ -168,6 +169,7 @@ static struct cache *open_cache(void)
     }
     if (cache) {
         cache->arena = oct_thread.arena;
+        cache->realloc_slack = COLOUR_ROOM;
         cache->owner = owner;
         list_push(&registry.caches, &cache->link);
         registry.count++;
@@ -196,6 +198,7 @@ struct cache *oct_cache_warm_up(void)
     if (!cache)
         return NULL;
     oct_thread.cache = cache; /* first, for pthread_setspecific may allocate */
+    oct_thread.front = is_profiling() ? &oct_no_cache : cache;
     oct_thread.bias = &cache->bias;
     if (pthread_setspecific(registry.exit_key, cache) == 0)
         return cache;

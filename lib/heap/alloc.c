@@ -1,4 +1,5 @@
 /* Allocating any block: sending the request to its layer, trying again, and clearing. */
+#include "base/profile_hooks.h"
 #include "block.h"
 #include "contents.h"
 #include "core/cache.h"
@@ -73,6 +74,8 @@ void *oct_block_alloc(oct_zone *zone, const struct request *request)
     char *start = try_alloc(zone, request, &dirty_bytes);
     if (UNLIKELY(!start) && reclaimed(zone, max_size(request->size, request->alignment)))
         start = try_alloc(zone, request, &dirty_bytes);
+    if (is_profiling() && is_default_zone(zone))
+        oct_profile_allocated(NULL, start, request->size);
     if (UNLIKELY(!start))
         return oct_no_memory();
     if (request->zeroed && oct_zones_in_buffer(zone))
@@ -92,7 +95,11 @@ static void *plain_beside(const struct block *neighbour, size_t size)
         return NULL;
 
     void *start = oct_magazine_take_in(&oct_thread.cache->magazines[kind], page);
-    return start ? start : oct_small_take_in(neighbour->span, page);
+    if (!start)
+        start = oct_small_take_in(neighbour->span, page);
+    if (start && is_profiling())
+        oct_profile_allocated(NULL, start, size);
+    return start;
 }
 
 void *oct_block_alloc_near(oct_zone *zone, const void *neighbour, size_t size)

@@ -1,6 +1,7 @@
 /* Finding any block from its address, and freeing it. */
 #include "block.h"
 
+#include "base/profile_hooks.h"
 #include "core/cache.h"
 #include "core/small.h"
 
@@ -111,6 +112,8 @@ enum finding oct_block_free(oct_zone *zone, void *address)
     struct block block;
     enum finding finding;
 
+    if (is_profiling() && (is_small_class(kind) || kind == KIND_LARGE))
+        oct_profile_freed(address);
     if (is_small_class(kind) && is_mappable(address) &&
         divide(address, oct_classes[kind].reciprocal).is_exact)
         return oct_cache_free(address, kind) ? FOUND_LIVE : FOUND_FREE;

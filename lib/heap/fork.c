@@ -1,6 +1,7 @@
 /* Carrying the heap through fork. Other libraries' handlers may wait for threads that are
  * allocating, so ours must lock last and unlock first. They do if they are registered first: the
  * library is linked to start before all others. */
+#include "base/profile_hooks.h"
 #include "core/cache.h"
 #include "heap.h"
 
@@ -41,7 +42,7 @@ static void finish_oldest_first(const struct oct_fork_handlers *handlers, bool i
     finish_oldest_first(handlers->next, in_child);
 
     void (*finish)(void) = in_child ? handlers->child : handlers->parent;
-    if (finish && count_from(handlers) <= oct_thread.fork_handlers)
+    if (finish && min_size(count_from(handlers), UINT8_MAX) <= oct_thread.fork_handlers)
         finish();
 }
 
@@ -49,14 +50,15 @@ static void before_fork(void)
 {
     const struct oct_fork_handlers *handlers = atomic_load(&newest);
 
-    oct_thread.fork_handlers = (uint16_t)count_from(handlers);
+    oct_thread.fork_handlers = (uint8_t)min_size(count_from(handlers), UINT8_MAX);
     for (; handlers; handlers = handlers->next)
         if (handlers->prepare)
             handlers->prepare();
-    if (SINGLE_THREADED)
-        return;
-    _IO_list_lock();
-    oct_heap_freeze();
+    if (!SINGLE_THREADED) {
+        _IO_list_lock();
+        oct_heap_freeze();
+    }
+    oct_profile_before_fork();
 }
 
 static bool thaw(void)
@@ -69,6 +71,7 @@ static bool thaw(void)
 
 static void after_fork_in_parent(void)
 {
+    oct_profile_after_fork(false);
     if (thaw())
         _IO_list_unlock();
     finish_oldest_first(atomic_load(&newest), false);
@@ -76,6 +79,7 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
+    oct_profile_after_fork(true);
     oct_cache_forget_others();
     if (oct_thread.holds_all_locks)
         oct_heap_each_lock(oct_lock_forget_waiters, NULL);

@@ -1,4 +1,5 @@
 /* Resizing any block, in place or by moving it. */
+#include "base/profile_hooks.h"
 #include "block.h"
 #include "contents.h"
 #include "core/cache.h"
@@ -25,6 +26,16 @@ static bool resize_plain_large(const struct block *block, size_t size, bool spar
     return true;
 }
 
+static bool resize_plain(const struct block *block, size_t size, bool spare)
+{
+    bool done = kind_at(block->start) == KIND_LARGE ? resize_plain_large(block, size, spare)
+                                                    : size <= block->capacity;
+
+    if (done && is_profiling())
+        oct_profile_resized(NULL, block->start, size);
+    return done;
+}
+
 bool oct_block_resize(const struct block *block, size_t size, bool spare)
 {
     struct block current;
@@ -32,10 +43,8 @@ bool oct_block_resize(const struct block *block, size_t size, bool spare)
 
     if (size > LARGEST_REQUEST)
         return false;
-    if (!block->zone && kind_at(block->start) != KIND_LARGE)
-        return size <= block->capacity;
     if (!block->zone)
-        return resize_plain_large(block, size, spare);
+        return resize_plain(block, size, spare);
 
     /* The block may have been merged into another zone since it was found. */
     struct lock *lock =
@@ -58,6 +67,9 @@ static void *move_very_large(const struct block *block, const struct request *re
     size_t dirty_bytes;
     char *start = oct_block_take_large(request, true, &dirty_bytes);
 
+    /* A remap frees the old address at once. If it fails, the block is next moved by copying. */
+    if (is_profiling())
+        oct_profile_freed(block->start);
     if (start)
         return copy_and_free(block, start, request->size);
 
@@ -98,8 +110,11 @@ void *oct_block_move(const struct block *block, oct_zone *zone, size_t size)
     request.growing = is_step_up(block->capacity, size);
     if (!block->zone && is_default_zone(zone) && block->capacity >= REMAP_SIZE &&
         size > block->capacity && size <= LARGEST_REQUEST &&
-        (start = move_very_large(block, &request)))
+        (start = move_very_large(block, &request))) {
+        if (is_profiling())
+            oct_profile_allocated(NULL, start, size);
         return start;
+    }
     start = !zone && block->zone ? alloc_with(block, &request) : oct_block_alloc(zone, &request);
     return start ? copy_and_free(block, start, size) : NULL;
 }

@@ -2,6 +2,7 @@
 #include "options.h"
 
 #include "base/check_hooks.h"
+#include "base/profile_hooks.h"
 #include "output.h"
 #include "report.h"
 #include "settings.h"
@@ -78,6 +79,8 @@ int oct_set_option(const char *name, const char *value)
     if (!setting.is_valid)
         return EINVAL;
     apply(&setting);
+    if (strncmp(name, "profile", strlen("profile")) == 0)
+        oct_profile_options_changed();
     return 0;
 }
 

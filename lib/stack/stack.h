@@ -3,9 +3,9 @@
 #ifndef OCT_STACK_STACK_H
 #define OCT_STACK_STACK_H
 
-#include "bounds.h"
 #include "cpu.h"
 #include "module.h"
+#include "os/stack_bounds.h"
 
 #define MOST_FRAMES       128
 #define FRAME_OFFSET_BITS 48

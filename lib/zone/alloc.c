@@ -16,7 +16,7 @@
 #define SHORT_HOLE_SHIFT 4
 #define MOST_SHIFT       16
 
-#define LEAST_REGION KIB /* with less credit than such a region needs, there is none */
+#define LEAST_REGION         KIB /* with less credit than such a region needs, there is none */
 #define LARGEST_RANGE_REGION (64 * KIB)
 
 static char *alloc_large(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
@@ -37,6 +37,8 @@ static char *alloc_large(oct_zone *zone, const struct request *request, size_t *
     zone->body->large_blocks++;
     zone->body->large_bytes += capacity;
     *dirty_bytes = min_size(want.dirty_bytes, capacity);
+    if (is_profiling() && !request->is_twin)
+        oct_profile_allocated(zone, span->start, request->size);
     return span->start;
 }
 

@@ -2,6 +2,7 @@
 #ifndef OCT_ZONE_ALLOC_H
 #define OCT_ZONE_ALLOC_H
 
+#include "base/profile_hooks.h"
 #include "space.h"
 
 /* Returns NULL if there is no room. The first `*dirty_bytes` of the block may be other than zero.
@@ -18,6 +19,8 @@ static inline char *block_begin(oct_zone *zone, char *start, size_t length,
     space_mark(zone, start, length, request->family);
     if (zone->policy.note_size)
         *note_behind(start, length) = note_for(request, length * GRANULE - sizeof(struct note));
+    if (is_profiling() && !request->is_twin)
+        oct_profile_allocated(zone, start, request->size);
     return start;
 }
 

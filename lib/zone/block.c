@@ -127,6 +127,8 @@ void oct_zones_free(const struct block *block)
 
     if (zone->flags & ZONE_NO_FREE)
         return;
+    if (is_profiling())
+        oct_profile_freed(block->start);
     if (is_large(block)) {
         zone->body->large_blocks--;
         zone->body->large_bytes -= block->footprint;
@@ -158,6 +160,8 @@ static bool resize_large(const struct block *block, size_t size, bool spare)
         shrank(zone, block->capacity - capacity);
     if (block->note)
         block->note->slack = (uint16_t)(capacity - size);
+    if (is_profiling())
+        oct_profile_resized(zone, block->start, size);
     return true;
 }
 
@@ -238,6 +242,8 @@ bool oct_zones_resize(const struct block *block, size_t size, bool spare)
         return false;
     if (length > old && range_of(zone))
         oct_pieces_join(&zone->range->pieces, range_position(zone->range, block->start) + old);
+    if (is_profiling())
+        oct_profile_freed(block->start);
     space_unmark(block);
     block_begin(zone, block->start, length, &request);
     if (length < old) {

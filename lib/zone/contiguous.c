@@ -2,6 +2,7 @@
 #include "contiguous.h"
 
 #include "base/check_hooks.h"
+#include "base/profile_hooks.h"
 
 #include <string.h>
 
@@ -129,6 +130,8 @@ void oct_contiguous_slide(const struct block *block, size_t position)
         return;
     range->marks[position] = range->marks[from];
     range->marks[from] = 0;
+    if (is_profiling())
+        oct_profile_moved(block->start, range_address(range, position));
     if (OCT_CHECKING)
         oct_checked_block_moved(range->span, block->start, range_address(range, position));
 }

@@ -1,4 +1,5 @@
 /* Creating each kind of zone. */
+#include "base/profile_hooks.h"
 #include "core/meta.h"
 #include "space.h"
 #include "tree.h"
@@ -10,7 +11,7 @@
 ALWAYS_INLINE struct policy choose_policy(unsigned flags)
 {
     bool exact = flags & ZONE_EXACT, has_marks = !(flags & ZONE_BUFFER);
-    bool caches = has_marks && !(flags & ZONE_NO_FREE), watched = OCT_CHECKING;
+    bool caches = has_marks && !(flags & ZONE_NO_FREE), watched = OCT_CHECKING || is_profiling();
 
     return (struct policy){
         .fast_size = has_marks && !exact && !watched ? LONGEST_EXACT * GRANULE : 0,

@@ -1,5 +1,6 @@
 /* Passing a zone's blocks and children to its heir, where they lie. */
 #include "base/check_hooks.h"
+#include "base/profile_hooks.h"
 #include "core/meta.h"
 #include "shard.h"
 #include "space.h"
@@ -68,6 +69,8 @@ void oct_tree_bequeath(oct_zone *zone, oct_zone *heir)
     heir->blocks += zone->blocks;
     zone_refund(zone, zone->charge);
     zone->blocks = 0;
+    if (is_profiling())
+        oct_profile_zone_passed(zone, heir);
     if (OCT_CHECKING)
         oct_checked_zone_merged(zone, heir);
 }

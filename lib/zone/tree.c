@@ -2,6 +2,7 @@
 #include "tree.h"
 
 #include "base/check_hooks.h"
+#include "base/profile_hooks.h"
 #include "core/arena.h"
 #include "core/meta.h"
 #include "shard.h"
@@ -81,6 +82,8 @@ static void free_everything(oct_zone *zone, bool lasts)
 void oct_tree_reset(oct_zone *zone)
 {
     lock_acquire(zone->lock);
+    if (is_profiling())
+        oct_profile_zone_cleared(zone);
     shards_end(zone, oct_tree_destroy);
     free_everything(zone, true);
     lock_release(zone->lock);
@@ -135,6 +138,8 @@ void oct_tree_destroy(oct_zone *zone)
     struct lock *lock = zone->lock;
 
     lock_acquire(lock);
+    if (is_profiling())
+        oct_profile_zone_cleared(zone);
     shards_end(zone, oct_tree_destroy);
     if (zone->flags & ZONE_BUFFER) {
         *zone = (oct_zone){.lock = lock, .flags = ZONE_DEAD};

@@ -77,7 +77,7 @@ struct oct_zone {
     struct link *children;
     char *name;
     _Atomic(void *) extra; /* read without the lock */
-    void *samples;         /* the heap profiler's */
+    struct link *samples;  /* the heap profiler's */
 #if OCT_CHECKING
     struct quarantine quarantine;
 #endif

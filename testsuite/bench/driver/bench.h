@@ -64,7 +64,7 @@ struct contender {
     const char *preload;         /* libraries, separated by colons */
     const char *owner;           /* where malloc must come from, if not from the first of them */
     bool is_peer;                /* not a form of Octavo */
-    const char *options;         /* for OCTAVO_OPTIONS, or NULL */
+    const char *options;         /* for OCTAVO_OPTIONS or MALLOC_CONF, or NULL */
 };
 
 /* A row is repeated while a spread is above the first. A result above the second is in no mean. */

@@ -244,5 +244,6 @@ const struct group groups[MAX_GROUPS] = {
     {"mac",        "The Mac Memory Manager",     "octavo", "glibc", mac, RATIOS, 1},
     {"toolbox",    "The Resource Manager",       "octavo", "", toolbox, RELATIVE, 1},
     {"checking",   "Real programs, checked",     "check", "octavo,glibc", programs, RATIOS, 1},
+    {"profiling",  "Real programs, profiled",    "profiled", "octavo,jemalloc,jemalloc-prof,heaptrack", programs, RATIOS, 1},
 };
 /* clang-format on */

@@ -52,6 +52,7 @@ static struct contender contenders[3 * MAX_CONTENDERS] = {
     {"retain", octavo, OCTAVO_LIBRARY, NULL, false, "retain=1G"},
     {"small-pages", octavo, OCTAVO_LIBRARY, NULL, false, "huge_pages=0"},
     {"all-huge", octavo, OCTAVO_LIBRARY, NULL, false, "huge_pages=all,retain=1G"},
+    {"profiled", octavo, OCTAVO_LIBRARY, NULL, false, "profile=" BENCH_DIRECTORY "/octavo.profile"},
     {"check", octavo, CHECK_LIBRARY, NULL, false, NULL},
     {"linked", linked, "", "liboctavo", false, NULL},
     {"oct", oct_names, OCTAVO_LIBRARY, NULL, false, NULL},
@@ -66,6 +67,9 @@ static struct contender contenders[3 * MAX_CONTENDERS] = {
     {"mimalloc3", mimalloc3, SHIM ":" PEERS "libmimalloc.so.3", NULL, true, NULL},
     {"gperftools", plain, PEERS "libtcmalloc_minimal.so.4", NULL, true, NULL},
     {"jemalloc", plain, "libjemalloc.so.2", NULL, true, NULL},
+    {"jemalloc-prof", plain, "libjemalloc.so.2", NULL, true,
+     "prof:true,prof_final:true,prof_prefix:" BENCH_DIRECTORY "/jemalloc.profile"},
+    {"heaptrack", plain, "/usr/lib/heaptrack/libheaptrack_preload.so", NULL, true, NULL},
     {"mimalloc2", plain, "libmimalloc.so.2", NULL, true, NULL},
     {"tcmalloc", plain, "libtcmalloc_minimal.so.4", NULL, true, NULL},
 };

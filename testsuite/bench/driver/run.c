@@ -41,7 +41,11 @@ __attribute__((format(printf, 1, 2))) static wordexp_t split(const char *format,
 
 static _Noreturn void execute(char **command, const char *preload, const char *options)
 {
-    if (options != NULL)
+    /* These two profilers are set up by variables of their own. */
+    setenv("DUMP_HEAPTRACK_OUTPUT", BENCH_DIRECTORY "/heaptrack.profile", 1);
+    if (options != NULL && strstr(preload, "jemalloc") != NULL)
+        setenv("MALLOC_CONF", options, 1);
+    else if (options != NULL)
         setenv("OCTAVO_OPTIONS", options, 1);
     setenv("LD_PRELOAD", preload, 1);
     execvp(command[0], command);

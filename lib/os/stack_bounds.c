@@ -1,8 +1,8 @@
 /* Finding a thread's stack. */
-#include "bounds.h"
+#include "stack_bounds.h"
 
-#include "os/kernel.h"
-#include "os/os.h"
+#include "kernel.h"
+#include "os.h"
 
 #include <pthread.h>
 #include <sys/auxv.h>
