@@ -1,6 +1,7 @@
 /* NeXTSTEP's NXZone calls. */
 #include "test.h"
 
+#include <Foundation/NSZone.h>
 #include <errno.h>
 #include <mach.h>
 #include <octavo.h>
@@ -254,6 +255,25 @@ static void merging_a_zone_that_is_no_child_aborts(void)
     NXMergeZone(new_zone());
 }
 
+static int last_code = -1;
+
+static void note_code(int code)
+{
+    last_code = code;
+}
+
+static void a_merge_past_the_parents_limit_changes_nothing(void)
+{
+    NXZone *parent = NXCreateZone(0, 0, YES), *child = NXCreateChildZone(parent, 0, 0, YES);
+    void *block = NXZoneMalloc(child, 50000);
+    oct_zone_set_limit(oct_zone_of(NXZoneMalloc(parent, 1)), 10000);
+    malloc_error(note_code);
+    NXMergeZone(child);
+    CHECK(last_code == 0 && NXZoneFromPtr(block) == child);
+    NSRecycleZone((NSZone *)child);
+    CHECK(NXZoneFromPtr(NXZoneMalloc(child, 1)) == child);
+}
+
 int main(void)
 {
     RUN(the_page_size_is_set_before_constructors);
@@ -271,5 +291,6 @@ int main(void)
     RUN(pointer_info_gives_block_and_zone);
     RUN(the_lesser_calls_work);
     RUN_ABORTING(using_a_destroyed_zone_aborts, "octavo: use-after-free");
+    RUN(a_merge_past_the_parents_limit_changes_nothing);
     RUN_ABORTING(merging_a_zone_that_is_no_child_aborts, "not a child");
 }
