@@ -23,53 +23,86 @@ static bool may_take(const oct_zone *zone, struct piece part)
     return !zone->range->span || oct_mapped_allows(zone, part);
 }
 
-/* A block grows upward, and a locked handle cannot move to do so. So handles fill the zone from the
- * top in steps of an eighth, and each step from its bottom. */
-static size_t place_high(const struct range *range, struct piece hole, size_t length)
+static struct piece piece_at(const struct range *range, size_t position)
 {
-    size_t left = piece_length(hole) - length, step = range->pieces.granules / 8;
-    size_t headroom = min_size(max_size(excess(step, length), length), left / 2);
+    return (struct piece){oct_pieces_start(&range->pieces, position),
+                          oct_pieces_end(&range->pieces, position)};
+}
 
-    if (left <= step && hole.from > range->lowest_handle)
-        return hole.from;
-    return hole.to - length - (headroom >= LEAST_HEADROOM ? headroom : 0);
+/* A hole, and where in it a block is to start. */
+struct place {
+    struct piece hole;
+    size_t from;
+};
+
+/* The lowest place within a stretch where a block of `length` granules can start. */
+static struct place lowest_place(struct range *range, struct piece within, size_t length)
+{
+    if (within.from >= within.to)
+        return (struct place){0};
+
+    struct piece hole = piece_at(range, within.from);
+    if (starts_hole(&range->pieces, hole.from) && within.from + length <= hole.to)
+        return (struct place){hole, within.from};
+    hole = oct_pieces_find(&range->pieces, length, within, false);
+    return (struct place){hole, hole.from};
+}
+
+static size_t handle_step(const struct range *range)
+{
+    return range->pieces.granules / 8;
+}
+
+/* A block grows upward, and a locked handle cannot move to do so. So handles too take the lowest
+ * place, but above a floor, which comes down from the top in steps as they need it. */
+static struct place handle_place(struct range *range, size_t length)
+{
+    struct place place =
+        lowest_place(range, (struct piece){range->handle_floor, range->pieces.granules}, length);
+
+    if (place.hole.to != 0)
+        return place;
+
+    struct piece hole = oct_pieces_find(&range->pieces, length, whole_range(range), true);
+    if (hole.to == 0)
+        return place;
+
+    size_t headroom = min_size(max_size(excess(handle_step(range), length), length),
+                               (piece_length(hole) - length) / 2);
+    range->handle_floor = hole.to - length - (headroom >= LEAST_HEADROOM ? headroom : 0);
+    return (struct place){hole, range->handle_floor};
+}
+
+static struct place place_for(struct range *range, size_t length, bool high)
+{
+    return high ? handle_place(range, length) : lowest_place(range, whole_range(range), length);
 }
 
 struct window oct_contiguous_take(oct_zone *zone, struct fit *fit)
 {
     struct range *range = zone->range;
     size_t least = fit->least / GRANULE;
-    struct piece hole = {0};
+    struct place place = {0};
 
     /* Blocks that grow by turns would leapfrog at each step, unless each leaves room for the one
      * below it. */
-    if (fit->growing && least <= range->pieces.granules / 3)
-        hole = oct_pieces_find(&range->pieces, 3 * least, whole_range(range), fit->high);
-
-    size_t gap = hole.to != 0 ? least : 0;
-    if (hole.to == 0)
-        hole = oct_pieces_find(&range->pieces, least, whole_range(range), fit->high);
-    if (hole.to == 0)
+    if (fit->growing && least <= oct_zone_credit(zone) / GRANULE / 16) {
+        place = place_for(range, 3 * least, fit->high);
+        place.from += least;
+    }
+    if (place.hole.to == 0)
+        place = place_for(range, least, fit->high);
+    if (place.hole.to == 0)
         return (struct window){0};
 
-    size_t length = min_size(fit->most / GRANULE, piece_length(hole) - gap);
-    size_t from = max_size(fit->high ? place_high(range, hole, length) : 0, hole.from + gap);
-    struct piece part = {from, from + length};
+    struct piece part = {place.from, min_size(place.from + fit->most / GRANULE, place.hole.to)};
     if (!may_take(zone, part)) {
-        part.to = from + least;
+        part.to = part.from + least;
         if (!may_take(zone, part))
             return (struct window){0};
     }
-    if (fit->high)
-        range->lowest_handle = min_size(range->lowest_handle, from);
-    fit->dirty_bytes = take(zone, hole, part);
+    fit->dirty_bytes = take(zone, place.hole, part);
     return (struct window){range_address(range, part.from), range_address(range, part.to)};
-}
-
-static struct piece piece_at(const struct range *range, size_t position)
-{
-    return (struct piece){oct_pieces_start(&range->pieces, position),
-                          oct_pieces_end(&range->pieces, position)};
 }
 
 char *oct_contiguous_take_in(oct_zone *zone, struct window within, size_t size)
@@ -81,24 +114,24 @@ char *oct_contiguous_take_in(oct_zone *zone, struct window within, size_t size)
     if (from + length > to)
         return NULL;
 
-    struct piece hole = piece_at(range, from);
-    if (!starts_hole(&range->pieces, hole.from) || hole.to < from + length) {
-        hole =
-            oct_pieces_find(&range->pieces, length, (struct piece){from, to - length + 1}, false);
-        from = hole.from;
-    }
-    if (hole.to == 0 || !may_take(zone, (struct piece){from, from + length}))
+    struct place place = lowest_place(range, (struct piece){from, to - length + 1}, length);
+    struct piece part = {place.from, place.from + length};
+    if (place.hole.to == 0 || !may_take(zone, part))
         return NULL;
-    take(zone, hole, (struct piece){from, from + length});
-    return range_address(range, from);
+    take(zone, place.hole, part);
+    return range_address(range, part.from);
 }
 
 static struct piece give(oct_zone *zone, struct piece part)
 {
-    struct piece hole = oct_pieces_give(&zone->range->pieces, part);
+    struct range *range = zone->range;
+    struct piece hole = oct_pieces_give(&range->pieces, part);
 
-    if (zone->range->span)
+    if (range->span)
         oct_mapped_note_give(zone, hole, part);
+    if (hole.from <= range->handle_floor &&
+        hole.to >= min_size(range->handle_floor + handle_step(range), range->pieces.granules))
+        range->handle_floor = hole.to;
     return hole;
 }
 
@@ -125,7 +158,7 @@ void oct_contiguous_slide(const struct block *block, size_t position)
 
     take(block->zone, hole, (struct piece){position, position + length});
     memmove(range_address(range, position), block->start, block->footprint);
-    range->lowest_handle = min_size(range->lowest_handle, position);
+    range->handle_floor = min_size(range->handle_floor, position);
     if (!range->marks)
         return;
     range->marks[position] = range->marks[from];
@@ -151,7 +184,6 @@ void oct_contiguous_clear(oct_zone *zone)
         }
         at = piece.to;
     }
-    range->lowest_handle = range->pieces.granules;
 }
 
 static bool is_own_piece(const struct range *range, size_t position)

@@ -1,5 +1,5 @@
 /* The range of a contiguous zone: mapped, or the caller's buffer. Fixed blocks take the lowest hole
- * that fits, and handles the highest. The caller holds the zone's lock. */
+ * that fits, and handles lie high. The caller holds the zone's lock. */
 #ifndef OCT_CONTIGUOUS_H
 #define OCT_CONTIGUOUS_H
 
@@ -12,7 +12,7 @@ struct range {
     char *base;
     uint8_t *marks; /* NULL in a buffer */
     struct pieces pieces;
-    size_t lowest_handle; /* no handle has been put below this position */
+    size_t handle_floor; /* no handle lies below this position */
     struct span *span;    /* NULL in a buffer */
 };
 

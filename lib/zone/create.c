@@ -60,7 +60,7 @@ static oct_zone *create_in_buffer(const struct oct_zone_config *config)
     buffer->zone.extra = config->extra ? memset(extra, 0, config->extra) : NULL;
     buffer->zone.range = &buffer->range;
     buffer->zone.held = granules * GRANULE;
-    buffer->range = (struct range){.base = base, .lowest_handle = granules};
+    buffer->range = (struct range){.base = base, .handle_floor = granules};
     oct_pieces_init(&buffer->range.pieces, granules, memset(records, 0, size));
     return &buffer->zone;
 }

@@ -38,7 +38,7 @@ bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config)
     struct mapped_range *mapped = (struct mapped_range *)(void *)records->start;
     *mapped = (struct mapped_range){.range = {.base = span->start + prefix,
                                               .marks = (uint8_t *)records->start + marks,
-                                              .lowest_handle = granules,
+                                              .handle_floor = granules,
                                               .span = span},
                                     .caches = {{.lists = &oct_no_lists}, {.lists = &oct_no_lists}},
                                     .records = records,
