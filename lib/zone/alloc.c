@@ -14,7 +14,7 @@
  * serves makes the next region smaller, and each long one larger. */
 #define SHORT_HOLE       KIB
 #define SHORT_HOLE_SHIFT 4
-#define MOST_SHIFT       16
+#define MOST_SHIFT       8
 
 #define LEAST_REGION         KIB /* with less credit than such a region needs, there is none */
 #define LARGEST_RANGE_REGION (64 * KIB)
@@ -81,17 +81,23 @@ static bool refill(oct_zone *zone, struct zone_cache *cache, struct fit *fit)
     fit->most = max_size(round_down(most, OCT_SMALLEST_BLOCK), fit->least);
 
     struct window region = take(zone, fit);
+    bool is_own = region.start && !range_of(zone) && !is_borrowed(zone, region.start);
+    bool is_short = is_own && window_size(region) < min_size(fit->most, SHORT_HOLE);
     if (zone->body)
-        zone->body->region_shift = window_size(region) < min_size(fit->most, SHORT_HOLE)
-                                       ? min_size(shift + SHORT_HOLE_SHIFT, MOST_SHIFT)
-                                       : excess(shift, 1);
+        zone->body->region_shift =
+            is_short ? min_size(shift + SHORT_HOLE_SHIFT, MOST_SHIFT) : excess(shift, 1);
     if (continues(zone, rest, region))
         region.start = rest.start;
+    else if (is_own && window_size(rest) - 1 < SHORT_HOLE && !is_borrowed(zone, rest.start))
+        oct_extent_give_scrap(zone, rest);
     else
         space_give(zone, rest);
-    if (region.start)
-        bump_open(zone, cache, region, space_marks(zone, region.start));
-    return region.start != NULL;
+    if (!region.start)
+        return false;
+    bump_open(zone, cache, region, space_marks(zone, region.start));
+    if (is_short && zone->policy.caches && fit->least <= LONGEST_EXACT * GRANULE)
+        oct_zone_cache_stock(zone, span_at(region.end - 1), fit->least / GRANULE);
+    return true;
 }
 
 static char *aligned(char *start, const struct request *request)

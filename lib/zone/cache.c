@@ -14,6 +14,7 @@
 #define LEAST_BUDGET (256 * KIB)
 #define MOST_BUDGET  (4 * MIB)
 
+#define BATCH 64 /* blocks that an empty list takes from one extent */
 #define MOST_SEARCHED 256 /* more blocks than this are flushed, so as not to be searched again */
 
 struct free_lists oct_no_lists;
@@ -173,9 +174,10 @@ static bool add_places(struct zone_cache *cache, size_t class, size_t more)
     cache->lists = lists;
 
     struct cached *entries = lists->bottoms[class];
-    size_t count = entries_between(entries, lists->ends[class]);
-    if (!entries || (count + more) * sizeof *entries > rounded_size(count * sizeof *entries)) {
-        if (!(entries = oct_meta_alloc((count + more) * sizeof *entries)))
+    size_t count = entries_between(entries, lists->tops[class]);
+    size_t places = entries_between(entries, lists->ends[class]);
+    if (!entries || (places + more) * sizeof *entries > rounded_size(places * sizeof *entries)) {
+        if (!(entries = oct_meta_alloc((places + more) * sizeof *entries)))
             return false;
         if (count > 0)
             memcpy(entries, lists->bottoms[class], count * sizeof *entries);
@@ -183,30 +185,61 @@ static bool add_places(struct zone_cache *cache, size_t class, size_t more)
     }
     lists->bottoms[class] = entries;
     lists->tops[class] = entries + count;
-    lists->ends[class] = entries + count + more;
+    lists->ends[class] = entries + places + more;
     bit_set(lists->in_use, class);
     return true;
 }
 
-bool oct_zone_cache_widen(oct_zone *zone, struct zone_cache *cache, size_t class)
+enum widening {
+    WIDENED,
+    OVER_BUDGET,
+    NO_ROOM
+};
+
+static enum widening widen(oct_zone *zone, struct zone_cache *cache, size_t class, size_t more)
 {
     struct body *body = zone->body;
-    size_t more = entries_between(cache->lists->bottoms[class], cache->lists->ends[class]) / 4 + 4;
     size_t bytes = body->place_bytes + more * class_length(class) * GRANULE;
 
     /* Near its limit a zone would have to flush at every other call. */
     if (bytes > oct_zone_credit(zone) / 4)
-        return false;
-    if (!can_afford(zone, body->places + more, bytes)) {
-        body->spilled += in_lists(zone).bytes + class_length(class) * GRANULE;
-        flush_lists(zone);
-        return false;
-    }
+        return NO_ROOM;
+    if (!can_afford(zone, body->places + more, bytes))
+        return OVER_BUDGET;
     if (!add_places(cache, class, more))
-        return false;
+        return NO_ROOM;
     body->places += more;
     body->place_bytes = bytes;
-    return true;
+    return WIDENED;
+}
+
+bool oct_zone_cache_widen(oct_zone *zone, struct zone_cache *cache, size_t class)
+{
+    size_t places = entries_between(cache->lists->bottoms[class], cache->lists->ends[class]);
+    enum widening result = widen(zone, cache, class, places / 4 + 4);
+
+    if (result == OVER_BUDGET) {
+        zone->body->spilled += in_lists(zone).bytes + class_length(class) * GRANULE;
+        flush_lists(zone);
+    }
+    return result == WIDENED;
+}
+
+void oct_zone_cache_stock(oct_zone *zone, struct span *extent, size_t class)
+{
+    struct free_lists *lists = zone->cache.lists;
+    size_t room = entries_between(lists->tops[class], lists->ends[class]);
+
+    if (BATCH * class_length(class) * GRANULE > oct_zone_credit(zone) / 4 ||
+        (room < BATCH && widen(zone, &zone->cache, class, BATCH - room) != WIDENED))
+        return;
+    lists = zone->cache.lists;
+
+    size_t count = oct_extent_harvest(extent, class_length(class), lists->tops[class], BATCH);
+    lists->tops[class] += count;
+    zone->blocks += count;
+    zone->charge += count * class_length(class) * GRANULE;
+    oct_zone_cache_note_miss(zone, count * class_length(class) * GRANULE);
 }
 
 void oct_zone_cache_review(oct_zone *zone)

@@ -87,8 +87,8 @@ struct window oct_contiguous_take(oct_zone *zone, struct fit *fit)
     /* Blocks that grow by turns would leapfrog at each step, unless each leaves room for the one
      * below it. */
     if (fit->growing && least <= oct_zone_credit(zone) / GRANULE / 16) {
-        place = place_for(range, 3 * least, fit->high);
-        place.from += least;
+        place = place_for(range, least + least / 4, fit->high);
+        place.from += least / 8;
     }
     if (place.hole.to == 0)
         place = place_for(range, least, fit->high);
@@ -102,6 +102,8 @@ struct window oct_contiguous_take(oct_zone *zone, struct fit *fit)
             return (struct window){0};
     }
     fit->dirty_bytes = take(zone, place.hole, part);
+    if (fit->most > fit->least)
+        oct_mapped_populate(zone, part, fit->dirty_bytes);
     return (struct window){range_address(range, part.from), range_address(range, part.to)};
 }
 

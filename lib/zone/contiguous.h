@@ -86,6 +86,9 @@ bool oct_mapped_allows(const oct_zone *zone, struct piece part);
 size_t oct_mapped_note_take(oct_zone *zone, struct piece hole, struct piece part);
 void oct_mapped_note_give(oct_zone *zone, struct piece hole, struct piece part);
 
+/* Faults in the zeros of a bump region that has just been taken. */
+void oct_mapped_populate(const oct_zone *zone, struct piece part, size_t dirty_bytes);
+
 /* These purge the idle grains: always, and if they are over the budget. */
 void oct_mapped_purge(oct_zone *zone);
 void oct_mapped_review(oct_zone *zone);

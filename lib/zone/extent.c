@@ -160,6 +160,30 @@ struct window oct_extent_reuse(oct_zone *zone, const struct fit *fit, bool confi
     return (struct window){0};
 }
 
+size_t oct_extent_harvest(struct span *extent, size_t length, struct cached *blocks, size_t most)
+{
+    uint8_t *marks = length_at(extent->start);
+    size_t count = 0, longest = 0;
+
+    for (size_t from = 0, to;
+         count < most &&
+         (from = bits_next(extent->free_bits, from, MOST_BLOCKS, true)) < MOST_BLOCKS;
+         from = to) {
+        size_t rest = from;
+
+        to = bits_next(extent->free_bits, from, MOST_BLOCKS, false);
+        for (; rest + length <= to && count < most; rest += length)
+            blocks[count++] = (struct cached){extent->start + rest * GRANULE, marks + rest};
+        bits_fill(extent->free_bits, from, rest, false);
+        longest = max_size(longest, to - rest);
+    }
+    extent->used = (uint16_t)(extent->used + count * length);
+    extent->zone->body->hole_bytes -= count * length * GRANULE;
+    if (count < most && !bit_test(extent->free_bits, MOST_BLOCKS - 1))
+        rebin(extent, class_below(longest));
+    return count;
+}
+
 static bool cover(const struct span *span)
 {
     for (char *at = align_down(span->start, TABLE_SIZE); at < span_end(span); at += TABLE_SIZE)
@@ -255,16 +279,16 @@ static void offer_below(const struct span *extent)
 }
 
 /* Accounts for granules that have become a hole. */
-ALWAYS_INLINE void gave(struct span *extent, size_t length)
+ALWAYS_INLINE void gave(struct span *extent, size_t length, bool offered)
 {
     extent->used = (uint16_t)(extent->used - length);
     if (UNLIKELY(extent->used == 0) && release(extent))
         return;
-    if (UNLIKELY(extent->hole_bin != HOLE_BINS))
+    if (offered && UNLIKELY(extent->hole_bin != HOLE_BINS))
         oct_extent_offer(extent);
 }
 
-void oct_extent_give(oct_zone *zone, struct window part)
+ALWAYS_INLINE void give(oct_zone *zone, struct window part, bool offered)
 {
     if (zone->body)
         zone->body->hole_bytes += window_size(part);
@@ -275,10 +299,20 @@ void oct_extent_give(oct_zone *zone, struct window part)
 
         part.start += (to - from) * GRANULE;
         bits_fill(extent->free_bits, from, to, true);
-        if (bit_test(extent->free_bits, 0) && to - from < extent->used)
+        if (offered && bit_test(extent->free_bits, 0) && to - from < extent->used)
             offer_below(extent);
-        gave(extent, to - from);
+        gave(extent, to - from, offered);
     }
+}
+
+void oct_extent_give(oct_zone *zone, struct window part)
+{
+    give(zone, part, true);
+}
+
+void oct_extent_give_scrap(oct_zone *zone, struct window part)
+{
+    give(zone, part, false);
 }
 
 void oct_extent_give_cached(oct_zone *zone, const struct cached *blocks, size_t count,
@@ -299,7 +333,7 @@ void oct_extent_give_cached(oct_zone *zone, const struct cached *blocks, size_t 
         extent->free_bits[from / WORD_BITS] |= ones << from % WORD_BITS;
         extent->free_bits[(from + length - 1) / WORD_BITS] |= ones >> 1 >> (~from % WORD_BITS);
         zone->body->hole_bytes += length * GRANULE;
-        gave(extent, length);
+        gave(extent, length, true);
     }
 }
 

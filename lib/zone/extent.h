@@ -72,6 +72,9 @@ static inline bool has_surplus(const oct_zone *zone)
 /* Takes from a hole, or returns no window. With `confined` it stays within one extent. */
 struct window oct_extent_reuse(oct_zone *zone, const struct fit *fit, bool confined);
 
+/* Cuts up to `most` blocks of one length from an extent's holes, and returns how many. */
+size_t oct_extent_harvest(struct span *extent, size_t length, struct cached *blocks, size_t most);
+
 /* Takes from new extents, or returns no window. */
 struct window oct_extent_grow(oct_zone *zone, const struct fit *fit);
 
@@ -80,6 +83,9 @@ char *oct_extent_take_in(oct_zone *zone, struct window within, size_t size);
 void oct_extent_give(oct_zone *zone, struct window part);
 void oct_extent_give_cached(oct_zone *zone, const struct cached *blocks, size_t count,
                             size_t length);
+
+/* Makes a hole that is not worth a search of its own. The extent's next free offers it. */
+void oct_extent_give_scrap(oct_zone *zone, struct window part);
 
 /* These put an extent with holes where searches find it, and take it away until its next free. */
 void oct_extent_offer(struct span *extent);

@@ -11,6 +11,8 @@
 /* The checking layer keeps a shadow record of one granule for every two. */
 #define SHADOW_RATIO 2
 
+#define LEAST_RECORDS_PURGE (128 * KIB) /* a smaller hole has hardly a page of marks */
+
 bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config)
 {
     size_t prefix = round_up(config->extra, oct_os_page_size());
@@ -151,6 +153,17 @@ void oct_mapped_note_give(oct_zone *zone, struct piece hole, struct piece part)
         mapped, piece_length(intersection(grains_of(mapped, part), grains_in(mapped, hole))));
 }
 
+/* A small zone may never fill its region. */
+void oct_mapped_populate(const oct_zone *zone, struct piece part, size_t dirty_bytes)
+{
+    if (dirty_bytes >= piece_length(part) * GRANULE || zone->held < MIB)
+        return;
+
+    char *from = align_down(range_address(zone->range, part.from) + dirty_bytes, oct_os_page_size());
+    oct_os_populate(from,
+                    distance(from, align_up(range_address(zone->range, part.to), oct_os_page_size())));
+}
+
 static void purge_pages_in(const void *start, size_t size)
 {
     char *from = align_up(start, oct_os_page_size());
@@ -177,15 +190,22 @@ static void purge_records(const struct range *range, struct piece inside)
 #endif
 }
 
-static void purge_hole(oct_zone *zone, struct piece hole)
+/* Purges from the top of a hole down, until only `keep` bytes are idle. */
+static void purge_hole(oct_zone *zone, struct piece hole, size_t keep)
 {
     struct mapped_range *mapped = mapped_of(zone->range);
-    struct piece grains = grains_in(mapped, hole);
+    struct piece grains = grains_in(mapped, hole), run = {grains.to, grains.to};
     size_t before = mapped->idle;
 
-    for (struct piece run = {.to = grains.from}; next_resident(mapped, &run, grains.to);) {
-        size_t size = bytes_of(mapped, piece_length(run));
+    while (mapped->idle > keep &&
+           (run.to = bits_after_last(mapped->resident, run.from, true)) > grains.from) {
+        size_t wanted = (mapped->idle - keep - 1) / bytes_of(mapped, 1) + 1;
+        size_t floor = max_size(grains.from, excess(run.to, wanted));
 
+        for (run.from = run.to; run.from > floor && bit_test(mapped->resident, run.from - 1);)
+            run.from--;
+
+        size_t size = bytes_of(mapped, piece_length(run));
         if (!oct_os_purge(mapped->range.base + bytes_of(mapped, run.from), size))
             continue;
         bits_fill(mapped->resident, run.from, run.to, false);
@@ -193,34 +213,41 @@ static void purge_hole(oct_zone *zone, struct piece hole)
         zone->held -= size;
         oct_resident_subtract(size);
     }
-    if (mapped->idle < before)
-        purge_records(&mapped->range, hole);
+    if (before - mapped->idle >= LEAST_RECORDS_PURGE)
+        purge_records(&mapped->range, (struct piece){run.from << mapped->grain_shift, hole.to});
 }
 
-void oct_mapped_purge(oct_zone *zone)
+/* Blocks take the lowest place, so the highest holes are the last to be wanted again. */
+static void purge_down_to(oct_zone *zone, size_t keep)
 {
     struct mapped_range *mapped = mapped_of(zone->range);
     struct piece rest = whole_range(zone->range);
 
-    while (mapped->idle > 0) {
+    while (mapped->idle > keep) {
         struct piece hole =
-            oct_pieces_find(&zone->range->pieces, (size_t)1 << mapped->grain_shift, rest, false);
+            oct_pieces_find(&zone->range->pieces, (size_t)1 << mapped->grain_shift, rest, true);
 
         if (hole.to == 0)
             break;
-        purge_hole(zone, hole);
-        rest.from = hole.to;
+        purge_hole(zone, hole, keep);
+        rest.to = hole.from;
     }
-    mapped->stuck = mapped->idle;
-    oct_budget_grant(&mapped->granted, 0);
+    mapped->stuck = mapped->idle > keep ? mapped->idle : 0;
 }
 
-/* The zone cache has the other eighth. */
+void oct_mapped_purge(oct_zone *zone)
+{
+    purge_down_to(zone, 0);
+    oct_budget_grant(&mapped_of(zone->range)->granted, 0);
+}
+
+/* The zone cache has the other eighth of the live bytes. A purge goes an eighth further than it
+ * must, so that purges are few. */
 void oct_mapped_review(oct_zone *zone)
 {
     struct mapped_range *mapped = mapped_of(zone->range);
+    size_t earned = excess(zone->charge, zone->body->place_bytes) / 8;
 
-    if (!oct_zone_may_keep(&mapped->granted, excess(mapped->idle, 2 * mapped->stuck),
-                           excess(zone->charge, zone->body->place_bytes) / 8))
-        oct_mapped_purge(zone);
+    if (!oct_zone_may_keep(&mapped->granted, excess(mapped->idle, 2 * mapped->stuck), earned))
+        purge_down_to(zone, (mapped->granted + earned) / 8 * 7);
 }
