@@ -182,6 +182,8 @@ NO_INLINE static void *resize_slow(oct_zone *zone, void *address, enum oct_famil
     if (!lock_block(zone, address, family, &block))
         return invalid_argument();
 
+    unsigned tag = block.note->tag;
+
     /* A block that shrinks keeps no spare room, nor does one that will never move. */
     bool done = size <= LARGEST_REQUEST &&
                 oct_zones_resize(&block, size, may_move && size >= block_size(&block));
@@ -191,7 +193,13 @@ NO_INLINE static void *resize_slow(oct_zone *zone, void *address, enum oct_famil
     if (!may_move)
         return oct_no_memory();
 
-    void *moved = oct_block_move(&block, zone, size);
+    void *moved;
+    if (FAST_PATH(fast_alloc, zone, size, family, tag, &moved)) {
+        memcpy(moved, address, block_size(&block));
+        oct_exact_free(zone, address, family);
+        return moved;
+    }
+    moved = oct_block_move(&block, zone, size);
     return moved || !oct_block_resize(&block, size, false) ? moved : address;
 }
 

@@ -14,7 +14,7 @@
  * serves makes the next region smaller, and each long one larger. */
 #define SHORT_HOLE       KIB
 #define SHORT_HOLE_SHIFT 4
-#define MOST_SHIFT       8
+#define MOST_SHIFT       12
 
 #define LEAST_REGION         KIB /* with less credit than such a region needs, there is none */
 #define LARGEST_RANGE_REGION (64 * KIB)
@@ -82,7 +82,8 @@ static bool refill(oct_zone *zone, struct zone_cache *cache, struct fit *fit)
 
     struct window region = take(zone, fit);
     bool is_own = region.start && !range_of(zone) && !is_borrowed(zone, region.start);
-    bool is_short = is_own && window_size(region) < min_size(fit->most, SHORT_HOLE);
+    bool is_short = is_own && window_size(region) < SHORT_HOLE &&
+                    (window_size(region) < fit->most || has_surplus(zone));
     if (zone->body)
         zone->body->region_shift =
             is_short ? min_size(shift + SHORT_HOLE_SHIFT, MOST_SHIFT) : excess(shift, 1);
@@ -95,7 +96,7 @@ static bool refill(oct_zone *zone, struct zone_cache *cache, struct fit *fit)
     if (!region.start)
         return false;
     bump_open(zone, cache, region, space_marks(zone, region.start));
-    if (is_short && zone->policy.caches && fit->least <= LONGEST_EXACT * GRANULE)
+    if (is_short && has_surplus(zone) && zone->policy.caches && fit->least <= LONGEST_EXACT * GRANULE)
         oct_zone_cache_stock(zone, span_at(region.end - 1), fit->least / GRANULE);
     return true;
 }

@@ -44,6 +44,7 @@ static struct place lowest_place(struct range *range, struct piece within, size_
     struct piece hole = piece_at(range, within.from);
     if (starts_hole(&range->pieces, hole.from) && within.from + length <= hole.to)
         return (struct place){hole, within.from};
+    within.from = hole.to;
     hole = oct_pieces_find(&range->pieces, length, within, false);
     return (struct place){hole, hole.from};
 }
