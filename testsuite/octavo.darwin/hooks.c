@@ -51,7 +51,7 @@ static void every_call_works_on_a_read_only_table(void)
         set_malloc(zone, counting_malloc);
         calls = 0;
         for (size_t i = 0; i < 100; i++)
-            free(malloc_zone_malloc(zone, 10 + i));
+            oct_free(malloc_zone_malloc(zone, 10 + i));
         CHECK_EQUAL(calls, 100);
         if (round % 2) {
             malloc_set_zone_name(zone, "hooked");

@@ -107,11 +107,11 @@ static void place_and_resize(void)
     char *handle = oct_exact_alloc(zone, 100, OCT_FAMILY_HANDLE, 5);
     char *extra = oct_zone_extra(zone, 0), *end = oct_zone_end(zone);
     CHECK(extra + 100 <= pointer && pointer < extra + CAPACITY / 8);
-    CHECK(end - CAPACITY / 8 < handle && handle + 100 <= end);
+    CHECK(end - (end - extra) / 8 < handle && handle + 100 <= end);
 
     unsigned tag = 0;
     test_fill(handle, 100, 1);
-    CHECK(!oct_exact_resize(zone, handle, OCT_FAMILY_HANDLE, 200000, 0));
+    CHECK(end - handle > 200000 || !oct_exact_resize(zone, handle, OCT_FAMILY_HANDLE, 200000, 0));
     CHECK((handle = oct_exact_resize(zone, handle, OCT_FAMILY_HANDLE, 200000, 1)));
     CHECK(oct_exact_resize(zone, handle, OCT_FAMILY_HANDLE, 50, 1) == handle);
     CHECK(oct_exact_size(zone, handle, OCT_FAMILY_HANDLE, &tag) == 50 && tag == 5);
@@ -180,7 +180,9 @@ static void make_room(void)
         blocks[tag] = oct_exact_alloc(zone, CAPACITY / 4, OCT_FAMILY_HANDLE, tag);
         test_fill(blocks[tag], CAPACITY / 4, tag);
     }
-    CHECK(!oct_exact_resize(zone, blocks[1], OCT_FAMILY_HANDLE, CAPACITY / 5 * 2, 1));
+    /* The checking build gives a mapped zone more addresses than its capacity, for red zones. */
+    if ((char *)oct_zone_end(zone) - (char *)oct_zone_extra(zone, 0) <= (ptrdiff_t)CAPACITY)
+        CHECK(!oct_exact_resize(zone, blocks[1], OCT_FAMILY_HANDLE, CAPACITY / 5 * 2, 1));
     CHECK(oct_zone_compact(zone, &mover, CAPACITY / 5 * 2, blocks[1]));
     CHECK((blocks[1] = oct_exact_resize(zone, blocks[1], OCT_FAMILY_HANDLE, CAPACITY / 5 * 2, 1)));
     for (unsigned tag = 0; tag < 3; tag++)

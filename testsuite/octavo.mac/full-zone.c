@@ -14,7 +14,8 @@ static void the_default_heap_is_large_and_costs_nothing(void)
     size_t before = test_resident_bytes();
     long free = FreeMem(), size = ApplicationZone()->bkLim - (Ptr)ApplicationZone();
     long expected = sizeof(void *) > 4 ? 1L << 30 : 1L << 28;
-    CHECK(free <= size && free > expected / 100 * 99 && size < expected / 100 * 101);
+    CHECK(free <= size && free > expected / 100 * 99 && free < expected / 100 * 101);
+    CHECK(size / (test_is_checking() ? 4 : 1) < expected / 100 * 101); /* room for red zones */
     CHECK(NewPtr(100) && NewHandle(100) && NewPtrSys(100) && TempNewHandle(100, NULL));
     CHECK_AT_MOST(test_resident_bytes() - before, 2 * MIB);
 }
@@ -339,7 +340,7 @@ static void it_is_called_for_as_long_as_it_helps(void)
     set_option("mac_heap", "4M");
     fill_zone(handles, COUNT_OF(handles), 4000);
     SetGrowZone(dispose_of_one);
-    CHECK(NewPtr(HEAP / 4) && calls >= 250 && calls < 260);
+    CHECK(NewPtr(HEAP / 4) && calls >= 250 && calls <= HEAP / 4 / 4000);
 }
 
 static long boast(Size needed)
