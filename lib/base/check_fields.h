@@ -40,30 +40,31 @@ enum padded_flag {
     PADDED_PROTECTED = 16 /* paged by mprotect, not by guard markers alone */
 };
 
-struct entry {
-    struct shadow stamp;
+struct padded_shadow {
+    struct shadow shadow;
     uint64_t size : 48;
     uint64_t front : 16; /* the bytes before the block: in granules if paged, else their log */
 };
 
 #define CHECK_SPAN_FIELDS                                                                          \
-    void *checks;       /* its shadow array, or NULL */                                            \
-    struct entry entry; /* of a large block */
+    void *checks;                /* its shadow array, or NULL */                                   \
+    struct padded_shadow padded; /* of a large block */
 
-#define CHECK_SPAN_INIT(span) ((span)->checks = NULL, store_relaxed((span)->entry.stamp.bits, 0))
+#define CHECK_SPAN_INIT(span) ((span)->checks = NULL, store_relaxed((span)->padded.shadow.bits, 0))
 
 /* For each segment; see shadow_array_at and room_in_plain_padded. */
 #define CHECK_LEAF_FIELDS                                                                          \
-    atomic_uintptr_t sheets[LEAF_SIZE / SEGMENT_SIZE];                                             \
-    _Atomic(char *) frame_hints[LEAF_SIZE / SEGMENT_SIZE];
+    atomic_uintptr_t shadow_arrays[LEAF_SIZE / SEGMENT_SIZE];                                      \
+    _Atomic(char *) padded_hints[LEAF_SIZE / SEGMENT_SIZE];
 
 /* Freed padded blocks, oldest first, by where the engine's block starts. */
 struct quarantine {
     char **ring;
-    size_t first, room;
+    uint32_t first, room;
     size_t cost, budget; /* a zone's budget is 0, for the usual one */
     atomic_size_t count, bytes;
-    atomic_size_t charged; /* a zone's live blocks, without their red zones; see limit.h */
+    atomic_size_t charged; /* for a zone's live blocks; see check/limit.h */
+    size_t most_charged;
 };
 
 struct queued_slot {

@@ -1,4 +1,4 @@
-/* What the engine tells the checking layer. It may hold locks, so a error that these find is only
+/* What the engine tells the checking layer. It may hold locks, so an error that these find is only
  * deferred, and reported when the public call ends. */
 #ifndef OCT_CHECK_HOOKS_H
 #define OCT_CHECK_HOOKS_H

@@ -24,7 +24,7 @@ size_t oct_access_room_slow(const void *address)
     if (!oct_view_lock_free(address, &view))
         return SIZE_MAX;
     if (kind_at(view.block.start) == KIND_LARGE)
-        store_relaxed(LEAF_ENTRY(frame_hints, address, SEGMENT_SIZE), view.block.start);
+        store_relaxed(LEAF_ENTRY(padded_hints, address, SEGMENT_SIZE), view.block.start);
     return room_in(&view, address);
 }
 
@@ -63,7 +63,7 @@ bool oct_access_examine(oct_zone *zone, const void *address, size_t size, enum a
 
     int saved_errno = errno;
     struct lock *lock = oct_view_lock(zone, address, &view, &finding);
-    if (view.shadow && !view.entry) {
+    if (view.shadow && !view.padded) {
         prefer_next_slot(&view, address, size);
         oct_slot_find_nearest(&view);
     }

@@ -30,15 +30,16 @@ ALWAYS_INLINE size_t offset_in_class(const void *address, unsigned shift)
 ALWAYS_INLINE ptrdiff_t room_in_plain_padded(const char *hint, const void *address)
 {
     unsigned shift = (unsigned)offset_in(hint, GRANULE);
-    const struct entry *entry =
-        shift ? (const struct entry *)(const void *)(hint - shift) + block_index(address, shift)
-              : &span_at(hint)->entry;
+    const struct padded_shadow *padded =
+        shift ? (const struct padded_shadow *)(const void *)(hint - shift) +
+                    block_index(address, shift)
+              : &span_at(hint)->padded;
     size_t offset = shift ? offset_in_class(address, shift) : distance(hint, address);
 
-    if (UNLIKELY(live_size(load_relaxed(entry->stamp.bits)) != 0 || entry->front != MIN_SHIFT ||
+    if (UNLIKELY(live_size(load_relaxed(padded->shadow.bits)) != 0 || padded->front != MIN_SHIFT ||
                  (ptrdiff_t)offset < (ptrdiff_t)FRONT_RED_ZONE))
         return -1;
-    return (ptrdiff_t)(entry->size + FRONT_RED_ZONE - offset);
+    return (ptrdiff_t)(padded->size + FRONT_RED_ZONE - offset);
 }
 
 /* The bytes that may be touched from `address` on, or PTRDIFF_MAX far from the heap. A negative
@@ -53,7 +54,7 @@ ALWAYS_INLINE ptrdiff_t access_room_fast(const void *address)
     if (!has_table(address))
         return PTRDIFF_MAX;
 
-    const char *hint = load_relaxed(LEAF_ENTRY(frame_hints, address, SEGMENT_SIZE));
+    const char *hint = load_relaxed(LEAF_ENTRY(padded_hints, address, SEGMENT_SIZE));
     return LIKELY(hint) ? room_in_plain_padded(hint, address) : -1;
 }
 

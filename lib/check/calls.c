@@ -5,6 +5,7 @@
 #include "heap/foreign.h"
 #include "leaks.h"
 #include "lifecycle.h"
+#include "limit.h"
 #include "quarantine.h"
 #include "resize.h"
 #include "slot.h"
@@ -77,8 +78,10 @@ void *oct_checked_alloc_near(oct_zone *zone, const void *neighbour, size_t size,
     else
         neighbour = NULL;
 
-    char *base = oct_lifecycle_wants_pages(zone) ? NULL : place_near(zone, neighbour, size);
-    return conclude(base ? oct_lifecycle_adopt(zone, base, &request, origin, false)
+    char *base = oct_lifecycle_wants_pages(zone) || !limit_admits(zone, size)
+                     ? NULL
+                     : place_near(zone, neighbour, size);
+    return conclude(base ? oct_lifecycle_adopt(zone, base, &request, origin, ADOPT_PLAIN)
                          : oct_lifecycle_alloc(unless_default(zone), &request, origin),
                     call);
 }
@@ -86,6 +89,16 @@ void *oct_checked_alloc_near(oct_zone *zone, const void *neighbour, size_t size,
 static size_t member_size(const struct group *group, size_t i)
 {
     return group->sizes ? group->sizes[i] : group->size;
+}
+
+static bool admits_group(const oct_zone *zone, const struct group *group)
+{
+    size_t room = limit_room(zone);
+
+    for (size_t i = 0; room < SIZE_MAX / 2 && i < group->count; i++)
+        if (__builtin_sub_overflow(room, limit_charge_for(zone, member_size(group, i)), &room))
+            return oct_no_memory();
+    return true;
 }
 
 static bool place_group(oct_zone *zone, const struct group *group)
@@ -129,17 +142,19 @@ void *oct_checked_alloc_group(oct_zone *zone, const struct group *group, struct 
 {
     struct origin origin;
 
-    if (!begin(zone, &origin, call) || !place_group(zone, group) || !provide_for(zone, group))
+    if (!begin(zone, &origin, call) || !admits_group(zone, group) || !place_group(zone, group) ||
+        !provide_for(zone, group))
         return conclude(NULL, call);
     for (size_t i = 0; i < group->count; i++) {
         struct request request = {.size = member_size(group, i)};
 
-        group->blocks[i] = oct_lifecycle_adopt(zone, group->blocks[i], &request, origin, false);
+        group->blocks[i] =
+            oct_lifecycle_adopt(zone, group->blocks[i], &request, origin, ADOPT_ADMITTED);
     }
     return conclude(group->blocks[0], call);
 }
 
-/* Holds a block of the malloc family. For any other address it unlocks, and either reports or
+/* Locks a block of the malloc family. For any other address it unlocks, and either reports or
  * names the allocator that owns it. */
 static bool lock_own(oct_zone *zone, const void *address, struct locked_block *locked,
                      const struct oct_foreign_heap **owner, struct call call)

@@ -3,13 +3,15 @@
 
 #include "error.h"
 #include "guard_page.h"
+#include "limit.h"
 #include "os/options.h"
 #include "os/os.h"
 #include "quarantine.h"
 #include "slot.h"
 #include "slot_queue.h"
 #include "tool.h"
-#include "zone/interface.h"
+#include "zone/cache.h"
+#include "zone/compact.h"
 
 #include <errno.h>
 #include <string.h>
@@ -55,19 +57,52 @@ static struct request with_red_zones(const oct_zone *zone, struct request reques
     return request;
 }
 
-void *oct_lifecycle_alloc(oct_zone *zone, const struct request *request, struct origin origin)
+/* A contiguous zone has four times its capacity, and a block with red zones takes at most three
+ * times its charge. Guard pages may have only what the rest of the capacity cannot need. */
+static bool can_spare_pages(oct_zone *zone, size_t size)
 {
-    bool paged = oct_lifecycle_wants_pages(zone) && request->size <= LARGEST_REQUEST &&
-                 request->alignment <= oct_os_page_size();
-    struct request guarded = with_red_zones(zone, *request, paged);
-    int saved_errno = errno;
-    char *base = oct_block_alloc(zone, &guarded);
+    if (!zone || oct_zones_capacity(zone) == SIZE_MAX)
+        return true;
+    lock_acquire(zone->lock);
 
+    size_t used = oct_zone_live(zone).bytes - load_relaxed(zone->quarantine.bytes);
+    size_t rest = excess(limit_room(zone), limit_charge_for(zone, size));
+    lock_release(zone->lock);
+
+    size_t range = distance(oct_compact_base(zone), oct_compact_end(zone));
+    return used + size + 3 * oct_os_page_size() + 3 * min_size(rest, range / 4) <= range;
+}
+
+static char *take_from_engine(oct_zone *zone, const struct request *request, bool paged)
+{
+    struct request padded = with_red_zones(zone, *request, paged);
+    int saved_errno = errno;
+    char *base = oct_block_alloc(zone, &padded);
     if (!base && (zone || request->size < HOPELESS_SIZE) && oct_quarantine_make_room(zone)) {
         errno = saved_errno;
-        base = oct_block_alloc(zone, &guarded);
+        base = oct_block_alloc(zone, &padded);
     }
-    return base ? oct_lifecycle_adopt(zone, base, request, origin, paged) : NULL;
+    return base;
+}
+
+void *oct_lifecycle_alloc(oct_zone *zone, const struct request *request, struct origin origin)
+{
+    if (!limit_admits(zone, request->size))
+        return oct_no_memory();
+
+    bool paged = oct_lifecycle_wants_pages(zone) && request->size <= LARGEST_REQUEST &&
+                 request->alignment <= oct_os_page_size() && can_spare_pages(zone, request->size);
+    int saved_errno = errno;
+    char *base = take_from_engine(zone, request, paged);
+
+    if (!base && paged && zone) {
+        errno = saved_errno;
+        paged = false;
+        base = take_from_engine(zone, request, paged);
+    }
+    return base
+               ? oct_lifecycle_adopt(zone, base, request, origin, paged ? ADOPT_PAGED : ADOPT_PLAIN)
+               : NULL;
 }
 
 SHARES_RED_ZONES static void *adopt_slot(char *slot, const struct request *request,
@@ -85,8 +120,9 @@ SHARES_RED_ZONES static void *adopt_slot(char *slot, const struct request *reque
 }
 
 void *oct_lifecycle_adopt(oct_zone *zone, char *base, const struct request *request,
-                          struct origin origin, bool paged)
+                          struct origin origin, enum adoption how)
 {
+    bool paged = how == ADOPT_PAGED;
     struct view view;
     enum finding finding;
 
@@ -94,11 +130,13 @@ void *oct_lifecycle_adopt(oct_zone *zone, char *base, const struct request *requ
         return adopt_slot(base, request, origin);
 
     struct lock *lock = oct_block_lock(zone, base, &view.block, &finding);
-    if (view.block.span && !oct_view_provide(view.block.span)) {
+    if ((view.block.span && !oct_view_provide(view.block.span)) ||
+        (how != ADOPT_ADMITTED && !limit_admits(view.block.zone, request->size))) {
         lock_release(lock);
         oct_block_free(zone, base);
         return oct_no_memory();
     }
+    limit_charge(view.block.zone, request->size);
     oct_view_read(&view);
     if (paged)
         view_end_at_page(&view);
@@ -145,7 +183,7 @@ bool oct_lifecycle_defer_misuse(const struct view *view, const void *address,
 
 void oct_lifecycle_examine(struct view *view)
 {
-    if (view->entry)
+    if (view->padded)
         oct_padded_examine(view, true);
     else
         oct_slot_examine_red_zones(view);
@@ -175,7 +213,7 @@ SHARES_RED_ZONES void oct_lifecycle_free(struct locked_block *locked,
         return;
     }
     view->history = history_add_call(view->history, EVENT_FREED, stack);
-    if (!view->entry) {
+    if (!view->padded) {
         slot_poison(view->start, view->block.span->shift, view->shadow,
                     shadow_bits(view->history, STATE_FREED, view->size));
         oct_queue_add(view->start);

@@ -6,7 +6,7 @@
 #include "padded.h"
 #include "serial.h"
 
-/* The bytes that a padded block needs, or SIZE_MAX. Its rear red zone takes a wild pointer at
+/* The bytes that a padded block needs, or SIZE_MAX. Its rear red zone has room for a pointer at
  * least, or an int in a buffer, where room is short. */
 static inline size_t padded_size(const oct_zone *zone, size_t front, size_t size)
 {
@@ -18,11 +18,17 @@ static inline size_t padded_size(const oct_zone *zone, size_t front, size_t size
 /* Whether a new block of the zone gets a guard page. */
 bool oct_lifecycle_wants_pages(const oct_zone *zone);
 
+enum adoption {
+    ADOPT_PLAIN,
+    ADOPT_PAGED,
+    ADOPT_ADMITTED /* plain, and the caller has tested the zone's limit */
+};
+
 /* A new block, or NULL with errno set. Hold no lock for these two. */
 void *oct_lifecycle_alloc(oct_zone *zone, const struct request *request, struct origin origin);
 /* Makes a checked block of the engine's new block at `base`, or frees that and returns NULL. */
 void *oct_lifecycle_adopt(oct_zone *zone, char *base, const struct request *request,
-                          struct origin origin, bool paged);
+                          struct origin origin, enum adoption how);
 
 /* A live block that a call has been given, with its span locked if it is a padded block. */
 struct locked_block {
@@ -50,7 +56,7 @@ static inline bool lifecycle_look_up(oct_zone *zone, const void *address,
     return is_live;
 }
 
-/* Defers an error for why a call that wants a block of `family` cannot have `address`, and returns
+/* Defers the error of a call that wants a block of `family` and was given `address`. Returns
  * false if the view does not tell. */
 bool oct_lifecycle_defer_misuse(const struct view *view, const void *address,
                                 enum oct_family family);

@@ -4,6 +4,7 @@
 #include "base/check_hooks.h"
 #include "error.h"
 #include "guard_page.h"
+#include "limit.h"
 #include "os/os.h"
 #include "slot.h"
 #include "tool.h"
@@ -36,6 +37,7 @@ void oct_padded_make_live(struct view *view, size_t size, size_t junk_from, stru
 void oct_padded_poison(struct view *view)
 {
     oct_guard_page_unwatch(view);
+    limit_refund(view->block.zone, view->size);
     view->state = STATE_FREED;
     if (view->flags & PADDED_PAGED)
         oct_guard_page_cover(view);

@@ -5,6 +5,8 @@
 #include "base/check_hooks.h"
 #include "core/meta.h"
 #include "error.h"
+#include "limit.h"
+#include "os/os.h"
 #include "padded.h"
 #include "page/budget.h"
 #include "slot_queue.h"
@@ -15,6 +17,7 @@
 #define LEAST_BUDGET   (8 * KIB)
 #define LEAST_COST     512
 #define PAGED_DISCOUNT 256 /* a paged block that is freed takes address space, but no memory */
+#define GIANT_SIZE     (32 * MIB)
 #define FIRST_ROOM     8
 
 #define INHERITED_BLOCKS 4096
@@ -46,7 +49,7 @@ static size_t cost_of(const struct view *view)
 
 static bool widen(struct quarantine *queue)
 {
-    size_t room = max_size(2 * queue->room, FIRST_ROOM);
+    uint32_t room = queue->room ? 2 * queue->room : FIRST_ROOM;
     char **ring = oct_meta_alloc(room * sizeof *ring);
 
     if (!ring)
@@ -85,7 +88,8 @@ static void forget(struct quarantine *queue)
 {
     oct_meta_free(queue->ring);
     queue->ring = NULL;
-    queue->first = queue->room = queue->cost = 0;
+    queue->first = queue->room = 0;
+    queue->cost = 0;
     store_relaxed(queue->count, 0);
     store_relaxed(queue->bytes, 0);
 }
@@ -177,6 +181,12 @@ void oct_quarantine_plain(struct view *view)
 {
     struct cache *cache = oct_cache_warm_up();
 
+    /* A giant's head would pin its addresses, and make the heap drift. The map's tables for all the
+     * addresses ever used count against `ulimit -v`. */
+    if (view->size >= GIANT_SIZE && oct_os_address_limit() != SIZE_MAX) {
+        give_back(view);
+        return;
+    }
     if (!cache) {
         pass_on(view);
         return;
@@ -276,6 +286,7 @@ static void clear_block(struct view *view, void *context)
 void oct_checked_zone_clears(oct_zone *zone)
 {
     oct_view_each_in_zone(zone, clear_block, NULL);
+    store_relaxed(zone->quarantine.charged, 0);
     forget(&zone->quarantine);
 }
 
@@ -283,6 +294,8 @@ void oct_checked_zone_merged(oct_zone *zone, oct_zone *heir)
 {
     struct view view;
 
+    limit_add(heir, load_relaxed(zone->quarantine.charged));
+    store_relaxed(zone->quarantine.charged, 0);
     while (load_relaxed(zone->quarantine.count) > 0) {
         pop(&zone->quarantine, &view);
         if (heir->flags & ZONE_NO_FREE || !push(&heir->quarantine, &view))

@@ -2,6 +2,7 @@
 #include "resize.h"
 
 #include "guard_page.h"
+#include "limit.h"
 #include "quarantine.h"
 #include "slot.h"
 #include "tool.h"
@@ -49,8 +50,11 @@ static void *resize_padded(struct locked_block *locked, size_t size, bool may_mo
 {
     struct view *view = &locked->view;
 
+    if (!limit_admits_growth(view->block.zone, view->size, size))
+        return NULL;
+    limit_refund(view->block.zone, view->size);
+    limit_charge(view->block.zone, size);
     oct_guard_page_unwatch(view);
-
     tool_tell(TOOL_OPEN, view, 0);
 
     const struct view old = *view;
@@ -65,10 +69,13 @@ static void *resize_padded(struct locked_block *locked, size_t size, bool may_mo
     oct_view_read(view);
     view->start = view->block.start + view_front(&old);
     view->flags = old.flags;
-    if (base)
+    if (base) {
         oct_padded_make_live(view, size, old.size, origin);
-    else
+    } else {
+        limit_refund(view->block.zone, size);
+        limit_charge(view->block.zone, old.size);
         oct_padded_make_live(view, old.size, SIZE_MAX, (struct origin){old.serial, old.history});
+    }
     tool_tell(base ? TOOL_RESIZED : TOOL_CLOSE, view, old.size);
     return base ? view->start : NULL;
 }
@@ -80,7 +87,7 @@ static void *resize_in_place(struct locked_block *locked, size_t size, bool may_
 
     if (view->flags & PADDED_PAGED && size > view->size)
         return NULL;
-    if (view->entry)
+    if (view->padded)
         return resize_padded(locked, size, may_move, origin);
     if (size > view->block.capacity - SLOT_RED_ZONE)
         return NULL;
@@ -101,6 +108,8 @@ static bool had_better_move(const struct view *view, size_t size)
            !stays_put(size, view->block.capacity);
 }
 
+/* An old block that is to be freed is not charged meanwhile, since the fast build might have grown
+ * it in place. */
 static void *move(struct locked_block *locked, oct_zone *zone, size_t size, struct origin origin)
 {
     struct view *view = &locked->view;
@@ -110,12 +119,19 @@ static void *move(struct locked_block *locked, oct_zone *zone, size_t size, stru
                               .family = view_family(view),
                               .tag = view->block.note ? view->block.note->tag : 0};
 
+    bool is_refunded = view->block.zone && !(view->block.zone->flags & ZONE_NO_FREE);
+    if (is_refunded)
+        limit_refund(view->block.zone, view->size);
     lifecycle_unlock(locked);
 
     char *moved = oct_lifecycle_alloc(zone, &request, origin);
     if (moved)
         memcpy(moved, view->start, min_size(size, view->size));
-    if (oct_lifecycle_lock(buffer, view->start, locked) && moved)
+    if (!oct_lifecycle_lock(buffer, view->start, locked))
+        return moved;
+    if (is_refunded)
+        limit_charge(view->block.zone, view->size);
+    if (moved)
         oct_lifecycle_free(locked, history_stack(origin.history, EVENT_ALLOCATED));
     return moved;
 }

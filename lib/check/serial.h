@@ -30,7 +30,7 @@ static inline void batches_expire(void)
     atomic_fetch_add(&oct_generation, 2);
 }
 
-/* What a new block is with_shadow with. */
+/* What a new block's shadow record starts with. */
 struct origin {
     size_t serial;
     uint32_t history;

@@ -34,17 +34,17 @@ ALWAYS_INLINE ptrdiff_t live_size(uint32_t bits)
     return (ptrdiff_t)(bits % (1U << HISTORY_SHIFT)) - (STATE_LIVE << STATE_SHIFT);
 }
 
-#define SHADOW_ARRAY_ALIGNMENT                                                                     \
-    64 /* so that a shift by the class needs no mask, on most processors */
+/* So that a shift by the class needs no mask, on most processors. */
+#define SHADOW_ARRAY_ALIGNMENT 64
 
 _Static_assert(SEGMENT_SIZE / LARGEST_SLOT * sizeof(struct shadow) >= SHADOW_ARRAY_ALIGNMENT,
                "a record is aligned to its size");
 
-/* A segment of slots has a shadow array in the map: the address of its shadow records, plus its
- * class. Elsewhere the shadow array is 0. */
+/* For a segment of slots the map holds the address of its shadow array, plus its class; for any
+ * other, 0. That sum is the `array` of the calls below. */
 ALWAYS_INLINE uintptr_t shadow_array_at(const void *address)
 {
-    return load_relaxed(LEAF_ENTRY(sheets, address, SEGMENT_SIZE));
+    return load_relaxed(LEAF_ENTRY(shadow_arrays, address, SEGMENT_SIZE));
 }
 
 ALWAYS_INLINE unsigned shadow_array_shift(uintptr_t array)

@@ -54,7 +54,7 @@ static bool open_for_slots(struct span *segment)
         return false;
     fill(segment);
     bit_clear(segment->free_bits, 0);
-    store_relaxed(LEAF_ENTRY(sheets, segment->start, SEGMENT_SIZE),
+    store_relaxed(LEAF_ENTRY(shadow_arrays, segment->start, SEGMENT_SIZE),
                   (uintptr_t)segment->checks + segment->shift);
     return true;
 }
@@ -63,7 +63,7 @@ static bool open_for_padded(struct span *segment)
 {
     if (!oct_view_provide(segment))
         return false;
-    store_relaxed(LEAF_ENTRY(frame_hints, segment->start, SEGMENT_SIZE),
+    store_relaxed(LEAF_ENTRY(padded_hints, segment->start, SEGMENT_SIZE),
                   (char *)segment->checks + segment->shift);
     return true;
 }
@@ -79,9 +79,9 @@ void oct_checked_span_ends(struct span *span)
         return;
     if (shadow_array_at(span->start)) {
         examine(span, false);
-        store_relaxed(LEAF_ENTRY(sheets, span->start, SEGMENT_SIZE), 0);
+        store_relaxed(LEAF_ENTRY(shadow_arrays, span->start, SEGMENT_SIZE), 0);
     } else {
-        store_relaxed(LEAF_ENTRY(frame_hints, span->start, SEGMENT_SIZE), NULL);
+        store_relaxed(LEAF_ENTRY(padded_hints, span->start, SEGMENT_SIZE), NULL);
     }
     oct_meta_free(span->checks);
     span->checks = NULL;

@@ -1,6 +1,6 @@
 /* The bytes of slots. A slot holds its pattern wherever the program has not written: as junk in a
  * new block, as the red zone behind it, and as poison once it is freed. The red zone has two bytes
- * at least, which also red zone the front of the next slot; a segment's first slot is never handed
+ * at least, which also protect the front of the next slot; a segment's first slot is never handed
  * out. Neighbours differ in their patterns, so that copying too much from one to another shows. */
 #ifndef OCT_CHECK_SLOT_H
 #define OCT_CHECK_SLOT_H

@@ -67,7 +67,7 @@ void oct_tool_tell(enum tool_event event, const struct view *view, size_t detail
 {
     const char *start = view->block.start, *end = start + view->block.capacity;
 
-    if (!view->entry || view_buffer(view) || view->flags & PADDED_PAGED)
+    if (!view->padded || view_buffer(view) || view->flags & PADDED_PAGED)
         return;
     if (event > TOOL_CLOSE)
         name_block(event, view, detail);

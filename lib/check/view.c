@@ -4,6 +4,7 @@
 #include "base/check_hooks.h"
 #include "core/meta.h"
 #include "heap/block.h"
+#include "limit.h"
 
 #include <string.h>
 
@@ -30,41 +31,43 @@ static unsigned cell_shift(const struct span *span)
 bool oct_view_provide(struct span *span)
 {
     if (!span->checks && !is_large(span))
-        span->checks = oct_meta_calloc((span->size >> cell_shift(span)) * sizeof(struct entry));
+        span->checks =
+            oct_meta_calloc((span->size >> cell_shift(span)) * sizeof(struct padded_shadow));
     return span->checks || is_large(span);
 }
 
-static struct entry *entry_of(const struct block *block)
+static struct padded_shadow *padded_shadow_of(const struct block *block)
 {
     struct span *span = block->span;
 
     if (!span)
-        return (struct entry *)(void *)block->start;
+        return (struct padded_shadow *)(void *)block->start;
     if (is_large(span))
-        return &span->entry;
+        return &span->padded;
     if (!span->checks)
         return NULL;
-    return (struct entry *)span->checks + (distance(span->start, block->start) >> cell_shift(span));
+    return (struct padded_shadow *)span->checks +
+           (distance(span->start, block->start) >> cell_shift(span));
 }
 
 void oct_checked_block_moved(struct span *range, char *from, char *to)
 {
-    struct entry *source = entry_of(&(struct block){.start = from, .span = range});
-    struct entry *target = entry_of(&(struct block){.start = to, .span = range});
+    struct padded_shadow *source = padded_shadow_of(&(struct block){.start = from, .span = range});
+    struct padded_shadow *target = padded_shadow_of(&(struct block){.start = to, .span = range});
 
     if (target != source) {
         memcpy(target, source, sizeof *source);
-        store_relaxed(source->stamp.bits, 0);
+        store_relaxed(source->shadow.bits, 0);
     }
 }
 
 /* A shadow record in a buffer may be damaged, and a released one may be of an earlier block. */
-static void read_entry(struct view *view, unsigned flags)
+static void read_padded(struct view *view, unsigned flags)
 {
-    const struct entry *entry = view->entry;
+    const struct padded_shadow *padded = view->padded;
     uint64_t front =
-        flags & PADDED_PAGED ? entry->front * GRANULE : (uint64_t)1 << entry->front % 48;
-    bool fits = front + (view->state == STATE_LIVE ? entry->size : 0) <= view->block.capacity;
+        flags & PADDED_PAGED ? padded->front * GRANULE : (uint64_t)1 << padded->front % 48;
+    bool fits = front + (view->state == STATE_LIVE ? padded->size : 0) <= view->block.capacity;
 
     if (!fits || front < least_front(view->block.zone) || (flags && !view->block.span)) {
         view->state = STATE_UNUSED;
@@ -74,7 +77,7 @@ static void read_entry(struct view *view, unsigned flags)
     if (flags & PADDED_PAGED)
         view_end_at_page(view);
     view->start += front;
-    view->size = (size_t)entry->size;
+    view->size = (size_t)padded->size;
 }
 
 void oct_view_read(struct view *view)
@@ -85,8 +88,8 @@ void oct_view_read(struct view *view)
     view->start = base;
     view->size = view->flags = 0;
     view->state = STATE_UNUSED;
-    view->entry = array ? NULL : entry_of(&view->block);
-    view->shadow = array ? slot_shadow(array, base) : (struct shadow *)view->entry;
+    view->padded = array ? NULL : padded_shadow_of(&view->block);
+    view->shadow = array ? slot_shadow(array, base) : (struct shadow *)view->padded;
     if (!view->shadow)
         return;
 
@@ -97,22 +100,22 @@ void oct_view_read(struct view *view)
     if (array)
         view->size = detail_in(bits);
     else
-        read_entry(view, detail_in(bits));
+        read_padded(view, detail_in(bits));
 }
 
 void oct_view_write(const struct view *view)
 {
-    if (view->entry) {
+    if (view->padded) {
         size_t front = view_front(view);
 
-        view->entry->size = view->size & (((uint64_t)1 << 48) - 1);
-        view->entry->front =
+        view->padded->size = view->size & (((uint64_t)1 << 48) - 1);
+        view->padded->front =
             (uint16_t)(view->flags & PADDED_PAGED ? front / GRANULE : floor_log2(front));
     }
     store_relaxed(view->shadow->serial, view->serial);
     atomic_store_explicit(
         &view->shadow->bits,
-        shadow_bits(view->history, view->state, view->entry ? view->flags : view->size),
+        shadow_bits(view->history, view->state, view->padded ? view->flags : view->size),
         memory_order_release);
 }
 
@@ -176,6 +179,8 @@ struct oct_block oct_view_describe(const struct view *view)
     block.start = view->start;
     block.size = view->size;
     block.family = view_family(view);
+    if (!is_default_zone(view->block.zone) && !is_buffer(view->block.zone))
+        block.footprint = limit_charge_for(view->block.zone, view->size);
     return block;
 }
 

@@ -13,9 +13,9 @@
 
 /* A copy of what is known of a block. */
 struct view {
-    struct block block;    /* the engine's, which holds it */
-    struct shadow *shadow; /* NULL if the address is in no checked block */
-    struct entry *entry;   /* NULL for a slot */
+    struct block block;           /* the engine's, which holds it */
+    struct shadow *shadow;        /* NULL if the address is in no checked block */
+    struct padded_shadow *padded; /* NULL for a slot */
     char *start;
     size_t size;
     uint32_t serial, history;

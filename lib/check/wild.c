@@ -27,8 +27,8 @@ static uint8_t pattern_in(uintptr_t word)
 
 static uint8_t pattern_of(const struct view *view)
 {
-    return view->entry ? pattern_byte(view->serial)
-                       : (uint8_t)*slot_pattern(view->start, view->block.span->shift);
+    return view->padded ? pattern_byte(view->serial)
+                        : (uint8_t)*slot_pattern(view->start, view->block.span->shift);
 }
 
 /* Whether `address` is in a block from which a pointer of that pattern could have been read. Any

@@ -3,7 +3,7 @@
 #include "error.h"
 #include "heap/foreign.h"
 #include "lifecycle.h"
-#include "os/os.h"
+#include "limit.h"
 #include "resize.h"
 #include "tool.h"
 #include "zone/cache.h"
@@ -22,9 +22,7 @@ static bool lock_exact(oct_zone *zone, const void *block, enum oct_family family
 bool oct_checked_exact_free(oct_zone *zone, void *block, enum oct_family family, struct call call)
 {
     struct locked_block locked;
-
     const struct stack_trace *stack = RECORDED_STACK(call.caller);
-
     bool found = lock_exact(zone, block, family, &locked);
     if (found) {
         oct_lifecycle_free(&locked, stack);
@@ -112,8 +110,7 @@ static void pass_on_move(void *context, unsigned tag, void *base)
 
 static size_t overhead(const oct_zone *zone)
 {
-    return oct_lifecycle_wants_pages(zone) ? FRONT_RED_ZONE + oct_os_page_size()
-                                           : padded_size(zone, least_front(zone), 0);
+    return padded_size(zone, least_front(zone), 0);
 }
 
 bool oct_checked_compact(oct_zone *zone, const struct oct_mover *mover, size_t size,
@@ -123,6 +120,10 @@ bool oct_checked_compact(oct_zone *zone, const struct oct_mover *mover, size_t s
     struct locked_block locked;
 
     if (growing && !(lifecycle_look_up(zone, growing, &locked) && locked.view.block.zone == zone))
+        return false;
+    bool may_fit =
+        growing ? limit_admits_growth(zone, locked.view.size, size) : limit_admits(zone, size);
+    if (!may_fit && size <= LARGEST_REQUEST)
         return false;
     lock_acquire(zone->lock);
     oct_checked_drain_zone(zone);
@@ -136,15 +137,72 @@ bool oct_checked_compact(oct_zone *zone, const struct oct_mover *mover, size_t s
     return done;
 }
 
+/* What a mapped range would offer once its quarantine had ended, found without ending it. */
+struct prospect {
+    const struct oct_mover *mover; /* or NULL */
+    const char *fixed_end;         /* of the last block that stays */
+    size_t moving;                 /* the bytes of the blocks since then that would move */
+    size_t longest;                /* the engine can make a hole at least this long */
+    size_t refund;                 /* for the blocks that would go */
+};
+
+static void end_stretch(struct prospect *prospect, const char *end)
+{
+    prospect->longest =
+        max_size(prospect->longest, distance(prospect->fixed_end, end) - prospect->moving);
+    prospect->moving = 0;
+}
+
+/* The blocks come in address order. */
+static void add_to_prospect(struct view *view, void *context)
+{
+    struct prospect *prospect = context;
+    const struct oct_mover *mover = prospect->mover;
+
+    if (view->state != STATE_LIVE)
+        return;
+    ASSERT(view->block.start >= prospect->fixed_end);
+
+    enum oct_fate fate = mover && view_family(view) == OCT_FAMILY_HANDLE
+                             ? mover->fate(mover->context, view->block.note->tag)
+                             : OCT_STAYS;
+    if (fate == OCT_GOES) {
+        prospect->refund += limit_charge_for(view->block.zone, view->size);
+    } else if (fate == OCT_MOVES && !(view->flags & PADDED_PAGED)) {
+        prospect->moving += view->block.footprint;
+    } else {
+        end_stretch(prospect, view->block.start);
+        prospect->fixed_end = view->block.start + view->block.footprint;
+    }
+}
+
+/* In a mapped range the limit is nearly always what counts. Then the quarantine is left alone, so
+ * that a program that polls MaxBlock is checked as well as any. */
 size_t oct_checked_largest(oct_zone *zone, const struct oct_mover *mover, struct call call)
 {
+    struct prospect prospect = {.mover = mover, .fixed_end = oct_compact_base(zone)};
+
     lock_acquire(zone->lock);
-    oct_checked_drain_zone(zone);
-    size_t largest = oct_compact_largest(zone, mover);
+
+    size_t largest = is_buffer(zone) ? OCT_NO_SIZE : oct_compact_largest(zone, NULL);
+    prospect.longest = largest == OCT_NO_SIZE ? 0 : largest;
+    if (!is_buffer(zone) &&
+        (mover || excess(prospect.longest, overhead(zone)) < limit_room(zone))) {
+        oct_view_each_in_zone(zone, add_to_prospect, &prospect);
+        end_stretch(&prospect, oct_compact_end(zone));
+    }
+
+    size_t room = round_down(limit_room(zone) + prospect.refund, GRANULE);
+    largest = prospect.longest;
+    if (excess(largest, overhead(zone)) < room) {
+        oct_checked_drain_zone(zone);
+        largest = oct_compact_largest(zone, mover);
+    }
     lock_release(zone->lock);
     report_deferred_errors(call);
-    return largest == OCT_NO_SIZE || largest < overhead(zone) ? OCT_NO_SIZE
-                                                              : largest - overhead(zone);
+    if (largest == OCT_NO_SIZE || largest < overhead(zone) || room == 0)
+        return OCT_NO_SIZE;
+    return min_size(largest - overhead(zone), room - zone->policy.note_size);
 }
 
 size_t oct_checked_room(oct_zone *zone)
@@ -152,8 +210,9 @@ size_t oct_checked_room(oct_zone *zone)
     size_t capacity = distance(oct_compact_base(zone), oct_compact_end(zone));
 
     lock_acquire(zone->lock);
-    size_t room = excess(min_size(capacity, zone->limit),
-                         oct_zone_live(zone).bytes - load_relaxed(zone->quarantine.bytes));
+    size_t used = oct_zone_live(zone).bytes - load_relaxed(zone->quarantine.bytes);
+    size_t room =
+        is_buffer(zone) ? excess(min_size(capacity, zone->limit), used) : limit_room(zone);
     lock_release(zone->lock);
     return room;
 }

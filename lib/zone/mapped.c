@@ -5,8 +5,10 @@
 #include "page/budget.h"
 #include "page/range.h"
 
-/* A block of 16 bytes takes 48 with its red zones, and these do not count towards the capacity. */
+/* A block of 16 bytes takes 48 with its red zones, and these do not count towards the capacity.
+ * Low addresses are too few to spare so many for a large zone. */
 #define CHECKED_FACTOR ((size_t)(CHECK_KEEPS_LIMITS ? 4 : 1))
+#define LARGE_LOW_ZONE (32 * MIB)
 
 /* The checking layer keeps a shadow record of one granule for every two. */
 #define SHADOW_RATIO 2
@@ -21,7 +23,8 @@ bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config)
     if (capacity == 0 || capacity > LARGEST_REQUEST / CHECKED_FACTOR)
         return false;
 
-    size_t granules = capacity * CHECKED_FACTOR / GRANULE, grain = oct_zone_grain();
+    size_t factor = config->flags & OCT_ZONE_LOW && capacity > LARGE_LOW_ZONE ? 1 : CHECKED_FACTOR;
+    size_t granules = capacity * factor / GRANULE, grain = oct_zone_grain();
     struct span *span = oct_range_take(prefix + granules * GRANULE, config->flags & OCT_ZONE_LOW);
     if (!span)
         return false;

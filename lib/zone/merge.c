@@ -82,11 +82,12 @@ static bool fits_in_parent(oct_zone *zone)
 
     if (parent->limit == SIZE_MAX)
         return true;
-    if (OCT_CHECKING) {
-        oct_checked_drain_zone(zone);
-        oct_checked_drain_zone(parent);
-    }
+#if OCT_CHECKING
+    return load_relaxed(zone->quarantine.charged) <=
+           excess(parent->limit, load_relaxed(parent->quarantine.charged));
+#else
     return oct_zone_live(zone).bytes <= excess(parent->limit, oct_zone_live(parent).bytes);
+#endif
 }
 
 static void merge_shard(oct_zone *shard)

@@ -9,14 +9,35 @@ struct tally {
     struct oct_zone_stats *default_zone;
 };
 
+/* The checking layer's figures leave its red zones out. */
+static struct live live_in(oct_zone *zone)
+{
+    struct live live = oct_zone_live(zone);
+
+#if OCT_CHECKING
+    if (!is_default_zone(zone) && !oct_zones_in_buffer(zone))
+        live.bytes = load_relaxed(zone->quarantine.charged);
+#endif
+    return live;
+}
+
+static size_t peak_in(oct_zone *zone)
+{
+#if OCT_CHECKING
+    if (!oct_zones_in_buffer(zone))
+        return zone->quarantine.most_charged;
+#endif
+    return oct_zone_peak(zone);
+}
+
 static void add_zone(oct_zone *zone, void *context)
 {
     struct oct_zone_stats *stats = context;
-    struct live live = oct_zone_live(zone);
+    struct live live = live_in(zone);
 
     stats->live_bytes += live.bytes;
     stats->live_blocks += live.blocks;
-    stats->peak_bytes += oct_zone_peak(zone);
+    stats->peak_bytes += peak_in(zone);
     stats->held_bytes += zone->held;
 }
 
@@ -28,7 +49,7 @@ static void tally_zone(oct_zone *zone, void *context)
     if (OCT_CHECKING)
         oct_checked_drain_zone(zone);
 
-    struct live live = oct_zone_live(zone);
+    struct live live = live_in(zone);
     stats->zones += zone == public_zone(zone);
     stats->live_bytes += live.bytes;
     stats->live_blocks += live.blocks;

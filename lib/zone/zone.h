@@ -111,12 +111,12 @@ struct fit {
     size_t dirty_bytes; /* the answer: from this offset on, it is zeros */
 };
 
-/* Set when the checking layer keeps the limits, so that its red zones do not count. */
-#define CHECK_KEEPS_LIMITS (OCT_CHECKING && false)
+/* The checking layer keeps the limits, so that its red zones do not count. In a buffer they must. */
+#define CHECK_KEEPS_LIMITS OCT_CHECKING
 
 static inline size_t zone_limit(const oct_zone *zone)
 {
-    return CHECK_KEEPS_LIMITS ? SIZE_MAX : zone->limit;
+    return CHECK_KEEPS_LIMITS && !(zone->flags & ZONE_BUFFER) ? SIZE_MAX : zone->limit;
 }
 
 static inline struct range *range_of(const oct_zone *zone)

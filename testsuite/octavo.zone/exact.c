@@ -131,6 +131,12 @@ static void check_handles(oct_zone *zone, unsigned count)
     }
 }
 
+/* The checking build gives a mapped zone more addresses than its capacity, for red zones. */
+static bool can_fragment(enum kind kind)
+{
+    return !test_is_checking() || is_in_buffer(kind);
+}
+
 static void check_compaction(oct_zone *zone, enum kind kind)
 {
     if (!is_exact(kind) || !is_contiguous(kind))
@@ -142,11 +148,11 @@ static void check_compaction(oct_zone *zone, enum kind kind)
 
     unsigned count = fragment(zone, OCT_MOVES);
     CHECK((char *)oct_zone_end(zone) - (char *)handles[1] < (ptrdiff_t)CAPACITY / 2);
-    CHECK_AT_MOST(oct_zone_largest(zone, NULL), 4 * HANDLE_SIZE);
+    CHECK(!can_fragment(kind) || oct_zone_largest(zone, NULL) <= 4 * HANDLE_SIZE);
     size_t promised = oct_zone_largest(zone, &mover);
     CHECK_AT_MOST(CAPACITY / 3, promised);
     CHECK_AT_MOST(promised, oct_zone_room(zone));
-    CHECK(!oct_exact_alloc(zone, promised, OCT_FAMILY_POINTER, 0));
+    CHECK(!can_fragment(kind) || !oct_exact_alloc(zone, promised, OCT_FAMILY_POINTER, 0));
 
     CHECK_EQUAL(oct_zone_compact(zone, &mover, CAPACITY, NULL), 0);
     CHECK_EQUAL(oct_zone_compact(zone, &mover, promised, NULL), 1);
@@ -163,7 +169,8 @@ static void compaction_makes_room_for_a_block_to_grow(void)
 {
     oct_zone *zone = make_zone(CONTIGUOUS_EXACT);
     unsigned count = fragment(zone, OCT_MOVES), middle = count / 2 | 1;
-    CHECK(!oct_exact_resize(zone, handles[middle], OCT_FAMILY_HANDLE, MIB, true));
+    if (can_fragment(CONTIGUOUS_EXACT))
+        CHECK(!oct_exact_resize(zone, handles[middle], OCT_FAMILY_HANDLE, MIB, true));
     CHECK_EQUAL(oct_zone_compact(zone, &mover, MIB, handles[middle]), 1);
     handles[middle] = oct_exact_resize(zone, handles[middle], OCT_FAMILY_HANDLE, MIB, true);
     check_handles(zone, count);
@@ -174,8 +181,10 @@ static void blocks_that_stay_are_not_moved(void)
     oct_zone *zone = make_zone(CONTIGUOUS_EXACT);
     unsigned count = fragment(zone, OCT_STAYS);
     size_t largest = oct_zone_largest(zone, &mover);
-    CHECK(largest == OCT_NO_SIZE || largest <= 4 * HANDLE_SIZE);
-    CHECK_EQUAL(oct_zone_compact(zone, &mover, MIB, NULL), 0);
+    if (can_fragment(CONTIGUOUS_EXACT)) {
+        CHECK(largest == OCT_NO_SIZE || largest <= 4 * HANDLE_SIZE);
+        CHECK_EQUAL(oct_zone_compact(zone, &mover, MIB, NULL), 0);
+    }
     for (unsigned i = 0; i < count; i++)
         fates[i] = i % 100 == 1 ? OCT_STAYS : OCT_MOVES;
     oct_zone_compact(zone, &mover, OCT_NO_SIZE, NULL);

@@ -97,11 +97,12 @@ static void check_capacity(oct_zone *zone, enum kind kind)
     if (!is_contiguous(kind))
         return;
     char *end = oct_zone_end(zone);
+    size_t range = test_is_checking() && !is_in_buffer(kind) ? 4 * CAPACITY : CAPACITY;
     for (size_t size = 256; size <= 64 * KIB; size *= 16) {
         size_t count = exhaust(zone, size);
         CHECK_AT_MOST(CAPACITY / (test_is_checking() ? 4 : 2), count * size);
         for (size_t i = 0; i < count; i++)
-            CHECK((char *)blocks[i] >= end - CAPACITY && (char *)blocks[i] + size <= end);
+            CHECK((char *)blocks[i] >= end - range && (char *)blocks[i] + size <= end);
         if (ignores_frees(kind)) {
             oct_zone_reset(zone);
             continue;
