@@ -246,8 +246,8 @@ void *oct_exact_clone(oct_zone *zone, const void *block)
         return invalid_argument();
 
     void *twin = oct_block_alloc(
-        zone,
-        &(struct request){.size = size, .is_twin = true, .family = OCT_FAMILY_HANDLE, .tag = tag});
+        zone, &(struct request){
+                  .size = size, .is_unprofiled = true, .family = OCT_FAMILY_HANDLE, .tag = tag});
     if (twin && is_profiling())
         oct_profile_moved(block, twin);
     return twin ? memcpy(twin, block, size) : NULL;

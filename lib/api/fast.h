@@ -1,6 +1,7 @@
 /* The bodies of malloc, free, calloc and realloc. They are inline so that the libc names and the
  * oct_ names each get a copy, with no jump between them; whatever is not fast is a tail call.
- * They use oct_thread.front, so that they need no test for the heap profiler. */
+ * They allocate from oct_thread.front, and a sample lies in no slab, so they need no test for the
+ * heap profiler. */
 #ifndef OCT_FAST_H
 #define OCT_FAST_H
 
@@ -9,7 +10,8 @@
 
 #include <string.h>
 
-void *oct_malloc_slow(size_t size);
+void *oct_malloc_small(size_t size);
+void *oct_malloc_large(size_t size);
 void *oct_calloc_slow(size_t size);
 /* `kind` is the map's for the block. `zone` is NULL but for the zone calls. */
 void oct_free_slow(void *block, size_t kind, oct_zone *zone);
@@ -22,6 +24,18 @@ ALWAYS_INLINE bool front_pop(size_t size_class, void **block)
     return magazine_pop(&oct_thread.front->magazines[size_class], block);
 }
 
+/* While the heap is profiled front_pop fails, and this serves what is no sample. At other times the
+ * countdown is 0. */
+ALWAYS_INLINE bool pop_unsampled(size_t size_class, size_t size, void **block)
+{
+    struct sampler *sampler = &oct_thread.cache->sampler;
+
+    if (!sampler_skips(sampler, size) || UNLIKELY(!cache_pop(size_class, block)))
+        return false;
+    sampler->countdown -= size;
+    return true;
+}
+
 ALWAYS_INLINE void *fast_malloc(size_t size)
 {
     if (OCT_CHECKING)
@@ -31,14 +45,14 @@ ALWAYS_INLINE void *fast_malloc(size_t size)
 
     if (LIKELY(is_small(size)) && LIKELY(front_pop(class_of(size), &block)))
         return block;
-    return oct_malloc_slow(size);
+    return is_small(size) ? oct_malloc_small(size) : oct_malloc_large(size);
 }
 
 ALWAYS_INLINE void free_unchecked(void *block, oct_zone *zone)
 {
     size_t kind = own_kind_at(block);
 
-    if (UNLIKELY(!cache_push(oct_thread.front, block, kind)))
+    if (UNLIKELY(!cache_push(oct_thread.cache, block, kind)))
         oct_free_slow(block, kind, zone);
 }
 
@@ -67,7 +81,7 @@ ALWAYS_INLINE void *fast_calloc(size_t count, size_t size)
 
     size = product(count, size);
     if (LIKELY(is_small(size)) && LIKELY(front_pop(class_of(size), &block)))
-        return memset(block, 0, oct_thread.front->magazines[class_of(size)].size);
+        return memset(block, 0, oct_thread.cache->magazines[class_of(size)].size);
     return oct_calloc_slow(size);
 }
 
@@ -80,8 +94,8 @@ ALWAYS_INLINE void *fast_realloc(void *block, size_t size)
         return fast_malloc(size);
 
     size_t kind = own_kind_at(block);
-    if (LIKELY(magazine_vouches_for(&oct_thread.front->magazines[kind], block)))
-        return LIKELY(size > 0 && stays_put(size, oct_thread.front->magazines[kind].size))
+    if (LIKELY(cache_vouches_for(block, kind)))
+        return LIKELY(size > 0 && stays_put(size, oct_thread.cache->magazines[kind].size))
                    ? block
                    : oct_realloc_small(block, size, kind);
 
@@ -89,7 +103,7 @@ ALWAYS_INLINE void *fast_realloc(void *block, size_t size)
     if (LIKELY(large && size > SEGMENT_SIZE)) {
         size_t capacity = load_relaxed(large->capacity);
 
-        if (LIKELY(size <= capacity && capacity - size < oct_thread.front->realloc_slack))
+        if (LIKELY(size <= capacity && capacity - size < oct_thread.cache->realloc_slack))
             return block;
     }
     return oct_realloc_slow(block, size);

@@ -8,7 +8,6 @@
 #include "os/options.h"
 #include "os/os.h"
 #include "process.h"
-#include "profiled.h"
 #include "zone_fast.h"
 
 #include <errno.h>
@@ -19,16 +18,19 @@ NO_INLINE static void *alloc_plain(size_t size)
     return oct_block_alloc(NULL, &(struct request){.size = size});
 }
 
-void *oct_malloc_slow(size_t size)
+NO_INLINE void *oct_malloc_small(size_t size)
 {
     void *block;
 
-    if (is_small(size))
-        return LIKELY(pop_unsampled(class_of(size), size, &block)) ? block : alloc_plain(size);
+    return LIKELY(pop_unsampled(class_of(size), size, &block)) ? block : alloc_plain(size);
+}
+
+void *oct_malloc_large(size_t size)
+{
     if (size <= LARGEST_REQUEST) {
         size_t capacity = fitted_capacity(size);
+        void *block = large_cache_take(&oct_thread.front->large, capacity, capacity, 1);
 
-        block = large_cache_take(&oct_thread.front->large, capacity, capacity, 1);
         if (LIKELY(block))
             return block;
     }
@@ -67,8 +69,6 @@ void oct_free_slow(void *block, size_t kind, oct_zone *zone)
     struct span *large = large_at(block, kind);
 
     if (large && LIKELY(large_cache_keep(&oct_thread.front->large, large)))
-        return;
-    if (is_profiling() && push_unsampled(block, kind))
         return;
     if (block)
         free_anything(block, zone);
@@ -128,9 +128,7 @@ void *oct_realloc_slow(void *block, size_t size)
 {
     struct span *large = large_at(block, own_kind_at(block));
 
-    if (is_profiling() && size > 0)
-        return oct_realloc_profiled(block, size);
-    if (large && size <= large->room && grow_into_room(large, size))
+    if (large && size <= large->room && !is_profiling() && grow_into_room(large, size))
         return block;
     if (LIKELY(size > 0))
         return oct_realloc_into(NULL, block, size);
@@ -144,7 +142,9 @@ void *oct_realloc_small(void *block, size_t size, size_t size_class)
     size_t capacity = cache->magazines[size_class].size;
     void *moved;
 
-    if (UNLIKELY(size <= capacity || !is_small(size) || !cache_pop(binary_class_of(size), &moved)))
+    if (UNLIKELY(size <= capacity || !is_small(size) ||
+                 !(LIKELY(front_pop(binary_class_of(size), &moved)) ||
+                   pop_unsampled(binary_class_of(size), size, &moved))))
         return oct_realloc_slow(block, size);
     memcpy(moved, block, capacity);
     if (UNLIKELY(!cache_push(cache, block, size_class)))

@@ -1,5 +1,5 @@
-/* What the engine tells the heap profiler. The profiler's lock comes after all others, and it never
- * calls the engine, so the caller may hold any lock. The checking build has no profiler. */
+/* What the engine tells the heap profiler. The profiler's lock comes after all others, so the
+ * caller may hold any unless a comment says otherwise. The checking build has no profiler. */
 #ifndef OCT_PROFILE_HOOKS_H
 #define OCT_PROFILE_HOOKS_H
 
@@ -35,7 +35,16 @@ ALWAYS_INLINE bool may_be_sample(const void *block)
     return UNLIKELY(load_relaxed(filter->words[index / 32]) >> index % 32 & 1);
 }
 
-/* `block` is NULL if there was no memory. */
+/* Counts a small block of the default zone, and allocates it if it is to be a sample; else returns
+ * NULL. The sample lies in a home zone and not in a slab, so that free finds it by its slow path.
+ * Hold no lock. */
+char *oct_profile_alloc_small(size_t size, size_t capacity, size_t alignment);
+
+/* realloc has found room in such a block, which it does unseen for one in a slab. So a sample stays
+ * one, at its new size. Returns false if the profile is exact, and wants the caller's stack. */
+bool oct_profile_stays_put(const void *block, size_t size);
+
+/* These are for any other block. `block` is NULL if there was no memory. */
 void oct_profile_allocated(oct_zone *zone, const void *block, size_t size);
 /* Comes before any other thread can be given the block. */
 void oct_profile_freed(const void *block);

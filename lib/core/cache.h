@@ -4,8 +4,10 @@
 #ifndef OCT_CACHE_H
 #define OCT_CACHE_H
 
+#include "base/profile_hooks.h"
 #include "large_cache.h"
 #include "magazine.h"
+#include "os/options.h"
 #include "sampler.h"
 
 /* What a cache may come to hold is covered by its grant from the budget:
@@ -18,7 +20,7 @@ struct cache {
     bool prefetches; /* from a flush that found a trend, to the next refill */
     uint8_t arena;
     unsigned growths_seen; /* its arena's, when `large` was last emptied for that reason */
-    size_t realloc_slack;  /* COLOUR_ROOM; so 0 in oct_no_cache, which then refuses that path too */
+    size_t realloc_slack;  /* see cache_realloc_slack */
     struct sampler sampler;
     struct large_cache large;
     size_t charge, granted;
@@ -32,6 +34,13 @@ struct cache {
 };
 
 extern INTERNAL struct cache oct_no_cache;
+
+/* realloc leaves a large block alone if its capacity is less than this above the new size. An exact
+ * heap profile must hear of that too. */
+static inline size_t cache_realloc_slack(void)
+{
+    return is_profiling() && load_relaxed(oct_options.profile_rate) == 1 ? 0 : COLOUR_ROOM;
+}
 
 /* Returns false if the magazine is empty. */
 ALWAYS_INLINE bool cache_pop(size_t size_class, void **block)

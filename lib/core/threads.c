@@ -169,7 +169,7 @@ static struct cache *open_cache(void)
     }
     if (cache) {
         cache->arena = oct_thread.arena;
-        cache->realloc_slack = COLOUR_ROOM;
+        cache->realloc_slack = cache_realloc_slack();
         cache->owner = owner;
         list_push(&registry.caches, &cache->link);
         registry.count++;

@@ -49,7 +49,11 @@ static char *try_alloc(oct_zone *zone, const struct request *request, size_t *di
     unsigned size_class =
         request->alignment > GRANULE || request->growing ? binary_class_of(size) : class_of(size);
     *dirty_bytes = oct_classes[size_class].size;
-    return take_small(size_class);
+
+    char *sample = is_profiling()
+                       ? oct_profile_alloc_small(request->size, *dirty_bytes, request->alignment)
+                       : NULL;
+    return sample ? sample : take_small(size_class);
 }
 
 /* After a failure: frees what it can and says to try again, unless that cannot help. */
@@ -74,7 +78,7 @@ void *oct_block_alloc(oct_zone *zone, const struct request *request)
     char *start = try_alloc(zone, request, &dirty_bytes);
     if (UNLIKELY(!start) && reclaimed(zone, max_size(request->size, request->alignment)))
         start = try_alloc(zone, request, &dirty_bytes);
-    if (is_profiling() && is_default_zone(zone))
+    if (is_profiling() && is_default_zone(zone) && (!start || kind_at(start) == KIND_LARGE))
         oct_profile_allocated(NULL, start, request->size);
     if (UNLIKELY(!start))
         return oct_no_memory();
@@ -95,11 +99,7 @@ static void *plain_beside(const struct block *neighbour, size_t size)
         return NULL;
 
     void *start = oct_magazine_take_in(&oct_thread.cache->magazines[kind], page);
-    if (!start)
-        start = oct_small_take_in(neighbour->span, page);
-    if (start && is_profiling())
-        oct_profile_allocated(NULL, start, size);
-    return start;
+    return start ? start : oct_small_take_in(neighbour->span, page);
 }
 
 void *oct_block_alloc_near(oct_zone *zone, const void *neighbour, size_t size)
@@ -124,6 +124,14 @@ void *oct_block_alloc_near(oct_zone *zone, const void *neighbour, size_t size)
         start = block.zone ? oct_zones_alloc_beside(&block, &request) : plain_beside(&block, size);
     }
     lock_switch(lock, NULL);
+
+    char *sample = is_profiling() && start && !block.zone
+                       ? oct_profile_alloc_small(size, block.capacity, 0)
+                       : NULL;
+    if (sample) {
+        oct_block_free(NULL, start);
+        return sample;
+    }
     if (!start)
         start = oct_zones_alloc_cluster(zone, &request);
     return start ? start : oct_block_alloc(zone, &request);

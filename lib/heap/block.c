@@ -112,12 +112,12 @@ enum finding oct_block_free(oct_zone *zone, void *address)
     struct block block;
     enum finding finding;
 
-    if (is_profiling() && (is_small_class(kind) || kind == KIND_LARGE))
-        oct_profile_freed(address);
     if (is_small_class(kind) && is_mappable(address) &&
         divide(address, oct_classes[kind].reciprocal).is_exact)
         return oct_cache_free(address, kind) ? FOUND_LIVE : FOUND_FREE;
     if (find_plain_large(address, &block)) {
+        if (is_profiling())
+            oct_profile_freed(address);
         oct_cache_free_large(block.span);
         return FOUND_LIVE;
     }

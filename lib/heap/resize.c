@@ -23,17 +23,9 @@ static bool resize_plain_large(const struct block *block, size_t size, bool spar
     if (!oct_large_resize(block->span, capacity, SEGMENT_SIZE, spare))
         return false;
     oct_cache_count_large(0, capacity - block->capacity);
-    return true;
-}
-
-static bool resize_plain(const struct block *block, size_t size, bool spare)
-{
-    bool done = kind_at(block->start) == KIND_LARGE ? resize_plain_large(block, size, spare)
-                                                    : size <= block->capacity;
-
-    if (done && is_profiling())
+    if (is_profiling())
         oct_profile_resized(NULL, block->start, size);
-    return done;
+    return true;
 }
 
 bool oct_block_resize(const struct block *block, size_t size, bool spare)
@@ -43,8 +35,10 @@ bool oct_block_resize(const struct block *block, size_t size, bool spare)
 
     if (size > LARGEST_REQUEST)
         return false;
+    if (!block->zone && kind_at(block->start) != KIND_LARGE)
+        return size <= block->capacity;
     if (!block->zone)
-        return resize_plain(block, size, spare);
+        return resize_plain_large(block, size, spare);
 
     /* The block may have been merged into another zone since it was found. */
     struct lock *lock =
@@ -131,6 +125,10 @@ static bool shrinking_would_waste(const struct block *block, size_t size)
 
 void *oct_block_realloc(const struct block *block, oct_zone *zone, size_t size)
 {
+    if (is_profiling() && is_default_zone(block->zone) && is_small(block->capacity) &&
+        stays_put(size, block->capacity) && oct_profile_stays_put(block->start, size))
+        return block->start;
+
     bool would_waste = shrinking_would_waste(block, size);
 
     if (!would_waste && oct_block_resize(block, size, true))

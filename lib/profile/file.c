@@ -14,6 +14,7 @@
 
 #define OPENING      "octavo-heap-profile 1\nprocess"
 #define LONGEST_WORD 48
+#define EXCHANGE     2 /* RENAME_EXCHANGE, which musl lacks */
 #define HERE         ((uintptr_t)AT_FDCWD)
 
 static struct {
@@ -135,6 +136,7 @@ static void put_profile(long pid, const char *reason, size_t rate)
 {
     const char *program = (const char *)getauxval(AT_EXECFN);
 
+    oct_ledger_read_clock();
     put_word(OPENING);
     out.records = 2;
     put_number((uint64_t)pid);
@@ -184,6 +186,15 @@ static uint64_t largest_file(void)
     return soft_and_hard[0];
 }
 
+/* A rename over a file makes ext4 start writing to the disk, which takes milliseconds; an exchange
+ * does not. It needs an old file, and a file system that can do it. */
+static long replace(const char *path, const char *draft)
+{
+    if (kernel(SYS_renameat2, HERE, (uintptr_t)draft, HERE, (uintptr_t)path, EXCHANGE) == 0)
+        return 0;
+    return kernel(SYS_renameat2, HERE, (uintptr_t)draft, HERE, (uintptr_t)path, 0);
+}
+
 int oct_profile_file_write(const char *path, const char *reason, size_t rate)
 {
     static char draft[PATH_SIZE + 2 * LONGEST_WORD];
@@ -206,11 +217,8 @@ int oct_profile_file_write(const char *path, const char *reason, size_t rate)
 
     long closed = kernel(SYS_close, (uintptr_t)out.file, 0, 0, 0, 0);
     if (!out.error)
-        out.error = closed
-                        ? -closed
-                        : -kernel(SYS_renameat2, HERE, (uintptr_t)draft, HERE, (uintptr_t)path, 0);
-    if (out.error)
-        kernel(SYS_unlinkat, HERE, (uintptr_t)draft, 0, 0, 0);
+        out.error = closed ? -closed : -replace(path, draft);
+    kernel(SYS_unlinkat, HERE, (uintptr_t)draft, 0, 0, 0);
     return (int)out.error;
 }
 

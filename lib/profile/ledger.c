@@ -9,6 +9,7 @@
 
 #define MOST_LABELS   1000 /* for programs that name a zone after each request */
 #define LONGEST_LABEL 200
+#define UNTIMED_BYTES MIB
 
 struct ledger oct_ledger;
 
@@ -34,6 +35,7 @@ void oct_ledger_read_clock(void)
 {
     uint32_t clock = oct_os_milliseconds();
 
+    oct_ledger.grace = clock == oct_ledger.clock ? UNTIMED_BYTES : 0;
     oct_ledger.now += clock - oct_ledger.clock;
     oct_ledger.clock = clock;
     while (oct_ledger.now >> oct_ledger.point_shift >= oct_ledger.point_count) {
@@ -41,6 +43,16 @@ void oct_ledger_read_clock(void)
             halve_points();
         oct_ledger.points[oct_ledger.point_count++] = oct_ledger.live_bytes;
     }
+}
+
+/* The clock costs a system call. While samples come faster than it ticks, most of them go without.
+ */
+static void time_change(struct weight weight)
+{
+    if (weight.bytes < oct_ledger.grace && oct_ledger.grace > UNTIMED_BYTES / 32)
+        oct_ledger.grace -= weight.bytes > UNTIMED_BYTES / 32 ? weight.bytes : UNTIMED_BYTES / 32;
+    else
+        oct_ledger_read_clock();
 }
 
 void oct_ledger_restart(void)
@@ -112,6 +124,7 @@ static void change_live(struct site *site, struct weight weight)
 
 void oct_ledger_add(struct site *site, struct weight weight)
 {
+    time_change(weight);
     change_live(site, weight);
     add_weight(&site->total, weight);
     mark_point();
@@ -124,6 +137,7 @@ void oct_ledger_add(struct site *site, struct weight weight)
 
 void oct_ledger_remove(struct site *site, struct weight weight)
 {
+    time_change(weight);
     change_live(site, negated(weight));
 }
 

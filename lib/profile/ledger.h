@@ -38,6 +38,7 @@ struct ledger {
     /* Times are milliseconds since profiling began, or since the fork. */
     uint64_t now, peak_time;
     uint32_t clock;
+    uint64_t grace; /* bytes that may come and go before the clock is read again */
     /* points[i] is the most that was live from time i << point_shift to the next point. */
     unsigned point_shift;
     size_t point_count;

@@ -15,9 +15,10 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A peak is written if it is LEAST_STEP above the last one written, and also either half as high
- * again, or a sixteenth higher after a pause of PAUSE_FACTOR times what writing takes. */
-#define LEAST_STEP   MIB
+/* A peak is written if it is half as high again as the last one written, and LARGE_STEP higher; or
+ * a sixteenth and SMALL_STEP higher, after a pause of PAUSE_FACTOR times what writing takes. */
+#define LARGE_STEP   (4 * MIB)
+#define SMALL_STEP   (256 * KIB)
 #define PAUSE_FACTOR 100
 
 /* Not a struct lock, which does nothing while there is one thread: the signal handler needs it. */
@@ -36,8 +37,8 @@ static long own_pid(void)
 
 static int write_own_file(const char *reason)
 {
-    uint64_t start = oct_ledger.now;
     int error = oct_profile_file_write(path, reason, profile_rate());
+    uint64_t start = oct_ledger.now;
 
     oct_ledger_read_clock();
     written.peak_bytes = oct_ledger.peak_bytes;
@@ -50,18 +51,14 @@ static bool peak_is_due(void)
 {
     uint64_t step = oct_ledger.peak_bytes - written.peak_bytes;
 
-    return step >= LEAST_STEP &&
-           (step >= written.peak_bytes / 2 ||
-            (step >= written.peak_bytes / 16 &&
-             oct_ledger.now - written.time >= PAUSE_FACTOR * (written.duration + 1)));
+    return (step >= LARGE_STEP && step >= written.peak_bytes / 2) ||
+           (step >= SMALL_STEP && step >= written.peak_bytes / 16 &&
+            oct_ledger.now - written.time >= PAUSE_FACTOR * (written.duration + 1));
 }
 
 static bool try_lock(void)
 {
-    if (load_relaxed(locked) || atomic_exchange(&locked, 1))
-        return false;
-    oct_ledger_read_clock();
-    return true;
+    return !load_relaxed(locked) && !atomic_exchange(&locked, 1);
 }
 
 void oct_profiler_lock(void)
@@ -194,8 +191,13 @@ void oct_profile_options_changed(void)
         oct_profiler_unlock();
         write_or_complain("start");
     }
-    if (is_profiling())
-        catch_signal();
+    if (!is_profiling())
+        return;
+    if (oct_thread.cache != &oct_no_cache) {
+        oct_thread.cache->realloc_slack = cache_realloc_slack();
+        oct_thread.cache->sampler.countdown = oct_thread.cache->sampler.rest = 0;
+    }
+    catch_signal();
 }
 
 void oct_profile_process_exits(void)

@@ -10,7 +10,7 @@ static inline size_t profile_rate(void)
     return min_size(load_relaxed(oct_options.profile_rate), 1024 * MIB);
 }
 
-/* Locking brings the ledger's clock up to date. Unlocking first writes the file, if the peak has
+/* Unlocking first writes the file, if the peak has
  * risen far enough or a signal has asked. */
 void oct_profiler_lock(void);
 void oct_profiler_unlock(void);

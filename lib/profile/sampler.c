@@ -8,6 +8,7 @@
 #include "core/cache.h"
 #include "profiler.h"
 #include "samples.h"
+#include "zone/alloc.h"
 #include "zone/tree.h"
 
 #define DEPTH 64
@@ -79,9 +80,13 @@ static void end_sample(struct sample *sample)
     oct_sample_discard(sample);
 }
 
-static void take_sample(oct_zone *zone, const void *block, struct weight weight,
-                        struct stack_trace *stack)
+NO_INLINE static void take_sample(oct_zone *zone, const void *block, struct weight weight)
 {
+    struct stack_bounds none = {1, 1, true};
+    struct cache *cache = oct_thread.cache;
+    struct stack_trace *stack =
+        oct_stack_sample(cache == &oct_no_cache ? &none : &cache->sampler.bounds, NULL, DEPTH);
+
     oct_profiler_lock();
 
     struct site *site = oct_ledger_site(stack, name_of(zone));
@@ -101,29 +106,66 @@ static bool is_followed(const oct_zone *zone)
     return is_default_zone(zone) || (zone->policy.watched && !(zone->flags & ZONE_BUFFER));
 }
 
-/* A thread with no cache starts a window for each block, which is as fair. */
-NO_INLINE static void consider(oct_zone *zone, const void *block, size_t size)
+/* Counts a new block. A thread with no cache starts a window for each, which is as fair. */
+static struct weight count(size_t size)
 {
-    struct sampler passing = {.bounds = {1, 1, true}};
-    struct sampler *sampler =
-        oct_thread.cache == &oct_no_cache ? &passing : &oct_thread.cache->sampler;
-    struct weight weight = weigh(sampler, size);
+    struct sampler *sampler = &oct_thread.cache->sampler;
 
-    zone = public_zone(zone);
-    if (weight.blocks > 0 && is_followed(zone))
-        take_sample(zone, block, weight, oct_stack_sample(&sampler->bounds, NULL, DEPTH));
+    if (!sampler_skips(sampler, size))
+        return weigh(oct_thread.cache == &oct_no_cache ? &(struct sampler){0} : sampler, size);
+    sampler->countdown -= size;
+    return (struct weight){0};
+}
+
+char *oct_profile_alloc_small(size_t size, size_t capacity, size_t alignment)
+{
+    struct weight weight = count(size);
+
+    if (weight.blocks == 0)
+        return NULL;
+
+    struct request request = {.size = capacity, .alignment = alignment, .is_unprofiled = true};
+    size_t dirty_bytes;
+    oct_cache_warm_up();
+
+    oct_zone *home = this_home();
+    lock_acquire(home->lock);
+    char *block = oct_zone_alloc_block(home, &request, &dirty_bytes);
+    lock_release(home->lock);
+    if (block)
+        take_sample(NULL, block, weight);
+    return block;
 }
 
 void oct_profile_allocated(oct_zone *zone, const void *block, size_t size)
 {
-    struct sampler *sampler = &oct_thread.cache->sampler;
+    struct weight weight = block ? count(size) : (struct weight){0};
 
     if (!block)
         oct_profiler_out_of_memory();
-    else if (sampler_skips(sampler, size))
-        sampler->countdown -= size;
-    else
-        consider(zone, block, size);
+    else if (weight.blocks > 0 && is_followed(public_zone(zone)))
+        take_sample(public_zone(zone), block, weight);
+}
+
+bool oct_profile_stays_put(const void *block, size_t size)
+{
+    if (profile_rate() == 1 || !may_be_sample(block))
+        return profile_rate() > 1;
+    oct_profiler_lock();
+
+    struct sample *sample = oct_samples_take(block);
+    if (sample) {
+        uint64_t bytes = sample->weight.blocks * size / WHOLE_BLOCK;
+
+        if (bytes > sample->weight.bytes)
+            oct_ledger_add(sample->site, (struct weight){bytes - sample->weight.bytes, 0});
+        else
+            oct_ledger_remove(sample->site, (struct weight){sample->weight.bytes - bytes, 0});
+        sample->weight.bytes = bytes;
+        oct_samples_insert(sample);
+    }
+    oct_profiler_unlock();
+    return true;
 }
 
 void oct_profile_freed(const void *block)

@@ -12,33 +12,6 @@ ALWAYS_INLINE uintptr_t top_above(uintptr_t sp)
                                                 : (sp | (PROBE_SIZE - 1)) + 1 - TOP_SLACK;
 }
 
-/* Moves to the calling frame, and returns where its pc was; NULL unless the frame is below `top`.
- */
-READS_STACKS ALWAYS_INLINE const uintptr_t *step_fast(struct registers *at, union rule rule,
-                                                      uintptr_t top)
-{
-    uintptr_t base = at->sp;
-
-    if (UNLIKELY(rule.kind != RULE_FROM_SP)) {
-        base = at->fp;
-        if (rule.kind != RULE_FROM_FP || base < at->sp || base > top ||
-            base % _Alignof(uintptr_t) != 0)
-            return NULL;
-    }
-
-    uintptr_t cfa = base + rule.cfa_offset;
-    if (UNLIKELY(cfa > top))
-        return NULL;
-
-    const uintptr_t *saved = (const uintptr_t *)(cfa - rule.fp_depth);
-    const uintptr_t *place = CALLS_PUSH ? (const uintptr_t *)cfa - 1 : saved + rule.return_words;
-    uintptr_t saved_fp = *saved;
-    __asm__("" : "+r"(saved_fp)); /* keeps the choice below from becoming a branch */
-    *at = (struct registers){*place & CODE_MASK, cfa - CFA_ABOVE_SP,
-                             rule.fp_depth ? saved_fp : at->fp, 0};
-    return place;
-}
-
 /* Returns false if the rule has yet to be learnt. */
 ALWAYS_INLINE bool find_rule(struct table_array *array, size_t mask, uintptr_t pc, union rule *rule)
 {

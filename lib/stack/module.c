@@ -199,6 +199,9 @@ static struct module *new_module(const struct sighting *sighting, uint64_t print
     oct_elf_identify(&sighting->image, module->build_id);
     module->base = sighting->image.base;
     module->is_program = !*sighting->name;
+    module->is_permanent = module->is_program ||
+                           placement_holds(&sighting->placement, (uintptr_t)new_module) ||
+                           placement_holds(&sighting->placement, (uintptr_t)getauxval);
     module->is_loader = LOADER_CALLS_MALLOC && loader_base && module->base == loader_base;
     module->placement = sighting->placement;
     module->fingerprint = print;
@@ -215,7 +218,7 @@ struct module *oct_module_at(uintptr_t instruction, struct module *guess)
     struct sighting sighting = {.address = instruction};
     struct module *fresh = NULL;
 
-    if (guess && guess->is_program && placement_holds(&guess->placement, instruction))
+    if (guess && guess->is_permanent && placement_holds(&guess->placement, instruction))
         return guess;
     if (!ask_loader(&sighting, true))
         return NULL;

@@ -25,6 +25,7 @@ struct module {
     char build_id[BUILD_ID_SIZE];
     uint16_t number;
     bool is_program, is_loader;
+    bool is_permanent; /* the program, Octavo or libc */
     atomic_uint loaded;
     uintptr_t base; /* what was added to the file's addresses */
     struct placement placement;

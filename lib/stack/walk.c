@@ -8,6 +8,7 @@ struct walk {
     struct registers at;
     struct stack_bounds *bounds;
     struct module *module; /* the latest that the loader has confirmed */
+    uint64_t confirmed;    /* a bit for each of the first 64 that it has */
     uintptr_t readable;    /* a page of another stack that has been probed */
     union rule rule;       /* of at.pc */
 };
@@ -79,8 +80,12 @@ static void identify_frame(struct walk *walk)
     uint64_t *known = pc > KEY_BUSY ? table_find(&oct_stack_tables.rules, pc) : NULL;
     union rule rule = {known ? *known : 0};
 
-    if (!walk->module || !placement_holds(&walk->module->placement, pc - 1))
+    if (rule.module < 64 && walk->confirmed >> rule.module & 1)
+        walk->module = oct_module_numbered(rule.module);
+    else if (!walk->module || !placement_holds(&walk->module->placement, pc - 1))
         walk->module = oct_module_at(pc - 1, oct_module_numbered(rule.module));
+    if (walk->module && walk->module->number < 64)
+        walk->confirmed |= (uint64_t)1 << walk->module->number;
     if (!walk->module) {
         rule = (union rule){.kind = RULE_LAST};
     } else if (rule.module != walk->module->number) {
@@ -125,8 +130,7 @@ static struct unwind_row expand(union rule rule)
         .return_address = {rule.return_words * (int32_t)WORD - rule.fp_depth, BASE_CFA, false}};
 }
 
-/* Moves to the calling frame, or returns false. */
-static bool step(struct walk *walk)
+NO_INLINE static bool step_by_row(struct walk *walk)
 {
     struct unwind_row row = expand(walk->rule);
     struct registers next = {.pc = walk->at.link, .fp = walk->at.fp};
@@ -153,12 +157,29 @@ static bool step(struct walk *walk)
     /* An interrupted instruction is made to look like a call, by an address just past its start. */
     next.pc = (next.pc & CODE_MASK) + row.is_signal;
     walk->at = next;
-    identify_frame(walk);
     return true;
 }
 
+/* Moves to the calling frame, or returns false. */
+READS_STACKS ALWAYS_INLINE bool step(struct walk *walk)
+{
+    if (!(is_on_own_stack(walk->bounds, walk->at.sp) &&
+          step_fast(&walk->at, walk->rule, walk->bounds->top)) &&
+        !step_by_row(walk))
+        return false;
+
+    const uint64_t *known =
+        LIKELY(walk->at.pc > KEY_BUSY) ? table_find(&oct_stack_tables.rules, walk->at.pc) : NULL;
+    if (LIKELY(known && (union rule){*known}.module == walk->module->number))
+        walk->rule.bits = *known;
+    else
+        identify_frame(walk);
+    return walk->at.pc != 0;
+}
+
 /* Returns the number of frames, and stores them unless `frames` is NULL. */
-static size_t walk_frames(struct walk walk, size_t depth, uint64_t *hash, uint64_t *frames)
+READS_STACKS static size_t walk_frames(struct walk walk, size_t depth, uint64_t *hash,
+                                       uint64_t *frames)
 {
     size_t count = 0;
 
@@ -201,8 +222,9 @@ static bool is_first_frame(const struct walk *walk, uintptr_t caller)
     return !module || module->is_program || !placement_holds(&module->placement, (uintptr_t)intern);
 }
 
-struct stack_trace *oct_stack_walk(struct stack_bounds *bounds, uintptr_t pc, uintptr_t sp,
-                                   uintptr_t fp, uintptr_t caller, size_t depth)
+READS_STACKS struct stack_trace *oct_stack_walk(struct stack_bounds *bounds, uintptr_t pc,
+                                                uintptr_t sp, uintptr_t fp, uintptr_t caller,
+                                                size_t depth)
 {
     struct walk walk = {.at = {depth > 1 ? pc : caller, sp, fp, 0},
                         .bounds = bounds,

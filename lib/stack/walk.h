@@ -60,6 +60,33 @@ ALWAYS_INLINE struct stack_trace *find_stack(uint64_t hash, uintptr_t *key)
     }
 }
 
+/* Moves to the calling frame, and returns where its pc was; NULL unless the frame is below `top`.
+ */
+READS_STACKS ALWAYS_INLINE const uintptr_t *step_fast(struct registers *at, union rule rule,
+                                                      uintptr_t top)
+{
+    uintptr_t base = at->sp;
+
+    if (UNLIKELY(rule.kind != RULE_FROM_SP)) {
+        base = at->fp;
+        if (rule.kind != RULE_FROM_FP || base < at->sp || base > top ||
+            base % _Alignof(uintptr_t) != 0)
+            return NULL;
+    }
+
+    uintptr_t cfa = base + rule.cfa_offset;
+    if (UNLIKELY(cfa > top))
+        return NULL;
+
+    const uintptr_t *saved = (const uintptr_t *)(cfa - rule.fp_depth);
+    const uintptr_t *place = CALLS_PUSH ? (const uintptr_t *)cfa - 1 : saved + rule.return_words;
+    uintptr_t saved_fp = *saved;
+    __asm__("" : "+r"(saved_fp)); /* keeps the choice below from becoming a branch */
+    *at = (struct registers){*place & CODE_MASK, cfa - CFA_ABOVE_SP,
+                             rule.fp_depth ? saved_fp : at->fp, 0};
+    return place;
+}
+
 /* The full walk, from these registers or from a signal's; see stack.h. */
 struct stack_trace *oct_stack_walk(struct stack_bounds *bounds, uintptr_t pc, uintptr_t sp,
                                    uintptr_t fp, uintptr_t caller, size_t depth);

@@ -37,7 +37,7 @@ static char *alloc_large(oct_zone *zone, const struct request *request, size_t *
     zone->body->large_blocks++;
     zone->body->large_bytes += capacity;
     *dirty_bytes = min_size(want.dirty_bytes, capacity);
-    if (is_profiling() && !request->is_twin)
+    if (is_profiling() && !request->is_unprofiled)
         oct_profile_allocated(zone, span->start, request->size);
     return span->start;
 }
@@ -96,7 +96,8 @@ static bool refill(oct_zone *zone, struct zone_cache *cache, struct fit *fit)
     if (!region.start)
         return false;
     bump_open(zone, cache, region, space_marks(zone, region.start));
-    if (is_short && has_surplus(zone) && zone->policy.caches && fit->least <= LONGEST_EXACT * GRANULE)
+    if (is_short && has_surplus(zone) && zone->policy.caches &&
+        fit->least <= LONGEST_EXACT * GRANULE)
         oct_zone_cache_stock(zone, span_at(region.end - 1), fit->least / GRANULE);
     return true;
 }

@@ -19,7 +19,7 @@ static inline char *block_begin(oct_zone *zone, char *start, size_t length,
     space_mark(zone, start, length, request->family);
     if (zone->policy.note_size)
         *note_behind(start, length) = note_for(request, length * GRANULE - sizeof(struct note));
-    if (is_profiling() && !request->is_twin)
+    if (is_profiling() && !request->is_unprofiled)
         oct_profile_allocated(zone, start, request->size);
     return start;
 }

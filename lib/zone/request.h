@@ -9,8 +9,8 @@ struct request {
     size_t size;      /* at most LARGEST_REQUEST */
     size_t alignment; /* 0, or a power of two */
     bool zeroed;
-    bool growing; /* a block is moving here to grow, and will probably grow again */
-    bool is_twin; /* it takes the place of another in the heap profile */
+    bool growing;       /* a block is moving here to grow, and will probably grow again */
+    bool is_unprofiled; /* the caller tells the heap profiler */
     enum oct_family family;
     uint32_t tag;
 };

@@ -59,6 +59,7 @@ static void plain(void)
 DEFINE(tiny, (void), malloc(16))
 DEFINE(medium, (void), malloc(40000))
 DEFINE(huge, (void), malloc(10 * MIB))
+DEFINE(stretched, (void), malloc(900))
 DEFINE(on_beat, (void), malloc(1024))
 DEFINE(off_beat, (void), malloc(1024))
 DEFINE(threaded, (void), malloc(512))
@@ -77,6 +78,9 @@ static void large_holders(void)
         tiny();
     for (size_t i = 0; i <= 50 * MIB / 40000; i++)
         medium();
+    /* These grow where they lie. */
+    for (size_t i = 0; i < 50 * KIB; i++)
+        grown(stretched(), 1024);
     for (size_t i = 0; i < 5; i++)
         huge();
     /* Three blocks to a beat, and sixteen beats to a window. */
