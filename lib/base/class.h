@@ -139,12 +139,17 @@ static inline size_t rounded_size(size_t size)
     return is_small(size) ? class_size(binary_class_of(size)) : round_up(size, SEGMENT_SIZE);
 }
 
-/* Whether realloc leaves a block where it is. It does while the new size fits, unless over half of
+/* realloc leaves a block where it is while the new size fits, unless over half of
  * a sizeable block would go to waste: programs read into a big buffer, cut it to size and keep it.
  */
+static inline size_t least_to_stay_put(size_t capacity)
+{
+    return capacity < KIB ? 0 : min_size(capacity, SEGMENT_SIZE) / 2;
+}
+
 static inline bool stays_put(size_t size, size_t capacity)
 {
-    return size <= capacity && (capacity < KIB || size >= min_size(capacity, SEGMENT_SIZE) / 2);
+    return size <= capacity && size >= least_to_stay_put(capacity);
 }
 
 #endif

@@ -42,8 +42,9 @@ static bool has_grown(struct arena *arena)
 
 void oct_arena_unlock(struct arena *arena)
 {
-    store_relaxed(arena->uses_depots, arena->depot_bytes > 0);
-    if (oct_budget_report(&arena->reported, usage_of(arena))) {
+    if (load_relaxed(arena->uses_depots) != (arena->depot_bytes > 0))
+        store_relaxed(arena->uses_depots, arena->depot_bytes > 0);
+    if (oct_budget_report(&arena->reported, usage_of(arena), load_relaxed(oct_arena_count))) {
         store_relaxed(arena->idle, arena->reported.idle);
         store_relaxed(arena->live, arena->reported.live);
         if (has_grown(arena) && arena->depot_bytes > 0)

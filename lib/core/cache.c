@@ -8,6 +8,8 @@
 
 #define LEAST_GRANT (12 * KIB) /* whatever the budget says: 1,000 threads come to 12M */
 
+#define RENEWAL_PERIOD 16 /* slow paths, while it needs no more (pipeline-tiny) */
+
 /* A magazine's limit doubles between these. */
 #define FIRST_LIMIT    16
 #define FIRST_BYTES    (16 * KIB)
@@ -123,6 +125,8 @@ static void widen(struct cache *cache, unsigned size_class, size_t least)
 
     if (wider * size > MAGAZINE_BYTES || (magazine->pins_slabs && wider > PINNING_SLOTS))
         wider = limit;
+    if (wider == limit && cache->charge <= cache->granted && ++cache->renewals_skipped % RENEWAL_PERIOD != 0)
+        return;
 
     size_t charge = oct_magazine_charge(magazine, size_class, wider);
     size_t extra = charge - charge_of(cache, size_class);
@@ -179,7 +183,7 @@ void *oct_cache_refill(unsigned size_class)
     if (cache && magazine->count == 0) {
         size_t size = oct_classes[size_class].size;
 
-        cache->prefetches = false;
+        magazine->prefetch_from = magazine->limit;
         set_pins_slabs(cache, size_class, false);
         widen(cache, size_class,
               cache->granted > LEAST_GRANT || size * FIRST_LIMIT <= KIB
@@ -206,8 +210,8 @@ static void make_room(struct cache *cache, unsigned size_class)
     if (magazine->count < magazine->limit)
         return;
     if (magazine->count > 0) {
-        if (load_relaxed(this_arena()->live) > WARM_HEAP && oct_magazine_follow_trend(magazine))
-            cache->prefetches = true;
+        if (load_relaxed(this_arena()->live) > WARM_HEAP)
+            oct_magazine_follow_trend(magazine);
         set_pins_slabs(cache, size_class, !flush(magazine, size_class, (magazine->count + 1) / 2));
     }
     if (magazine->pins_slabs && magazine->limit > PINNING_SLOTS)

@@ -17,7 +17,7 @@ struct cache {
     /* By kind. One that is not in use is all zeros, which refuses every push and pop: the fast
      * paths need no other test. */
     struct magazine magazines[KIND_LIMIT];
-    bool prefetches; /* from a flush that found a trend, to the next refill */
+    uint8_t renewals_skipped;
     uint8_t arena;
     unsigned growths_seen; /* its arena's, when `large` was last emptied for that reason */
     size_t realloc_slack;  /* see cache_realloc_slack */
@@ -56,13 +56,7 @@ ALWAYS_INLINE bool cache_vouches_for(const void *address, size_t kind)
 
 ALWAYS_INLINE bool cache_push(struct cache *cache, void *block, size_t kind)
 {
-    struct magazine *magazine = &cache->magazines[kind];
-
-    if (UNLIKELY(!magazine_push(magazine, block)))
-        return false;
-    if (UNLIKELY(cache->prefetches))
-        __builtin_prefetch((void *)((uintptr_t)block + magazine->prefetch_offset));
-    return true;
+    return magazine_push(&cache->magazines[kind], block);
 }
 
 /* ---- cache.c: the slow paths. Hold no lock for these. ---- */

@@ -49,7 +49,7 @@ bool oct_magazine_set_limit(struct magazine *magazine, unsigned size_class, size
 
     ASSERT(magazine->count <= limit);
     if (limit > 0 && !slots) {
-        magazine->limit = min_size(magazine->limit, limit);
+        magazine->limit = magazine->prefetch_from = min_size(magazine->limit, limit);
         return magazine->limit == limit;
     }
 
@@ -60,8 +60,10 @@ bool oct_magazine_set_limit(struct magazine *magazine, unsigned size_class, size
     atomic_thread_fence(memory_order_release);
     magazine->limit = limit;
     magazine->reciprocal = slots ? oct_classes[size_class].reciprocal : 0;
-    magazine->prefetch_offset = NO_PREFETCH;
+    magazine->prefetch_from = limit;
     magazine->size = oct_classes[size_class].size;
+    magazine->least_kept = (uint16_t)max_size(least_to_stay_put(magazine->size), 1);
+    magazine->kept_range = magazine->size - magazine->least_kept;
     for (size_t slot = 0; slots && slot < magazine->count; slot++) {
         slots[slot] = old[slot];
         *magazine_recent(magazine, slots[slot]) = (uint16_t)slot;
@@ -97,13 +99,13 @@ static int trend_of(void *const *blocks, size_t count, size_t size)
 /* Programs tend to free a structure in the order that they built it, or the reverse, and to read
  * each node first. The processor does not fetch ahead through several classes at once, nor where a
  * block skips a cache line; so free does (batch-same-l). */
-bool oct_magazine_follow_trend(struct magazine *magazine)
+void oct_magazine_follow_trend(struct magazine *magazine)
 {
     size_t size = magazine->size;
     int trend = size <= LARGEST_NODE ? trend_of(magazine->slots, magazine->count, size) : 0;
 
-    magazine->prefetch_offset = trend ? (uintptr_t)(trend * PREFETCH_DISTANCE) * size : NO_PREFETCH;
-    return trend != 0;
+    magazine->prefetch_offset = (uintptr_t)(trend * PREFETCH_DISTANCE) * size;
+    magazine->prefetch_from = trend ? 0 : magazine->limit;
 }
 
 /* The slot nearest the top whose block lies in a range, or NULL. */

@@ -6,10 +6,6 @@
 
 #define RECENT_FREES 256
 
-/* A prefetch_offset that leads out of the address space, where the processor ignores it: so free
- * needs no branch for the classes that have nothing to fetch. */
-#define NO_PREFETCH ((uintptr_t)((uint64_t)1 << 54))
-
 /* What lies before a magazine's slots. */
 struct magazine_head {
     /* By the low bits of a block's number: the slot that free last put such a block in. If the
@@ -22,9 +18,13 @@ struct magazine_head {
 struct magazine {
     _Alignas(CACHE_LINE) void **slots; /* `limit` of them; NULL from `count` up */
     size_t count, limit;
-    uintptr_t prefetch_offset; /* from a block being freed to an address worth prefetching */
-    uint64_t reciprocal;       /* its class's */
+    uint64_t reciprocal; /* its class's */
+    /* From this count up, free prefetches at that offset from the block. It is the limit while there
+     * is nothing to fetch, so that one comparison serves for both. */
+    size_t prefetch_from;
+    uintptr_t prefetch_offset;
     uint16_t size;
+    uint16_t least_kept, kept_range; /* the sizes for which realloc leaves a block where it is */
     /* The depot had no room for its last flush: the heap is shrinking, the thread may soon sleep,
      * and each block here may be all that keeps a slab from emptying. */
     bool pins_slabs;
@@ -68,8 +68,13 @@ ALWAYS_INLINE bool magazine_push(struct magazine *magazine, void *block)
 {
     size_t count = magazine->count;
 
-    if (UNLIKELY(!magazine_vouches_for(magazine, block)) || UNLIKELY(count == magazine->limit))
+    if (UNLIKELY(!magazine_vouches_for(magazine, block)))
         return false;
+    if (UNLIKELY(count >= magazine->prefetch_from)) {
+        if (count == magazine->limit)
+            return false;
+        __builtin_prefetch((void *)((uintptr_t)block + magazine->prefetch_offset));
+    }
 
     void **slots = magazine->slots;
     *magazine_recent(magazine, block) = (uint16_t)count;
@@ -87,9 +92,8 @@ bool oct_magazine_set_limit(struct magazine *magazine, unsigned size_class, size
 /* Forgets the `count` oldest blocks, which have gone to an arena. */
 void oct_magazine_drop_oldest(struct magazine *magazine, size_t count);
 
-/* Aims the prefetches of a full magazine by the order of its blocks. Returns whether they have one.
- */
-bool oct_magazine_follow_trend(struct magazine *magazine);
+/* Aims the prefetches of a full magazine by the order of its blocks, if they have one. */
+void oct_magazine_follow_trend(struct magazine *magazine);
 
 bool oct_magazine_holds(const struct magazine *magazine, const void *block);
 

@@ -68,15 +68,18 @@ size_t oct_budget_grant(size_t *granted, size_t wanted)
     return oct_budget_grant_at_least(granted, 0, wanted);
 }
 
-static bool is_near(size_t a, size_t b)
+static bool is_near(size_t a, size_t b, size_t unit)
 {
-    return a - b + REPORT_UNIT <= 2 * REPORT_UNIT;
+    return a - b + unit <= 2 * unit;
 }
 
-bool oct_budget_report(struct usage *reported, struct usage now)
+/* Blocks that pass between two threads make each figure swing, and the totals are shared by all. */
+bool oct_budget_report(struct usage *reported, struct usage now, unsigned arenas)
 {
-    if (is_near(now.live, reported->live) && is_near(now.slack, reported->slack) &&
-        is_near(now.idle, reported->idle))
+    size_t unit = arenas > 1 ? max_size(min_size(base(), BASE) / 16 >> floor_log2(2 * arenas - 1), REPORT_UNIT) : REPORT_UNIT;
+
+    if (is_near(now.live, reported->live, unit) && is_near(now.slack, reported->slack, unit) &&
+        is_near(now.idle, reported->idle, unit))
         return false;
     move_total(&totals.live, &reported->live, now.live);
     move_total(&totals.slack, &reported->slack, now.slack);

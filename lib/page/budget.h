@@ -27,8 +27,9 @@ struct usage {
     size_t idle;
 };
 
-/* Tells the budget of an arena's usage, if that is far from `reported`. Returns whether it was. */
-bool oct_budget_report(struct usage *reported, struct usage now);
+/* Tells the budget of an arena's usage, if that is far from `reported`, as the number of arenas
+ * allows. Returns whether it was. */
+bool oct_budget_report(struct usage *reported, struct usage now, unsigned arenas);
 
 /* The idle bytes to give back now, or 0. It is more than the excess, so that purges are few. */
 size_t oct_budget_overdraft(void);
