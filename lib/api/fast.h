@@ -1,6 +1,6 @@
 /* The bodies of malloc, free, calloc and realloc. They are inline so that the libc names and the
  * oct_ names each get a copy, with no jump between them; whatever is not fast is a tail call.
- * They allocate from oct_thread.front, and a sample lies in no slab, so they need no test for the
+ * They allocate from oct_thread.cache, and a sample lies in no slab, so they need no test for the
  * heap profiler. */
 #ifndef OCT_FAST_H
 #define OCT_FAST_H
@@ -21,7 +21,7 @@ void *oct_realloc_slow(void *block, size_t size);
 
 ALWAYS_INLINE bool front_pop(size_t size_class, void **block)
 {
-    return magazine_pop(&oct_thread.front->magazines[size_class], block);
+    return magazine_pop(&oct_thread.cache->magazines[size_class], block);
 }
 
 /* While the heap is profiled front_pop fails, and this serves what is no sample. At other times the
@@ -94,17 +94,17 @@ ALWAYS_INLINE void *fast_realloc(void *block, size_t size)
         return fast_malloc(size);
 
     size_t kind = own_kind_at(block);
-    if (LIKELY(cache_vouches_for(block, kind)))
-        return LIKELY(size > 0 && stays_put(size, oct_thread.cache->magazines[kind].size))
+    const struct magazine *magazine = &oct_thread.cache->magazines[kind];
+    if (kind == KIND_LARGE) {
+        const struct span *large = large_at(block, kind);
+
+        if (LIKELY(large && size - SEGMENT_SIZE - 1 < LARGEST_REQUEST &&
+                   load_relaxed(large->capacity) - size < oct_thread.cache->realloc_slack))
+            return block;
+    } else if (LIKELY(magazine_vouches_for(magazine, block))) {
+        return LIKELY(size - magazine->least_kept <= magazine->kept_range)
                    ? block
                    : oct_realloc_small(block, size, kind);
-
-    const struct span *large = large_at(block, kind);
-    if (LIKELY(large && size > SEGMENT_SIZE)) {
-        size_t capacity = load_relaxed(large->capacity);
-
-        if (LIKELY(size <= capacity && capacity - size < oct_thread.cache->realloc_slack))
-            return block;
     }
     return oct_realloc_slow(block, size);
 }

@@ -112,23 +112,11 @@ void *oct_realloc_into(oct_zone *zone, void *address, size_t size)
     return oct_no_memory();
 }
 
-/* grow-buffers */
-ALWAYS_INLINE bool grow_into_room(struct span *large, size_t size)
-{
-    size_t old = load_relaxed(large->capacity), capacity = fitted_capacity(size);
-
-    if (old == 0 || size <= old || capacity > large->room)
-        return false;
-    store_relaxed(large->capacity, capacity);
-    oct_cache_count_large(0, capacity - old);
-    return true;
-}
-
 void *oct_realloc_slow(void *block, size_t size)
 {
     struct span *large = large_at(block, own_kind_at(block));
 
-    if (large && size <= large->room && !is_profiling() && grow_into_room(large, size))
+    if (large && !is_profiling() && oct_cache_grow_large(large, size))
         return block;
     if (LIKELY(size > 0))
         return oct_realloc_into(NULL, block, size);

@@ -17,13 +17,15 @@ static struct usage usage_of(const struct arena *arena)
     ASSERT(arena->slab_used_bytes <= arena->slab_bytes);
     ASSERT(arena->slab_bytes + arena->large_bytes + arena->reserve_bytes <=
            pool_used(&arena->pool));
-    return (struct usage){
-        .live = excess(arena->slab_used_bytes + arena->large_bytes,
-                       arena->depot_bytes + arena->medium_free_bytes),
-        .slack = arena->slab_bytes - arena->slab_used_bytes + pool_bytes(&arena->pool, RUN_ZEROED) +
-                 arena->medium_purged_bytes / 4,
-        .idle = pool_idle(&arena->pool) + arena->depot_bytes + arena->reserve_bytes +
-                arena->medium_free_bytes - arena->medium_purged_bytes};
+
+    size_t waiting = arena->depot_bytes + arena->large_depot_bytes;
+    return (struct usage){.live = excess(arena->slab_used_bytes + arena->large_bytes,
+                                         waiting + arena->medium_free_bytes),
+                          .slack = arena->slab_bytes - arena->slab_used_bytes +
+                                   pool_bytes(&arena->pool, RUN_ZEROED) +
+                                   arena->medium_purged_bytes / 4,
+                          .idle = pool_idle(&arena->pool) + waiting + arena->reserve_bytes +
+                                  arena->medium_free_bytes - arena->medium_purged_bytes};
 }
 
 /* Each time that an arena has grown by an eighth, what lies unused in its depots and its threads'
@@ -47,7 +49,7 @@ void oct_arena_unlock(struct arena *arena)
     if (oct_budget_report(&arena->reported, usage_of(arena), load_relaxed(oct_arena_count))) {
         store_relaxed(arena->idle, arena->reported.idle);
         store_relaxed(arena->live, arena->reported.live);
-        if (has_grown(arena) && arena->depot_bytes > 0)
+        if (has_grown(arena) && arena->depot_bytes + arena->large_depot_bytes > 0)
             store_relaxed(arena->must_drain, true);
         oct_thread.tick_is_due = true;
     }
@@ -131,7 +133,7 @@ void oct_arena_drain_large_depot(struct arena *arena)
 {
     for (struct span *large; (large = load_relaxed(arena->large_depot));) {
         store_relaxed(arena->large_depot, large->next);
-        arena->depot_bytes -= large->room;
+        arena->large_depot_bytes -= large->room;
         oct_arena_give_large(arena, large);
     }
 }

@@ -21,11 +21,12 @@ struct depot {
  *     slab_used_bytes = the sum of used * size over those
  *     large_bytes = the sizes of its spans of KIND_LARGE
  *     medium_purged_bytes <= medium_free_bytes = the sizes of the free blocks in those
- *     depot_bytes = the sizes of the blocks in the depots + the rooms of those in large_depot */
+ *     depot_bytes = the sizes of the blocks in the depots
+ *     large_depot_bytes = the rooms of those in large_depot */
 struct arena {
     struct pool pool;
     size_t slab_bytes, slab_used_bytes, depot_bytes, reserve_bytes;
-    size_t large_bytes, medium_free_bytes, medium_purged_bytes;
+    size_t large_bytes, large_depot_bytes, medium_free_bytes, medium_purged_bytes;
     struct usage reported;
     size_t drain_at;  /* the resident size at which its depots are next put to use */
     unsigned colours; /* counts the colours that it has given out */

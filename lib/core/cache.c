@@ -125,7 +125,8 @@ static void widen(struct cache *cache, unsigned size_class, size_t least)
 
     if (wider * size > MAGAZINE_BYTES || (magazine->pins_slabs && wider > PINNING_SLOTS))
         wider = limit;
-    if (wider == limit && cache->charge <= cache->granted && ++cache->renewals_skipped % RENEWAL_PERIOD != 0)
+    if (wider == limit && cache->charge <= cache->granted &&
+        ++cache->renewals_skipped % RENEWAL_PERIOD != 0)
         return;
 
     size_t charge = oct_magazine_charge(magazine, size_class, wider);
@@ -253,12 +254,14 @@ static void raise_large_limit(struct cache *cache, size_t bytes)
     set_large_limit(cache, cache->large.limit + extra);
 }
 
-/* Takes in what other threads have freed. */
+/* Takes in what other threads have freed. What it has kept from earlier batches has not served. */
 static void restock(struct cache *cache)
 {
     struct large_cache *large = &cache->large;
 
-    raise_large_limit(cache, large->bytes + 2 * LARGE_BATCH);
+    if (large->bytes > 2 * MODEST_STOCK)
+        oct_large_give(large_cache_evict(large, MODEST_STOCK));
+    raise_large_limit(cache, large->bytes + MODEST_STOCK);
     for (struct span *chain = oct_large_collect(large->limit - large->bytes), *next; chain;
          chain = next) {
         next = chain->next;
@@ -316,6 +319,19 @@ void *oct_cache_take_large(struct want *want, size_t capacity)
         heed_growth(cache);
     oct_cache_finish();
     return block;
+}
+
+bool oct_cache_grow_large(struct span *large, size_t size)
+{
+    size_t old = load_relaxed(large->capacity);
+
+    if (old == 0 || size <= old || size > large->room)
+        return false;
+
+    size_t capacity = min_size(fitted_capacity(size), large->room);
+    store_relaxed(large->capacity, capacity);
+    oct_cache_count_large(0, capacity - old);
+    return true;
 }
 
 void oct_cache_bypass_large(struct span *large)

@@ -39,7 +39,7 @@ extern INTERNAL struct cache oct_no_cache;
  * heap profile must hear of that too. */
 static inline size_t cache_realloc_slack(void)
 {
-    return is_profiling() && load_relaxed(oct_options.profile_rate) == 1 ? 0 : COLOUR_ROOM;
+    return is_profiling() && load_relaxed(oct_options.profile_rate) == 1 ? 0 : SEGMENT_SIZE;
 }
 
 /* Returns false if the magazine is empty. */
@@ -70,6 +70,9 @@ bool oct_cache_free(void *block, unsigned size_class);
 /* A large block of `capacity` bytes, as oct_large_take finds it; or NULL. */
 void *oct_cache_take_large(struct want *want, size_t capacity);
 void oct_cache_free_large(struct span *large);
+
+/* Lets a large block grow to `size` bytes within its room, or returns false. */
+bool oct_cache_grow_large(struct span *large, size_t size);
 
 /* Free blocks straight to their arenas. */
 void oct_cache_bypass(unsigned size_class, void *const *blocks, size_t count);

@@ -68,7 +68,7 @@ void oct_large_give(struct span *chain)
             if (is_awaited && large->room < LARGEST_CACHED) {
                 large->next = load_relaxed(arena->large_depot);
                 store_relaxed(arena->large_depot, large);
-                arena->depot_bytes += large->room;
+                arena->large_depot_bytes += large->room;
             } else {
                 oct_arena_give_large(arena, large);
             }
@@ -82,13 +82,18 @@ struct span *oct_large_collect(size_t bytes)
     struct arena *arena = this_arena();
 
     arena_lock(arena);
-    struct span *chain = load_relaxed(arena->large_depot), **end = &chain;
-    for (; *end && (*end)->room <= bytes; end = &(*end)->next) {
-        bytes -= (*end)->room;
-        arena->depot_bytes -= (*end)->room;
+    struct span *chain = load_relaxed(arena->large_depot), *rest = NULL;
+    size_t taken = arena->large_depot_bytes;
+    if (taken > bytes) {
+        struct span **end = &chain;
+
+        for (taken = 0; taken + (*end)->room <= bytes; end = &(*end)->next)
+            taken += (*end)->room;
+        rest = *end;
+        *end = NULL;
     }
-    store_relaxed(arena->large_depot, *end);
-    *end = NULL;
+    store_relaxed(arena->large_depot, rest);
+    arena->large_depot_bytes -= taken;
     oct_arena_unlock(arena);
     return chain;
 }

@@ -19,8 +19,8 @@ struct magazine {
     _Alignas(CACHE_LINE) void **slots; /* `limit` of them; NULL from `count` up */
     size_t count, limit;
     uint64_t reciprocal; /* its class's */
-    /* From this count up, free prefetches at that offset from the block. It is the limit while there
-     * is nothing to fetch, so that one comparison serves for both. */
+    /* From this count up, free prefetches at that offset from the block. It is the limit while
+     * there is nothing to fetch, so that one comparison serves for both. */
     size_t prefetch_from;
     uintptr_t prefetch_offset;
     uint16_t size;

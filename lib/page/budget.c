@@ -76,7 +76,9 @@ static bool is_near(size_t a, size_t b, size_t unit)
 /* Blocks that pass between two threads make each figure swing, and the totals are shared by all. */
 bool oct_budget_report(struct usage *reported, struct usage now, unsigned arenas)
 {
-    size_t unit = arenas > 1 ? max_size(min_size(base(), BASE) / 16 >> floor_log2(2 * arenas - 1), REPORT_UNIT) : REPORT_UNIT;
+    size_t unit = arenas > 1 ? max_size(min_size(base(), BASE) / 16 >> floor_log2(2 * arenas - 1),
+                                        REPORT_UNIT)
+                             : REPORT_UNIT;
 
     if (is_near(now.live, reported->live, unit) && is_near(now.slack, reported->slack, unit) &&
         is_near(now.idle, reported->idle, unit))

@@ -162,9 +162,10 @@ void oct_mapped_populate(const oct_zone *zone, struct piece part, size_t dirty_b
     if (dirty_bytes >= piece_length(part) * GRANULE || zone->held < MIB)
         return;
 
-    char *from = align_down(range_address(zone->range, part.from) + dirty_bytes, oct_os_page_size());
-    oct_os_populate(from,
-                    distance(from, align_up(range_address(zone->range, part.to), oct_os_page_size())));
+    char *from =
+        align_down(range_address(zone->range, part.from) + dirty_bytes, oct_os_page_size());
+    oct_os_populate(
+        from, distance(from, align_up(range_address(zone->range, part.to), oct_os_page_size())));
 }
 
 static void purge_pages_in(const void *start, size_t size)

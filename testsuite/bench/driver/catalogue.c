@@ -223,7 +223,7 @@ static const struct workload toolbox[MAX_WORKLOADS] = {
 
 const struct group groups[MAX_GROUPS] = {
     {"alloc",      "Allocation-bound work",      "octavo", "retain," PEERS, allocation, RATIOS, 1},
-    {"realloc",    "Growth by realloc",          "octavo", "retain," PEERS, growth, RATIOS, 1},
+    {"realloc",    "Growth by realloc",          "octavo", "retain,all-huge," PEERS, growth, RATIOS, 1},
     {"threads",    "Blocks that change threads", "octavo", PEERS, threads, RATIOS, 1},
     {"miniatures", "Programs in miniature",      "octavo", PEERS, miniatures, RATIOS, 1},
     {"programs",   "Real programs",              "octavo", PEERS, programs, RATIOS, 1},
