@@ -136,8 +136,6 @@ NO_INLINE static void *outer_helper(void)
 
 static void need_function_names(void)
 {
-    if (!OCT_HAS_UNWINDER)
-        test_unsupported("the compiler has no unwinder");
     if (!strstr(description_of(outer_helper()), "inner_helper"))
         test_unsupported("addr2line does not read this program");
 }

@@ -41,7 +41,7 @@ int main(int argc, char **argv)
     DisposeHandle(hole);
     CompactMem(maxSize);
     char *blocks[] = {plain, zoned, pointer, *handle};
-    char *victim = *bug ? blocks[bug[0] - '0'] : NULL;
+    char *victim = blocks[*bug ? bug[0] - '0' : 0];
 
     if (strstr(bug, "overrun"))
         sink = victim[20];

@@ -16,7 +16,7 @@ void *work(void *unused)
 {
     char text[32];
     snprintf(text, sizeof text, "%p", unused);
-    delete new long;
+    delete new long; // NOLINT(clang-analyzer-unix.MismatchedDeallocator)
     return unused;
 }
 
