@@ -196,6 +196,8 @@ static void name_site(struct site *site)
             if (site->depth <= 4 && strcmp(frame->function, "main") == 0)
                 site->depth = 0;
             site->frames[site->depth++] = frame;
+            if (site->depth <= 3 && i > 0 && fnmatch("__libc_start_*", frame->function, 0) == 0)
+                site->depth = 0;
         }
     }
     free(site->calls);

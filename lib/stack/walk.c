@@ -182,15 +182,16 @@ READS_STACKS static size_t walk_frames(struct walk walk, size_t depth, uint64_t 
                                        uint64_t *frames)
 {
     size_t count = 0;
+    uint64_t sum = 0;
 
-    *hash = 0;
     do {
-        uint64_t offset = walk.at.pc - 1 - (walk.module ? walk.module->base : 0);
+        uint64_t offset = frames ? walk.at.pc - 1 - (walk.module ? walk.module->base : 0) : 0;
 
-        *hash = hash_frame(*hash, walk.at.pc, walk.rule);
+        sum = hash_frame(sum, walk.at.pc, walk.rule);
         if (frames)
             frames[count] = (uint64_t)walk.rule.module << FRAME_OFFSET_BITS | frame_offset(offset);
     } while (++count < depth && step(&walk));
+    *hash = sum;
     return count;
 }
 
