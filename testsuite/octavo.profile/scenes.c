@@ -15,11 +15,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define NAMED __attribute__((noinline)) static
-
 /* A function of that name makes the call, and not as a tail call. */
 #define DEFINE(name, parameters, call)                                                             \
-    NAMED void *name parameters                                                                    \
+    __attribute__((noinline)) static void *name parameters                                         \
     {                                                                                              \
         void *volatile result = call;                                                              \
                                                                                                    \
