@@ -1,6 +1,6 @@
 /* The bodies of malloc, free, calloc and realloc. They are inline so that the libc names and the
  * oct_ names each get a copy, with no jump between them; whatever is not fast is a tail call.
- * They allocate from oct_thread.cache, and a sample lies in no slab, so they need no test for the
+ * They allocate from oct_thread.front, and a sample lies in no slab, so they need no test for the
  * heap profiler. */
 #ifndef OCT_FAST_H
 #define OCT_FAST_H
@@ -21,7 +21,7 @@ void *oct_realloc_slow(void *block, size_t size);
 
 ALWAYS_INLINE bool front_pop(size_t size_class, void **block)
 {
-    return magazine_pop(&oct_thread.cache->magazines[size_class], block);
+    return magazine_pop(&oct_thread.front->magazines[size_class], block);
 }
 
 /* While the heap is profiled front_pop fails, and this serves what is no sample. At other times the
