@@ -1,6 +1,6 @@
 /* The engine compacts; this tells it which handles may move, and keeps count of the cost.
  *
- * Gathering n bytes where the free ones are evenly spread moves about n * span / free. In a large,
+ * Gathering n bytes where the free ones are evenly spread moves about n * capacity / free. In a large,
  * full cache that is most of the heap for every request, so compaction has a budget while there are
  * handles to purge. The row flat-handle-cache measures it. */
 #include "compact.h"
@@ -63,12 +63,12 @@ static uint64_t excess(uint64_t value, uint64_t limit)
 
 bool octm_slide_if_cheap(struct heap *heap, size_t size, const void *growing)
 {
-    if (heap->span <= SMALL_HEAP)
+    if (heap->capacity <= SMALL_HEAP)
         return octm_slide(heap, size, growing);
 
     uint64_t bytes = (uint64_t)size + WORK_PER_HANDLE, allowance = WORK_PER_BYTE * bytes;
     uint64_t room = oct_zone_room(heap->engine) + heap->retired_bytes;
-    uint64_t estimate = room > bytes ? bytes * (heap->span / room) : heap->span;
+    uint64_t estimate = room > bytes ? bytes * (heap->capacity / room) : heap->capacity;
     heap->compaction_debt = excess(heap->compaction_debt, bytes);
     if (heap->compaction_debt + excess(estimate, allowance) > MOST_DEBT)
         return false;

@@ -259,7 +259,7 @@ static bool may_round(struct heap *heap)
 {
     if (LIKELY(heap->exact_steps == 0))
         return true;
-    if (heap->exact_steps > 1 || (size_t)octm_free_bytes(heap) > heap->span / 4)
+    if (heap->exact_steps > 1 || (size_t)octm_free_bytes(heap) > heap->capacity / 4)
         heap->exact_steps--;
     return false;
 }

@@ -21,6 +21,7 @@ void octm_set_up_heap(struct heap *heap, THz zone, oct_zone *engine, short more_
     heap->engine = engine;
     heap->base = (char *)zone - (uintptr_t)zone % MASTER_SIZE;
     heap->span = (size_t)(end - heap->base);
+    heap->capacity = oct_zone_room(engine);
 }
 
 struct heap *octm_heap_of(const void *address)

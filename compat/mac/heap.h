@@ -26,6 +26,7 @@ struct heap {
     oct_zone *engine;
     char *base; /* `zone`, aligned down */
     size_t span;
+    size_t capacity; /* its free bytes when empty: in the checking build, far less than its span */
     atomic_bool exposed; /* the program has seen `zone`, so zcbFree must be kept up */
 
     /* A record is used again but never freed. The generation changes when its zone ends. */

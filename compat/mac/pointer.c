@@ -18,7 +18,7 @@ static NOINLINE Ptr new_pointer(enum heap_name name, Size size, bool clear, cons
                               .clear = clear};
     /* Among scrambled handles, a pointer would cut up what little is free. */
     if (*octm_scrambling && request.heap &&
-        (size_t)octm_free_bytes(request.heap) < request.heap->span / 16 + (64 << 10))
+        (size_t)octm_free_bytes(request.heap) < request.heap->capacity / 16 + (64 << 10))
         octm_compact(request.heap, maxSize);
     OSErr result = satisfy(&request);
     stir(NULL, NULL);

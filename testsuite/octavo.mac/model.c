@@ -308,7 +308,8 @@ static void live_off_a_reserve(void)
                 CHECK(++pointer_count + COUNT_OF(handles) < COUNT_OF(pointers));
         home->gzProc = give_up_reserve;
         /* A new table of master pointers may take a sixteenth. */
-        Size left = RESERVE - RESERVE / 16, red_zones = test_is_checking() ? 2 * 48 : 0, size;
+        Size left = RESERVE - RESERVE / 16, size;
+        Size red_zones = test_is_checking() && home != ApplicationZone() ? 2 * 48 : 0;
         while ((left -= (size = (Size)test_random_size(700)) + OVERHEAD + red_zones) >= 0) {
             if (test_random_below(2))
                 CHECK((pointers[pointer_count++] = NewPtr(size)));
