@@ -1,8 +1,8 @@
 /* The engine compacts; this tells it which handles may move, and keeps count of the cost.
  *
- * Gathering n bytes where the free ones are evenly spread moves about n * capacity / free. In a large,
- * full cache that is most of the heap for every request, so compaction has a budget while there are
- * handles to purge. The row flat-handle-cache measures it. */
+ * Gathering n bytes where the free ones are evenly spread moves about n * capacity / free. In a
+ * large, full cache that is most of the heap for every request, so compaction has a budget while
+ * there are handles to purge. The row flat-handle-cache measures it. */
 #include "compact.h"
 
 /* A heap of up to this size is always compacted before it is purged, as on the Mac. */
@@ -10,7 +10,8 @@
 
 /* Work is counted in bytes moved. A request may spend this many for each byte of its own... */
 #define WORK_PER_BYTE 16
-/* ...and borrow beyond that up to this total, which later requests repay at their own size. */
+/* ...and borrow beyond that up to this total, which later requests repay at a sixteenth of their
+ * size. */
 #define MOST_DEBT ((uint64_t)32 << 20)
 /* What looking at one handle counts for. */
 #define WORK_PER_HANDLE 64
@@ -69,7 +70,7 @@ bool octm_slide_if_cheap(struct heap *heap, size_t size, const void *growing)
     uint64_t bytes = (uint64_t)size + WORK_PER_HANDLE, allowance = WORK_PER_BYTE * bytes;
     uint64_t room = oct_zone_room(heap->engine) + heap->retired_bytes;
     uint64_t estimate = room > bytes ? bytes * (heap->capacity / room) : heap->capacity;
-    heap->compaction_debt = excess(heap->compaction_debt, bytes);
+    heap->compaction_debt = excess(heap->compaction_debt, bytes / 16);
     if (heap->compaction_debt + excess(estimate, allowance) > MOST_DEBT)
         return false;
 

@@ -46,6 +46,9 @@ static bool make_handle_and_table(struct request *request, size_t count)
     if (make_handle(request))
         return true;
     octm_take_back_masters(request->heap);
+    /* Any compaction empties the engine's cache, where the table's place would keep the next table
+     * from the end of the hole. */
+    octm_slide(request->heap, 0, NULL);
     return false;
 }
 

@@ -62,6 +62,7 @@ struct heap {
     /* The poisoned places that scrambling has left, oldest first. They count as free. */
     struct retired_block *retired;
     size_t retired_count, retired_bytes;
+    size_t reserve; /* the free bytes that the grow-zone function left, until there are more */
 
     struct heap *next_spare;
 };

@@ -16,10 +16,6 @@ static NOINLINE Ptr new_pointer(enum heap_name name, Size size, bool clear, cons
                               .size = (size_t)size,
                               .attempt = attempt_new_pointer,
                               .clear = clear};
-    /* Among scrambled handles, a pointer would cut up what little is free. */
-    if (*octm_scrambling && request.heap &&
-        (size_t)octm_free_bytes(request.heap) < request.heap->capacity / 16 + (64 << 10))
-        octm_compact(request.heap, maxSize);
     OSErr result = satisfy(&request);
     stir(NULL, NULL);
     leave(result);

@@ -150,6 +150,7 @@ static bool run_search(struct search *search)
         }
         if (!call_grow_zone(request) || check_search(search) != noErr)
             return false;
+        heap->reserve = (size_t)octm_free_bytes(heap);
     }
     return false;
 }

@@ -6,6 +6,7 @@
 
 #define MOST_RETIRED_BLOCKS 8192
 #define MOST_RETIRED_BYTES  ((size_t)16 << 20)
+#define SMALL_RESERVE       ((size_t)64 << 10)
 
 struct retired_block {
     void *start;
@@ -68,6 +69,11 @@ void octm_scramble_handle(struct handle handle)
 
 static void scramble_heap(struct heap *heap, const struct master *exempt)
 {
+    /* Moving handles into a small reserve would trade it for the gaps that they leave. */
+    if (heap->reserve <= SMALL_RESERVE && (size_t)octm_free_bytes(heap) <= heap->reserve)
+        return;
+    heap->reserve = 0;
+
     size_t earlier = heap->retired_count;
     FOR_EACH_MASTER (master, heap)
         if (master != exempt)

@@ -490,7 +490,7 @@ static void a_tight_heap_short_of_masters(void)
 {
     is_short_of_masters = true;
     GetZone()->moreMast = 3;
-    run_model(7, 512 << 10, 5000);
+    run_model(1007, 512 << 10, 5000);
 }
 
 static void a_buffer_short_of_masters(void)
@@ -522,7 +522,7 @@ static void a_buffer(void)
 static void a_buffer_scrambled(void)
 {
     set_option("mac_scramble", "1");
-    run_in_a_buffer(5, 5000);
+    run_in_a_buffer(5005, 5000);
 }
 
 int main(void)
