@@ -225,7 +225,7 @@ static void touched_blocks_are_listed(void)
         blocks[8 - round][0] = 1;
         const char *text = test_stderr_of(end_touch_tracking);
         CHECK(listed == 2 && strstr(text, round ? " of 210 bytes" : " of 211 bytes"));
-#if OCT_HAS_UNWINDER && !defined __powerpc__
+#ifndef __powerpc__
         CHECK(strstr(text, "\n103 bytes in 1 block") && strstr(text, "  touched:"));
         CHECK(strstr(text, round ? "\n107 bytes" : "\n108 bytes"));
 #endif
