@@ -28,11 +28,12 @@ struct heap {
     size_t span;
     size_t capacity; /* its free bytes when empty: in the checking build, far less than its span */
     atomic_bool exposed; /* the program has seen `zone`, so zcbFree must be kept up */
+    bool in_malloc_block;
+    bool may_have_rounded; /* some handle may be ROUNDED */
 
     /* A record is used again but never freed. The generation changes when its zone ends. */
     unsigned generation;
     struct heap *host; /* the zone in a buffer that holds this one's buffer */
-    bool in_malloc_block;
 
     /* Master pointers. Free ones wait in a queue; 0 ends it. */
     uint32_t first_free, last_free;
@@ -49,7 +50,6 @@ struct heap {
 
     /* A search for room takes back what ROUNDED blocks hold ahead of need. Growth is then exact for
      * as many steps as that pass cost, and until the heap is roomy again. */
-    bool may_have_rounded;
     size_t exact_steps;
 
     /* The work that compaction has borrowed; see compact.c. */
