@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define LONGEST_FUNCTION 300
+#define LONGEST_GAP      3
 
 /* These see a C++ name without its result type, template arguments and parameters. */
 static const char *const usual_wrappers[] = {"*alloc",
@@ -46,6 +47,9 @@ static const char *const usual_wrappers[] = {"*alloc",
 
 static const char *const wrapper_modules[] = {"liboctavo*",    "libc.so*",   "libc-[0-9]*",  "ld-*",
                                               "libstdc++.so*", "libc++.so*", "libc++abi.so*"};
+
+static const char *const octavos_functions[] = {"oct_*", "take_sample*", "alloc_plain*",
+                                                "alloc_slow*", "resize_slow*"};
 
 static LIST(const char *) users_wrappers;
 static bool has_no_wrappers;
@@ -144,8 +148,8 @@ static const struct frame *frame_for(const struct call *call, const struct symbo
                         .line = symbol->line,
                         .label = printable(label),
                         .number = frames.count,
-                        .is_octavos = fnmatch("liboctavo.so*", module, 0) == 0 ||
-                                      strncmp(function, "oct_", strlen("oct_")) == 0};
+                        .is_octavos =
+                            matches_any(octavos_functions, LENGTH_OF(octavos_functions), function)};
     key.is_wrapper = !has_no_wrappers && is_wrapper(function, symbol->file, module);
 
     const struct frame *frame = intern(&tree, &key, sizeof key, by_label);
@@ -181,6 +185,20 @@ static void name_call(struct call *call)
         call->frames[i] = frame_for(call, &symbols[i]);
 }
 
+/* Only a static program's stacks reach into Octavo. Between its frames that can be told by name lie
+ * a few that cannot. */
+static size_t depth_outside_octavo(const struct site *site)
+{
+    size_t depth = site->depth;
+
+    if (depth == 0 || !site->frames[depth - 1]->is_octavos)
+        return depth;
+    for (size_t i = depth; i-- > 1 && depth - i <= LONGEST_GAP + 1;)
+        if (site->frames[i]->is_octavos)
+            depth = i;
+    return depth;
+}
+
 /* Leaves out libc's frames around main, and Octavo's at the other end. */
 static void name_site(struct site *site)
 {
@@ -201,8 +219,7 @@ static void name_site(struct site *site)
         }
     }
     free(site->calls);
-    while (site->depth > 1 && site->frames[site->depth - 1]->is_octavos)
-        site->depth--;
+    site->depth = depth_outside_octavo(site);
     if (site->depth == 0)
         site->frames[site->depth++] =
             frame_for(&(struct call){0}, &(struct symbol){"unknown", NULL, 0});
