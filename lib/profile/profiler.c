@@ -21,8 +21,11 @@
 #define SMALL_STEP   (256 * KIB)
 #define PAUSE_FACTOR 100
 
-/* Not a struct lock, which does nothing while there is one thread: the signal handler needs it. */
-static atomic_uint locked, signalled;
+/* Not a struct lock, which does nothing while there is one thread: the signal handler needs it.
+ * Its holder may take it again, since many programs call exit from a handler of their own. */
+static _Atomic(struct thread *) holder;
+static unsigned retaken;
+static atomic_uint signalled;
 
 static char path[PATH_SIZE + 24];
 static bool has_failed;
@@ -58,11 +61,17 @@ static bool peak_is_due(void)
 
 static bool try_lock(void)
 {
-    return !load_relaxed(locked) && !atomic_exchange(&locked, 1);
+    struct thread *none = NULL;
+
+    return !load_relaxed(holder) && atomic_compare_exchange_strong(&holder, &none, &oct_thread);
 }
 
 void oct_profiler_lock(void)
 {
+    if (load_relaxed(holder) == &oct_thread) {
+        retaken++;
+        return;
+    }
     for (unsigned attempts = 0; !try_lock(); attempts++)
         if (attempts >= 1000)
             oct_os_yield((attempts - 1000) / 16);
@@ -70,12 +79,16 @@ void oct_profiler_lock(void)
 
 void oct_profiler_unlock(void)
 {
+    if (retaken > 0) {
+        retaken--;
+        return;
+    }
     do {
         if (load_relaxed(signalled) && atomic_exchange(&signalled, 0))
             write_own_file("signal");
         else if (peak_is_due())
             write_own_file("peak");
-        atomic_store(&locked, 0);
+        atomic_store(&holder, NULL);
     } while (atomic_load(&signalled) && try_lock());
 }
 

@@ -40,8 +40,7 @@ static struct weight weigh(struct sampler *sampler, size_t size)
     if (rate == 1 || size / 2 >= rate)
         return (struct weight){size, WHOLE_BLOCK};
     if (sampler->rest == 0) {
-        sampler->random =
-            atomic_fetch_add(&threads, 0x632be5ab) ^ (uint32_t)((uintptr_t)&threads >> 12);
+        sampler->random = atomic_fetch_add(&threads, 0x632be5ab);
         draw_in_next_window(sampler, rate);
     }
     for (; sampler->countdown < size; hits++)

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -226,6 +227,28 @@ static void disturbed(void)
     raise(SIGKILL);
 }
 
+static void leave(int number)
+{
+    (void)number;
+    exit(0); /* NOLINT(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp) */
+}
+
+/* A handler calls exit, and in some of the children it has interrupted the profiler. */
+static void interrupted(void)
+{
+    signal(SIGPROF, leave);
+    for (size_t i = 0; i < 40; i++) {
+        int stop = 0, status;
+
+        if (fork() == 0) {
+            alarm(20);
+            setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_usec = 1000}, NULL);
+            churn(&stop);
+        }
+        CHECK(wait(&status) > 0 && status == 0);
+    }
+}
+
 static void forked(void)
 {
     kept(1000);
@@ -271,11 +294,17 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"plain", plain},     {"large-holders", large_holders},
-                  {"zones", zones},     {"mac", mac},
-                  {"killed", killed},   {"starved", starved},
-                  {"forked", forked},   {"disturbed", disturbed},
-                  {"leaking", leaking}, {"started-late", started_late}};
+    } scenes[] = {{"plain", plain},
+                  {"large-holders", large_holders},
+                  {"zones", zones},
+                  {"mac", mac},
+                  {"interrupted", interrupted},
+                  {"killed", killed},
+                  {"starved", starved},
+                  {"forked", forked},
+                  {"disturbed", disturbed},
+                  {"leaking", leaking},
+                  {"started-late", started_late}};
 
     arguments = argv + 2;
     for (size_t i = 0; argc > 1 && i < COUNT_OF(scenes); i++)
