@@ -34,8 +34,8 @@ static inline bool limit_admits(const oct_zone *zone, size_t size)
 
 static inline bool limit_admits_growth(const oct_zone *zone, size_t old_size, size_t size)
 {
-    return excess(limit_charge_for(zone, size), limit_charge_for(zone, old_size)) <=
-           limit_room(zone);
+    return size <= LARGEST_REQUEST && excess(limit_charge_for(zone, size),
+                                             limit_charge_for(zone, old_size)) <= limit_room(zone);
 }
 
 static inline void limit_add(oct_zone *zone, size_t charge)
@@ -50,6 +50,14 @@ static inline void limit_charge(oct_zone *zone, size_t size)
 {
     if (zone)
         limit_add(zone, limit_charge_for(zone, size));
+}
+
+/* For a size that the engine may yet refuse, and that must not count for the peak. */
+static inline void limit_reserve(oct_zone *zone, size_t size)
+{
+    if (zone)
+        store_relaxed(zone->quarantine.charged,
+                      load_relaxed(zone->quarantine.charged) + limit_charge_for(zone, size));
 }
 
 static inline void limit_refund(oct_zone *zone, size_t size)

@@ -53,7 +53,7 @@ static void *resize_padded(struct locked_block *locked, size_t size, bool may_mo
     if (!limit_admits_growth(view->block.zone, view->size, size))
         return NULL;
     limit_refund(view->block.zone, view->size);
-    limit_charge(view->block.zone, size);
+    limit_reserve(view->block.zone, size);
     oct_guard_page_unwatch(view);
     tool_tell(TOOL_OPEN, view, 0);
 
@@ -69,13 +69,12 @@ static void *resize_padded(struct locked_block *locked, size_t size, bool may_mo
     oct_view_read(view);
     view->start = view->block.start + view_front(&old);
     view->flags = old.flags;
-    if (base) {
+    limit_refund(view->block.zone, size);
+    limit_charge(view->block.zone, base ? size : old.size);
+    if (base)
         oct_padded_make_live(view, size, old.size, origin);
-    } else {
-        limit_refund(view->block.zone, size);
-        limit_charge(view->block.zone, old.size);
+    else
         oct_padded_make_live(view, old.size, SIZE_MAX, (struct origin){old.serial, old.history});
-    }
     tool_tell(base ? TOOL_RESIZED : TOOL_CLOSE, view, old.size);
     return base ? view->start : NULL;
 }

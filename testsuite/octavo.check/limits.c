@@ -53,6 +53,15 @@ static void a_merge_brings_its_charge_along(void)
     CHECK_EQUAL(fill(parent, KIB, &last), 6);
 }
 
+static void a_refused_growth_leaves_no_peak(void)
+{
+    oct_zone *zone = oct_zone_create(0, 0);
+    struct oct_zone_stats stats;
+    CHECK(!oct_resize_in_place(oct_zone_malloc(zone, 64), GIB));
+    oct_zone_get_stats(zone, &stats);
+    CHECK(stats.live_bytes == 64 && stats.peak_bytes == 64);
+}
+
 static void check_capacity(size_t size)
 {
     const size_t capacity = 256 * KIB;
@@ -82,6 +91,7 @@ int main(void)
     RUN(red_zones_do_not_count_towards_a_limit);
     RUN(nor_do_guard_pages);
     RUN(a_merge_brings_its_charge_along);
+    RUN(a_refused_growth_leaves_no_peak);
     RUN(a_contiguous_zone_holds_its_size);
     RUN(with_guard_pages_too);
     return 0;
