@@ -14,7 +14,7 @@
 #define LEAST_BUDGET (256 * KIB)
 #define MOST_BUDGET  (4 * MIB)
 
-#define BATCH 64 /* blocks that an empty list takes from one extent */
+#define BATCH 32 /* blocks that an empty list takes from holes at a time */
 #define MOST_SEARCHED 256 /* more blocks than this are flushed, so as not to be searched again */
 
 struct free_lists oct_no_lists;
@@ -150,6 +150,8 @@ static bool flush_lists(oct_zone *zone)
 {
     if (!zone->body || zone->body->places == 0)
         return false;
+    for (size_t i = 0; range_of(zone) && i < cache_count(zone); i++)
+        oct_contiguous_fence(zone->range, bump_region(nth_cache(zone, i)));
     for (size_t i = 0; i < cache_count(zone); i++) {
         struct free_lists *lists = nth_cache(zone, i)->lists;
 
@@ -213,19 +215,32 @@ static enum widening widen(oct_zone *zone, struct zone_cache *cache, size_t clas
     return WIDENED;
 }
 
+/* Longer lists pay only if they can hold all that spills. Otherwise they just take the budget from
+ * the arenas, which costs zone-refill-l half its speed. */
+static void spill(oct_zone *zone, size_t more)
+{
+    struct body *body = zone->body;
+
+    body->spilled += in_lists(zone).bytes + more;
+    if (!oct_zone_may_keep(&body->granted, body->spilled + body->spilled / 2, zone->charge / 4)) {
+        body->spills_too_much = true;
+        body->bonus = 0;
+    }
+    if (!flush_lists(zone))
+        oct_budget_grant(&body->granted, 0);
+}
+
 bool oct_zone_cache_widen(oct_zone *zone, struct zone_cache *cache, size_t class)
 {
     size_t places = entries_between(cache->lists->bottoms[class], cache->lists->ends[class]);
     enum widening result = widen(zone, cache, class, places / 4 + 4);
 
-    if (result == OVER_BUDGET) {
-        zone->body->spilled += in_lists(zone).bytes + class_length(class) * GRANULE;
-        flush_lists(zone);
-    }
+    if (result == OVER_BUDGET)
+        spill(zone, class_length(class) * GRANULE);
     return result == WIDENED;
 }
 
-void oct_zone_cache_stock(oct_zone *zone, struct span *extent, size_t class)
+void oct_zone_cache_stock(oct_zone *zone, size_t class)
 {
     struct free_lists *lists = zone->cache.lists;
     size_t room = entries_between(lists->tops[class], lists->ends[class]);
@@ -235,7 +250,7 @@ void oct_zone_cache_stock(oct_zone *zone, struct span *extent, size_t class)
         return;
     lists = zone->cache.lists;
 
-    size_t count = oct_extent_harvest(extent, class_length(class), lists->tops[class], BATCH);
+    size_t count = oct_extent_harvest(zone, class_length(class), lists->tops[class], BATCH);
     lists->tops[class] += count;
     zone->blocks += count;
     zone->charge += count * class_length(class) * GRANULE;
@@ -259,7 +274,9 @@ void oct_zone_cache_note_miss(oct_zone *zone, size_t bytes)
         return;
     bytes = min_size(bytes, body->spilled);
     body->spilled -= bytes;
-    body->bonus = min_size(body->bonus + 2 * bytes, 2 * zone->earlier_peak);
+    if (!body->spills_too_much)
+        body->bonus = min_size(body->bonus + 2 * bytes, 2 * zone->earlier_peak);
+    body->spills_too_much = body->spills_too_much && body->spilled > 0;
 }
 
 bool oct_zone_cache_yield(oct_zone *zone)
@@ -290,9 +307,13 @@ static bool overlaps(struct window window, const char *start, size_t size)
 static void flush_list_in(oct_zone *zone, struct free_lists *lists, size_t class,
                           struct window window)
 {
+    size_t size = class_length(class) * GRANULE;
+
     for (struct cached *entry = lists->tops[class]; entry != lists->bottoms[class];) {
-        if (overlaps(window, (--entry)->block, class_length(class) * GRANULE)) {
-            give(zone, entry, 1, class);
+        if (overlaps(window, (--entry)->block, size)) {
+            zone->blocks--;
+            zone_refund(zone, size);
+            space_give(zone, (struct window){entry->block, entry->block + size});
             *entry = *--lists->tops[class];
         }
     }

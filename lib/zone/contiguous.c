@@ -103,8 +103,8 @@ struct window oct_contiguous_take(oct_zone *zone, struct fit *fit)
             return (struct window){0};
     }
     fit->dirty_bytes = take(zone, place.hole, part);
-    if (fit->most > fit->least)
-        oct_mapped_populate(zone, part, fit->dirty_bytes);
+    if (fit->dirty_bytes != SIZE_MAX)
+        oct_mapped_consider_huge(zone, part, fit);
     return (struct window){range_address(range, part.from), range_address(range, part.to)};
 }
 
@@ -141,6 +141,31 @@ static struct piece give(oct_zone *zone, struct piece part)
 void oct_contiguous_give(oct_zone *zone, struct window part)
 {
     give(zone, range_piece(zone->range, part));
+}
+
+void oct_contiguous_fence(struct range *range, struct window region)
+{
+    if (region.start != region.end)
+        oct_pieces_split(&range->pieces, range_position(range, region.start));
+}
+
+void oct_contiguous_give_cached(oct_zone *zone, const struct cached *blocks, size_t count)
+{
+    struct range *range = zone->range;
+
+    for (size_t i = 0; i < count; i++) {
+        size_t at = range_position(range, blocks[i].block);
+        size_t from = oct_pieces_start(&range->pieces, at);
+
+        if (starts_hole(&range->pieces, from))
+            continue;
+
+        size_t live = oct_marks_after_last(range->marks + from, at - from);
+        if (live > 0)
+            from += live - 1 + class_length(range->marks[from + live - 1] % MARK_FAMILY);
+        give(zone, (struct piece){
+                       from, oct_marks_next(range->marks, at, oct_pieces_end(&range->pieces, at))});
+    }
 }
 
 void oct_contiguous_mark(struct range *range, const char *start, size_t length, size_t bias)

@@ -29,6 +29,8 @@ struct mapped_range {
     size_t idle, granted;
     size_t stuck; /* idle bytes that the system would not take */
     size_t capacity;
+    size_t dense[2]; /* new memory for small blocks since the last large one: low and high */
+    bool has_huge_pages;
 };
 
 struct buffer {
@@ -86,8 +88,8 @@ bool oct_mapped_allows(const oct_zone *zone, struct piece part);
 size_t oct_mapped_note_take(oct_zone *zone, struct piece hole, struct piece part);
 void oct_mapped_note_give(oct_zone *zone, struct piece hole, struct piece part);
 
-/* Faults in the zeros of a bump region that has just been taken. */
-void oct_mapped_populate(const oct_zone *zone, struct piece part, size_t dirty_bytes);
+/* Call when a part that was not resident has been taken, and before it is touched. */
+void oct_mapped_consider_huge(oct_zone *zone, struct piece part, const struct fit *fit);
 
 /* These purge the idle grains: always, and if they are over the budget. */
 void oct_mapped_purge(oct_zone *zone);
@@ -100,6 +102,11 @@ struct window oct_contiguous_take(oct_zone *zone, struct fit *fit);
 char *oct_contiguous_take_in(oct_zone *zone, struct window within, size_t size);
 void oct_contiguous_give(oct_zone *zone, struct window part);
 void oct_contiguous_mark(struct range *range, const char *start, size_t length, size_t bias);
+
+/* For a flush of all the lists: the first call makes a piece of each bump region, and the second
+ * then frees with each block all the cached ones beside it. */
+void oct_contiguous_fence(struct range *range, struct window region);
+void oct_contiguous_give_cached(oct_zone *zone, const struct cached *blocks, size_t count);
 
 /* Moves a live block into the hole beside it. */
 void oct_contiguous_slide(const struct block *block, size_t position);

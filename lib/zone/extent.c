@@ -77,26 +77,68 @@ bool oct_zone_make_body(oct_zone *zone)
     return zone->body != NULL;
 }
 
-/* Steps `hole` on to the next that starts in the extent below `limit`, or returns false. It may go
- * on in the next extent, whose marks must follow, as a bump region needs. */
-static bool next_hole(const struct span *extent, struct window *hole, const char *limit)
+/* An extent's bitmap, and that of the next, into which a hole may go on. */
+struct holes {
+    const uint64_t *own, *next;
+};
+
+#define BITMAP_WORDS (MOST_BLOCKS / WORD_BITS)
+
+/* The next extent's marks must follow this one's, as a bump region needs. */
+static struct holes holes_of(const struct span *extent, bool confined)
 {
-    size_t end = min_size(position_of(extent, limit), MOST_BLOCKS);
-    size_t from = bits_next(extent->free_bits, position_of(extent, hole->end), end, true);
+    static const uint64_t none[BITMAP_WORDS];
+    const struct span *next = !confined && bit_test(extent->free_bits, MOST_BLOCKS - 1) &&
+                                      offset_in(span_end(extent), TABLE_SIZE) != 0
+                                  ? extent_at(extent->zone, span_end(extent))
+                                  : NULL;
 
-    if (from >= end)
-        return false;
+    return (struct holes){extent->free_bits, next ? next->free_bits : none};
+}
 
-    size_t to = bits_next(extent->free_bits, from, MOST_BLOCKS, false);
-    if (to == MOST_BLOCKS && limit > span_end(extent) &&
-        offset_in(span_end(extent), TABLE_SIZE) != 0) {
-        const struct span *next = extent_at(extent->zone, span_end(extent));
+static size_t hole_end(struct holes holes, size_t from)
+{
+    size_t to = bits_next(holes.own, from, MOST_BLOCKS, false);
 
-        to += next ? bits_next(next->free_bits, 0, MOST_BLOCKS, false) : 0;
+    return to < MOST_BLOCKS ? to : to + bits_next(holes.next, 0, MOST_BLOCKS, false);
+}
+
+/* The first position from `from` on where `length` granules are free, or MOST_BLOCKS. The length is
+ * at most a word's. Shifting finds them all at once, however many shorter holes lie between. */
+static size_t find_run(struct holes holes, size_t from, size_t length)
+{
+    uint64_t wanted = -bit_mask(from);
+
+    for (size_t word = from / WORD_BITS; word < BITMAP_WORDS; word++, wanted = UINT64_MAX) {
+        uint64_t low = holes.own[word];
+        uint64_t high = word + 1 < BITMAP_WORDS ? holes.own[word + 1] : holes.next[0];
+
+        for (size_t known = 1, shift; known < length; known += shift) {
+            shift = min_size(known, length - known);
+            low &= low >> shift | high << (WORD_BITS - shift);
+            high &= high >> shift;
+        }
+        if (low & wanted)
+            return word * WORD_BITS + lowest_bit(low & wanted);
     }
-    hole->start = extent->start + from * GRANULE;
-    hole->end = lower(extent->start + to * GRANULE, (char *)limit);
-    return true;
+    return MOST_BLOCKS;
+}
+
+/* The same for any length. If there is no such place, no hole is longer than `*longest`. */
+static size_t find(struct holes holes, size_t from, size_t length, size_t *longest)
+{
+    size_t run = min_size(length, WORD_BITS);
+
+    *longest = run - 1;
+    while ((from = find_run(holes, from, run)) < MOST_BLOCKS && length > run) {
+        size_t to = hole_end(holes, from);
+
+        if (to - from >= length)
+            break;
+        *longest = max_size(*longest, to - from);
+        from = to;
+    }
+    return from;
 }
 
 static struct window take(oct_zone *zone, char *start, size_t size)
@@ -118,69 +160,66 @@ static struct window take(oct_zone *zone, char *start, size_t size)
 char *oct_extent_take_in(oct_zone *zone, struct window within, size_t size)
 {
     const struct span *extent = extent_at(zone, within.start);
+    size_t longest;
 
-    for (struct window hole = {.end = within.start};
-         extent && next_hole(extent, &hole, within.end);)
-        if (window_size(hole) >= size)
-            return take(zone, hole.start, size).start;
-    return NULL;
+    if (!extent)
+        return NULL;
+
+    size_t from = find(holes_of(extent, within.end <= span_end(extent)),
+                       position_of(extent, within.start), size / GRANULE, &longest);
+    char *start = extent->start + from * GRANULE;
+    return from < MOST_BLOCKS && start + size <= within.end ? take(zone, start, size).start : NULL;
 }
 
-/* The greatest class that a hole holds. */
-static size_t class_below(size_t length)
+/* Returns an extent with a hole of `length` granules, and stores where that starts; or NULL. Those
+ * with the shortest holes come first. Each search that fails lowers an extent's bin, so it has been
+ * paid for by a free. */
+static struct span *search(struct body *body, size_t length, bool confined, size_t *from)
 {
-    return class_above(length + 1) - 1;
-}
+    size_t bin, longest;
 
-/* Extents with the shortest holes come first. Each search that fails lowers an extent's bin, so it
- * has been paid for by an allocation or a free. */
-struct window oct_extent_reuse(oct_zone *zone, const struct fit *fit, bool confined)
-{
-    if (fit->least > SEGMENT_SIZE || !zone->spans || !oct_zone_make_body(zone))
-        return (struct window){0};
-
-    struct body *body = zone->body;
-    size_t least_bin = class_above(fit->least / GRANULE), bin;
-    while ((bin = bits_next(body->bins_in_use, least_bin, HOLE_BINS + 1, true)) <= HOLE_BINS) {
+    while ((bin = bits_next(body->bins_in_use, class_above(length), HOLE_BINS + 1, true)) <=
+           HOLE_BINS) {
         if (!body->bins[bin]) {
             bit_clear(body->bins_in_use, bin);
             continue;
         }
 
         struct span *extent = span_of_link(body->bins[bin]);
-        const char *limit = span_end(extent) + (confined ? 0 : SEGMENT_SIZE);
-        size_t longest = 0;
-        for (struct window hole = {.end = extent->start}; next_hole(extent, &hole, limit);) {
-            if (window_size(hole) >= fit->least)
-                return take(zone, hole.start, min_size(window_size(hole), fit->most));
-            longest = max_size(longest, window_size(hole));
-        }
-        rebin(extent, class_below(longest / GRANULE));
+        if ((*from = find(holes_of(extent, confined), 0, length, &longest)) < MOST_BLOCKS)
+            return extent;
+        rebin(extent, extent->used == MOST_BLOCKS ? 0 : class_above(longest + 1) - 1);
     }
-    return (struct window){0};
+    return NULL;
 }
 
-size_t oct_extent_harvest(struct span *extent, size_t length, struct cached *blocks, size_t most)
+struct window oct_extent_reuse(oct_zone *zone, const struct fit *fit, bool confined)
 {
-    uint8_t *marks = length_at(extent->start);
-    size_t count = 0, longest = 0;
+    size_t from;
+    const struct span *extent = fit->least <= SEGMENT_SIZE && zone->spans && oct_zone_make_body(zone)
+                                    ? search(zone->body, fit->least / GRANULE, confined, &from)
+                                    : NULL;
 
-    for (size_t from = 0, to;
-         count < most &&
-         (from = bits_next(extent->free_bits, from, MOST_BLOCKS, true)) < MOST_BLOCKS;
-         from = to) {
-        size_t rest = from;
+    if (!extent)
+        return (struct window){0};
 
-        to = bits_next(extent->free_bits, from, MOST_BLOCKS, false);
-        for (; rest + length <= to && count < most; rest += length)
-            blocks[count++] = (struct cached){extent->start + rest * GRANULE, marks + rest};
-        bits_fill(extent->free_bits, from, rest, false);
-        longest = max_size(longest, to - rest);
+    size_t size = (hole_end(holes_of(extent, confined), from) - from) * GRANULE;
+    return take(zone, extent->start + from * GRANULE, min_size(size, fit->most));
+}
+
+size_t oct_extent_harvest(oct_zone *zone, size_t length, struct cached *blocks, size_t most)
+{
+    size_t count = 0, from;
+
+    for (struct span *extent; count < most && (extent = search(zone->body, length, false, &from));) {
+        struct holes holes = holes_of(extent, false);
+        uint8_t *marks = length_at(extent->start);
+
+        do {
+            blocks[count++] = (struct cached){extent->start + from * GRANULE, marks + from};
+            take(zone, extent->start + from * GRANULE, length * GRANULE);
+        } while (count < most && (from = find_run(holes, from + length, length)) < MOST_BLOCKS);
     }
-    extent->used = (uint16_t)(extent->used + count * length);
-    extent->zone->body->hole_bytes -= count * length * GRANULE;
-    if (count < most && !bit_test(extent->free_bits, MOST_BLOCKS - 1))
-        rebin(extent, class_below(longest));
     return count;
 }
 
@@ -213,13 +252,14 @@ static void open_all(oct_zone *zone, struct span *span)
 }
 
 /* A zone grows by a quarter; a sixteenth, as for an arena, costs zone-cycle-1000 too many calls. A
- * step or a start size lets it double, and no more: a hint proves nothing about what is touched. */
+ * step or a start size lets it double, and no more: a hint proves nothing about what is touched,
+ * and many zones never reach the second page of their first extent. */
 static struct want growth(const oct_zone *zone, const struct fit *fit)
 {
     struct want want = reserve_want(4 * min_size(zone->held, 16 * MIB), SEGMENT_SIZE);
     size_t hinted = round_down(min_size(zone->step, zone->held), SEGMENT_SIZE);
 
-    want.dense = want.dense && hinted <= want.size;
+    want.dense = zone->held > 0 && hinted <= want.size;
     want.size = min_size(max_size(want.size, hinted), fit->most);
     return fit->least > SEGMENT_SIZE ? (struct want){.size = fit->least} : want;
 }

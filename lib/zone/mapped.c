@@ -3,6 +3,7 @@
 #include "extent.h"
 #include "os/os.h"
 #include "page/budget.h"
+#include "page/huge.h"
 #include "page/range.h"
 
 /* A block of 16 bytes takes 48 with its red zones, and these do not count towards the capacity.
@@ -13,6 +14,7 @@
 /* The checking layer keeps a shadow record of one granule for every two. */
 #define SHADOW_RATIO 2
 
+#define DENSE_RUN (4 * HUGE_PAGE)
 #define LEAST_RECORDS_PURGE (128 * KIB) /* a smaller hole has hardly a page of marks */
 
 bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config)
@@ -61,6 +63,14 @@ bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config)
     return true;
 }
 
+/* Else the kernel would fill in again what is purged. */
+static void end_huge_pages(struct mapped_range *mapped)
+{
+    if (mapped->has_huge_pages)
+        oct_huge_advise_new(mapped->range.span->start, mapped->range.span->size);
+    mapped->has_huge_pages = false;
+}
+
 void oct_mapped_close(oct_zone *zone)
 {
     struct mapped_range *mapped = mapped_of(zone->range);
@@ -68,6 +78,7 @@ void oct_mapped_close(oct_zone *zone)
 #if OCT_CHECKING
     mapped->range.span->checks = NULL;
 #endif
+    end_huge_pages(mapped);
     oct_resident_subtract(zone->held);
     oct_budget_grant(&mapped->granted, 0);
     oct_range_give(mapped->range.span);
@@ -156,16 +167,20 @@ void oct_mapped_note_give(oct_zone *zone, struct piece hole, struct piece part)
         mapped, piece_length(intersection(grains_of(mapped, part), grains_in(mapped, hole))));
 }
 
-/* A small zone may never fill its region. */
-void oct_mapped_populate(const oct_zone *zone, struct piece part, size_t dirty_bytes)
+/* After DENSE_RUN bytes of small blocks, the next huge page wastes a quarter of that at worst.
+ * Without it, flat-handles spends half its time on faults. */
+void oct_mapped_consider_huge(oct_zone *zone, struct piece part, const struct fit *fit)
 {
-    if (dirty_bytes >= piece_length(part) * GRANULE || zone->held < MIB)
-        return;
+    struct mapped_range *mapped = mapped_of(zone->range);
+    size_t *dense = &mapped->dense[fit->high];
+    char *page = align_up(range_address(zone->range, part.from), HUGE_PAGE);
 
-    char *from =
-        align_down(range_address(zone->range, part.from) + dirty_bytes, oct_os_page_size());
-    oct_os_populate(
-        from, distance(from, align_up(range_address(zone->range, part.to), oct_os_page_size())));
+    *dense = fit->least <= oct_os_page_size() ? *dense + piece_length(part) * GRANULE : 0;
+    if (*dense >= DENSE_RUN && page < range_address(zone->range, part.to) &&
+        page + HUGE_PAGE <= span_end(zone->range->span) && oct_huge_suits(true)) {
+        oct_huge_advise(page, HUGE_PAGE, true);
+        mapped->has_huge_pages = true;
+    }
 }
 
 static void purge_pages_in(const void *start, size_t size)
@@ -233,6 +248,7 @@ static void purge_down_to(oct_zone *zone, size_t keep)
 
         if (hole.to == 0)
             break;
+        end_huge_pages(mapped);
         purge_hole(zone, hole, keep);
         rest.to = hole.from;
     }

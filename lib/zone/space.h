@@ -84,16 +84,14 @@ static inline void space_give(oct_zone *zone, struct window part)
         oct_extent_give(zone, part);
 }
 
+/* Only while all the lists are being flushed. */
 static inline void space_give_cached(oct_zone *zone, const struct cached *blocks, size_t count,
                                      size_t length)
 {
-    if (!range_of(zone)) {
+    if (range_of(zone))
+        oct_contiguous_give_cached(zone, blocks, count);
+    else
         oct_extent_give_cached(zone, blocks, count, length);
-        return;
-    }
-    for (size_t i = 0; i < count; i++)
-        oct_contiguous_give(zone,
-                            (struct window){blocks[i].block, blocks[i].block + length * GRANULE});
 }
 
 /* In shard.c: tells other threads whether to use this zone's holes before they grow. */

@@ -90,6 +90,7 @@ struct body {
     /* The free lists' budget; see cache.c. */
     size_t places, place_bytes; /* what the lists would hold if all were full */
     size_t granted, bonus, spilled;
+    bool spills_too_much;
     size_t region_shift; /* how many times the next bump region is halved */
 
     size_t large_blocks, large_bytes;
