@@ -150,6 +150,7 @@ static bool flush_lists(oct_zone *zone)
 {
     if (!zone->body || zone->body->places == 0)
         return false;
+    oct_budget_grant(&zone->body->granted, 0); /* first, so that the arenas need not purge */
     for (size_t i = 0; range_of(zone) && i < cache_count(zone); i++)
         oct_contiguous_fence(zone->range, bump_region(nth_cache(zone, i)));
     for (size_t i = 0; i < cache_count(zone); i++) {
@@ -161,7 +162,6 @@ static bool flush_lists(oct_zone *zone)
         drop_lists(lists);
     }
     zone->body->places = zone->body->place_bytes = 0;
-    oct_budget_grant(&zone->body->granted, 0);
     space_review(zone);
     return true;
 }
@@ -281,11 +281,16 @@ void oct_zone_cache_note_miss(oct_zone *zone, size_t bytes)
 
 bool oct_zone_cache_yield(oct_zone *zone)
 {
-    size_t most = LEAST_BUDGET + zone->charge / 4;
+    struct body *body = zone->body;
 
-    if (!zone->body || zone->body->place_bytes <= most || in_lists(zone).bytes <= most)
+    if (!body)
         return false;
-    zone->body->bonus /= 2;
+
+    /* Without the bonus here, zone-churn-wide would flush over and over. */
+    size_t most = LEAST_BUDGET + zone->charge / 4 + min_size(body->bonus, 2 * LEAST_BUDGET);
+    if (body->place_bytes <= most || in_lists(zone).bytes <= most)
+        return false;
+    body->bonus /= 2;
     return flush_lists(zone);
 }
 

@@ -240,8 +240,60 @@ static void growth_in_a_no_free_zone_wastes_a_constant_share(void)
         ZONE_WITH(.flags = OCT_ZONE_NO_FREE, .buffer = buffer, .capacity = sizeof buffer), 100000);
 }
 
+static size_t usable_size(oct_zone *zone, const void *start)
+{
+    struct oct_block block;
+    CHECK(oct_zone_block_at(zone, start, &block));
+    return block.size;
+}
+
+static void check_usable_sizes(oct_zone *zone, enum kind kind)
+{
+    (void)kind;
+    for (size_t size = 1; size < 40000; size += size / 3 + 1) {
+        size_t good = oct_zone_good_size(zone, size);
+        void *block = oct_zone_malloc(zone, size);
+        CHECK_EQUAL(usable_size(zone, block), good);
+        oct_zone_free(zone, memset(block, 0xff, good));
+        block = oct_zone_calloc(zone, 1, size);
+        CHECK(test_is_zero(block, usable_size(zone, block)));
+    }
+}
+
+static void the_good_size_is_what_is_usable_and_calloc_zeroes_it(void)
+{
+    for_each_kind(check_usable_sizes);
+}
+
+static void check_aligned_realloc(oct_zone *zone, enum kind kind)
+{
+    (void)kind;
+    for (size_t alignment = 8; alignment <= 16 * KIB; alignment *= 4) {
+        char *block = filled_block(zone, 1);
+        for (size_t step = 0, old = 1; step < 12; step++) {
+            size_t size = 1 + test_random_size(20000);
+            test_fill(block, old, step);
+            block = oct_zone_realloc_aligned(zone, block, alignment, size);
+            CHECK(block && (uintptr_t)block % alignment == 0 && usable_size(zone, block) >= size);
+            CHECK(test_is_filled(block, old < size ? old : size, step));
+            old = size;
+        }
+        CHECK_FAILS(oct_zone_realloc_aligned(zone, block, 48, 10), EINVAL);
+        CHECK_FAILS(oct_zone_realloc_aligned(zone, block, alignment, SIZE_MAX), ENOMEM);
+        oct_zone_free(zone, block);
+    }
+}
+
+static void an_aligned_realloc_keeps_the_alignment(void)
+{
+    check_aligned_realloc(NULL, ORDINARY);
+    for_each_kind(check_aligned_realloc);
+}
+
 int main(void)
 {
+    RUN(the_good_size_is_what_is_usable_and_calloc_zeroes_it);
+    RUN(an_aligned_realloc_keeps_the_alignment);
     RUN(every_size_gives_an_aligned_block_of_the_zone);
     RUN(calloc_zeroes_used_memory);
     RUN(memalign_takes_every_power_of_two);

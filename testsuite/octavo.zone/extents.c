@@ -1,4 +1,4 @@
-/* Blocks of up to 1K in a zone that has outgrown its first segment, where they lie side by side. */
+/* Blocks of up to 1K in a zone that has outgrown its first extent. */
 #include "kinds.h"
 
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 
 enum {
     MANY = 60000,
-    LARGEST_MIXED = 1024,
+    LARGEST_EXACT = 1024,
     SLACK = 40 * OCT_SEGMENT_SIZE /* what a zone may keep with no live block */
 };
 
@@ -85,7 +85,7 @@ static void every_byte_leads_to_its_block(void)
 {
     oct_zone *zone = new_zone();
     size_t count = test_scaled(6000), across_segments = 0;
-    fill(zone, count, 16, LARGEST_MIXED);
+    fill(zone, count, 16, LARGEST_EXACT);
     free_every(3, count);
     for (size_t i = 0; i < count; i++) {
         char *block = blocks[i];
@@ -124,7 +124,7 @@ static void each_bad_free_is_caught_at_once(void)
     check_refused((char *)blocks[999] + rounded(sizes[999]));
     free_every(2, 1000);
 
-    /* The freed blocks are at hand in the first round, and holes after the check. */
+    /* The freed blocks are cached in the first round, and holes after the trim. */
     for (int round = 0; round < 2; round++) {
         size_t live = stats_of(zone).live_blocks;
         for (size_t i = 0; i < 1000; i += 2) {
@@ -134,6 +134,7 @@ static void each_bad_free_is_caught_at_once(void)
         }
         CHECK_EQUAL(stats_of(zone).live_blocks, live);
         CHECK_EQUAL(oct_zone_check(zone), 0);
+        oct_malloc_trim(0);
     }
     oct_zone_reset(zone);
     check_refused(blocks[501]);
@@ -160,7 +161,7 @@ static void freeing_in_any_order_gives_the_segments_back(void)
     needs_small_pages();
     for (int shuffled = 0; shuffled < 2; shuffled++) {
         oct_zone *zone = new_zone();
-        fill(zone, MANY, 8, LARGEST_MIXED);
+        fill(zone, MANY, 8, LARGEST_EXACT);
         if (shuffled)
             test_shuffle(blocks, MANY);
         free_every(1, MANY);
@@ -172,7 +173,7 @@ static void freeing_in_any_order_gives_the_segments_back(void)
 static void freeing_the_older_half_gives_most_of_it_back(void)
 {
     oct_zone *zone = new_zone();
-    size_t bytes = fill(zone, MANY, 900, LARGEST_MIXED);
+    size_t bytes = fill(zone, MANY, 900, LARGEST_EXACT);
     free_every(1, MANY / 2);
     CHECK_AT_MOST(stats_of(zone).held_bytes, bytes / 2 + 6 * MIB);
 }
@@ -194,7 +195,7 @@ static void short_holes_outlast_a_search_for_long_ones(void)
     free_every(2, MANY);
     CHECK_EQUAL(oct_zone_check(zone), 0);
     for (int i = 0; i < 100; i++)
-        filled_block(zone, LARGEST_MIXED);
+        filled_block(zone, LARGEST_EXACT);
 
     size_t before = bytes_in_use(zone);
     fill(zone, MANY / 2, 48, 48);
@@ -219,7 +220,7 @@ static void short_holes_are_used_between_larger_requests(void)
 static void drifting_sizes_do_not_pile_up(void)
 {
     oct_zone *zone = new_zone();
-    for (size_t size = 16; size <= LARGEST_MIXED; size += 16) {
+    for (size_t size = 16; size <= LARGEST_EXACT; size += 16) {
         fill(zone, 200, size, size);
         free_every(1, 200);
         CHECK_AT_MOST(stats_of(zone).held_bytes, 3 * SLACK);
@@ -230,7 +231,7 @@ static void a_growing_block_seldom_moves(void)
 {
     char *block = oct_zone_malloc(new_zone(), 1);
     int moves = 0;
-    for (size_t size = 2; size <= LARGEST_MIXED; size++) {
+    for (size_t size = 2; size <= LARGEST_EXACT; size++) {
         char *grown = oct_realloc(block, size);
         moves += grown != block;
         block = grown;
@@ -290,8 +291,8 @@ static void the_records_of_a_destroyed_zone_are_given_back(void)
 {
     size_t before = test_resident_bytes();
     oct_zone *zone = new_zone();
-    for (size_t bytes = 0; bytes < 128 * MIB; bytes += LARGEST_MIXED)
-        CHECK(oct_zone_malloc(zone, LARGEST_MIXED));
+    for (size_t bytes = 0; bytes < 128 * MIB; bytes += LARGEST_EXACT)
+        CHECK(oct_zone_malloc(zone, LARGEST_EXACT));
     oct_zone_destroy(zone);
     oct_malloc_trim(0);
 
@@ -345,7 +346,7 @@ static int add_footprint(const struct oct_block *block, void *total)
 /* Frees a random share of the blocks, and replaces some with sizes from a random range. */
 static void run_phase(oct_zone *zone, size_t count)
 {
-    size_t least = test_random_size(LARGEST_MIXED), most = least + test_random_size(300);
+    size_t least = test_random_size(LARGEST_EXACT), most = least + test_random_size(300);
     size_t freed = test_random_below(11), replaced = test_random_below(11);
     for (size_t i = 0; i < count; i++) {
         if (blocks[i] && test_random_below(10) < freed) {
