@@ -96,7 +96,8 @@ static bool refill(oct_zone *zone, struct zone_cache *cache, struct fit *fit)
     if (!region.start)
         return false;
     bump_open(zone, cache, region, space_marks(zone, region.start));
-    if (is_short && has_surplus(zone) && zone->policy.caches && fit->least <= LONGEST_EXACT * GRANULE)
+    if (is_short && has_surplus(zone) && zone->policy.caches &&
+        fit->least <= LONGEST_EXACT * GRANULE)
         oct_zone_cache_stock(zone, fit->least / GRANULE);
     return true;
 }

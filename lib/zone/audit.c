@@ -120,8 +120,10 @@ static void check_zone(oct_zone *zone, void *context)
     oct_zone_cache_each(zone, check_cached, audit);
 
     struct live live = oct_zone_live(zone);
-    expect(audit, audit->live.bytes == live.bytes && audit->live.blocks == live.blocks, zone,
-           "a zone's counts disagree with its blocks");
+    expect(audit,
+           audit->live.bytes == live.bytes && audit->live.blocks == live.blocks &&
+               (!range || !zone->policy.note_size || range->live_bytes == live.bytes),
+           zone, "a zone's counts disagree with its blocks");
 }
 
 int oct_zones_verify(oct_zone *zone)

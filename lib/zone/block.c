@@ -109,7 +109,9 @@ static bool keep(const struct block *block)
         !(oct_zone_cache_widen(zone, cache, class) &&
           zone_cache_push(cache->lists, class, block->start, mark)))
         return false;
-    if (!range_of(zone))
+    if (range_of(zone))
+        zone->range->live_bytes -= block->footprint;
+    else
         oct_extent_route(block->span);
     return true;
 }
@@ -219,9 +221,11 @@ static size_t extend(const struct block *block, struct request request, bool spa
 
 static bool keeps_length(const struct block *block, size_t size, bool spare)
 {
-    return size <= block->capacity &&
-           (size >= block_size(block) || (spare && stays_put(size, block->capacity) &&
-                                          (!block->note || block->capacity - size <= UINT16_MAX)));
+    size_t slack = block->capacity - size;
+
+    return size >= block_size(block) ||
+           (spare && (block->capacity < KIB || slack <= block->capacity / 2) &&
+            (!block->note || slack <= UINT16_MAX));
 }
 
 bool oct_zones_resize(const struct block *block, size_t size, bool spare)

@@ -14,7 +14,7 @@
 #define LEAST_BUDGET (256 * KIB)
 #define MOST_BUDGET  (4 * MIB)
 
-#define BATCH 32 /* blocks that an empty list takes from holes at a time */
+#define BATCH         32  /* blocks that an empty list takes from holes at a time */
 #define MOST_SEARCHED 256 /* more blocks than this are flushed, so as not to be searched again */
 
 struct free_lists oct_no_lists;
@@ -30,7 +30,7 @@ static struct zone_cache *nth_cache(oct_zone *zone, size_t i)
     return cache_for(zone, (enum oct_family)i);
 }
 
-/* Steps to the next list that has places, or returns false. */
+/* Steps to the next list that has an array, or returns false. */
 static bool next_list(const struct free_lists *lists, size_t *class)
 {
     *class = bits_next(lists->in_use, *class + 1, MARK_LIMIT, true);
@@ -130,12 +130,22 @@ static bool can_afford(oct_zone *zone, size_t places, size_t bytes)
            oct_zone_may_keep(&body->granted, cost, live / (range_of(zone) ? 8 : 4));
 }
 
-static void drop_lists(struct free_lists *lists)
+/* An array's first entry is no block, and tells where the array ends. */
+static size_t array_places(const struct cached *bottom)
+{
+    return bottom ? distance(bottom, bottom[-1].block) / sizeof *bottom : 0;
+}
+
+/* Leaves the lists with no places. */
+static void empty_lists(struct free_lists *lists, bool keep_arrays)
 {
     for (size_t class = 0; next_list(lists, &class);) {
-        oct_meta_free(lists->bottoms[class]);
-        lists->bottoms[class] = lists->tops[class] = lists->ends[class] = NULL;
-        bit_clear(lists->in_use, class);
+        if (!keep_arrays) {
+            oct_meta_free(lists->bottoms[class] - 1);
+            lists->bottoms[class] = NULL;
+            bit_clear(lists->in_use, class);
+        }
+        lists->tops[class] = lists->ends[class] = lists->bottoms[class];
     }
 }
 
@@ -146,9 +156,15 @@ static void give(oct_zone *zone, const struct cached *blocks, size_t count, size
     space_give_cached(zone, blocks, count, class_length(class));
 }
 
-static bool flush_lists(oct_zone *zone)
+static bool is_large(const oct_zone *zone)
 {
-    if (!zone->body || zone->body->places == 0)
+    return excess(zone->charge, zone->body->place_bytes) >= MOST_BUDGET;
+}
+
+/* A zone that is still large keeps the arrays: new ones would cost zone-refill-l page faults. */
+static bool flush_some(oct_zone *zone, bool keep_arrays)
+{
+    if (!zone->body || (zone->body->places == 0 && !zone->body->keeps_arrays))
         return false;
     oct_budget_grant(&zone->body->granted, 0); /* first, so that the arenas need not purge */
     for (size_t i = 0; range_of(zone) && i < cache_count(zone); i++)
@@ -159,11 +175,17 @@ static bool flush_lists(oct_zone *zone)
         for (size_t class = 0; next_list(lists, &class);)
             give(zone, lists->bottoms[class],
                  entries_between(lists->bottoms[class], lists->tops[class]), class);
-        drop_lists(lists);
+        empty_lists(lists, keep_arrays);
     }
     zone->body->places = zone->body->place_bytes = 0;
+    zone->body->keeps_arrays = keep_arrays;
     space_review(zone);
     return true;
+}
+
+static bool flush_lists(oct_zone *zone)
+{
+    return flush_some(zone, false);
 }
 
 static bool add_places(struct zone_cache *cache, size_t class, size_t more)
@@ -178,12 +200,17 @@ static bool add_places(struct zone_cache *cache, size_t class, size_t more)
     struct cached *entries = lists->bottoms[class];
     size_t count = entries_between(entries, lists->tops[class]);
     size_t places = entries_between(entries, lists->ends[class]);
-    if (!entries || (places + more) * sizeof *entries > rounded_size(places * sizeof *entries)) {
-        if (!(entries = oct_meta_alloc((places + more) * sizeof *entries)))
+    if (places + more > array_places(entries)) {
+        size_t size = (size_t)2 << floor_log2((places + more) * sizeof *entries);
+
+        if (!(entries = oct_meta_alloc(size)))
             return false;
-        if (count > 0)
+        entries->block = (char *)entries + size;
+        entries++;
+        if (lists->bottoms[class]) {
             memcpy(entries, lists->bottoms[class], count * sizeof *entries);
-        oct_meta_free(lists->bottoms[class]);
+            oct_meta_free(lists->bottoms[class] - 1);
+        }
     }
     lists->bottoms[class] = entries;
     lists->tops[class] = entries + count;
@@ -226,7 +253,7 @@ static void spill(oct_zone *zone, size_t more)
         body->spills_too_much = true;
         body->bonus = 0;
     }
-    if (!flush_lists(zone))
+    if (!flush_some(zone, is_large(zone)))
         oct_budget_grant(&body->granted, 0);
 }
 
@@ -261,7 +288,8 @@ void oct_zone_cache_review(oct_zone *zone)
 {
     const struct body *body = zone->body;
 
-    if (body && body->places > 0 && !can_afford(zone, body->places, body->place_bytes))
+    if (body && (body->places > 0 ? !can_afford(zone, body->places, body->place_bytes)
+                                  : body->keeps_arrays && !is_large(zone)))
         flush_lists(zone);
 }
 
@@ -287,7 +315,7 @@ bool oct_zone_cache_yield(oct_zone *zone)
         return false;
 
     /* Without the bonus here, zone-churn-wide would flush over and over. */
-    size_t most = LEAST_BUDGET + zone->charge / 4 + min_size(body->bonus, 2 * LEAST_BUDGET);
+    size_t most = LEAST_BUDGET + zone->charge / 4 + min_size(body->bonus, 3 * LEAST_BUDGET / 2);
     if (body->place_bytes <= most || in_lists(zone).bytes <= most)
         return false;
     body->bonus /= 2;
@@ -347,7 +375,7 @@ void oct_zone_cache_forget(oct_zone *zone)
         struct zone_cache *cache = nth_cache(zone, i);
 
         if (cache->lists != &oct_no_lists) {
-            drop_lists(cache->lists);
+            empty_lists(cache->lists, false);
             oct_meta_free(cache->lists);
         }
         *cache = (struct zone_cache){.lists = &oct_no_lists};
@@ -356,6 +384,7 @@ void oct_zone_cache_forget(oct_zone *zone)
         return;
     if (body->granted > 0)
         oct_budget_grant(&body->granted, 0);
+    body->spills_too_much = body->keeps_arrays = false;
     body->places = body->place_bytes = body->bonus = body->spilled = body->region_shift = 0;
 }
 

@@ -15,7 +15,7 @@ struct cached {
 /* bottoms[i] <= tops[i] <= ends[i], and all three are NULL where i is no class. */
 struct free_lists {
     struct cached *bottoms[MARK_LIMIT], *tops[MARK_LIMIT], *ends[MARK_LIMIT];
-    uint64_t in_use[2]; /* the lists that have places */
+    uint64_t in_use[2]; /* the lists that have arrays */
 };
 
 /* Refuses every push and pop. */

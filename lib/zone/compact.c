@@ -36,7 +36,9 @@ char *oct_compact_end(const oct_zone *zone)
 
 size_t oct_compact_room(oct_zone *zone)
 {
-    return excess(min_size(range_size(zone->range), zone_limit(zone)), oct_zone_live(zone).bytes);
+    size_t live = zone->policy.note_size ? zone->range->live_bytes : oct_zone_live(zone).bytes;
+
+    return excess(min_size(range_size(zone->range), zone_limit(zone)), live);
 }
 
 static enum oct_fate fate_of(const struct pass *pass, const struct block *block)

@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-/* Less than this is not left free above a handle: a small hole is worth more in one piece. */
-#define LEAST_HEADROOM (32 * KIB / GRANULE)
-
 /* Returns the offset from which the part is zeros. */
 static size_t take(oct_zone *zone, struct piece hole, struct piece part)
 {
@@ -54,6 +51,12 @@ static size_t handle_step(const struct range *range)
     return range->pieces.granules / 8;
 }
 
+/* Less than this is not left free above a handle: a small hole is worth more in one piece. */
+static size_t least_headroom(const struct range *range)
+{
+    return clamp_size(handle_step(range) / 2, 4 * KIB / GRANULE, 32 * KIB / GRANULE);
+}
+
 /* A block grows upward, and a locked handle cannot move to do so. So handles too take the lowest
  * place, but above a floor, which comes down from the top in steps as they need it. */
 static struct place handle_place(struct range *range, size_t length)
@@ -70,7 +73,7 @@ static struct place handle_place(struct range *range, size_t length)
 
     size_t headroom = min_size(max_size(excess(handle_step(range), length), length),
                                (piece_length(hole) - length) / 2);
-    range->handle_floor = hole.to - length - (headroom >= LEAST_HEADROOM ? headroom : 0);
+    range->handle_floor = hole.to - length - (headroom >= least_headroom(range) ? headroom : 0);
     return (struct place){hole, range->handle_floor};
 }
 
@@ -132,8 +135,11 @@ static struct piece give(oct_zone *zone, struct piece part)
 
     if (range->span)
         oct_mapped_note_give(zone, hole, part);
-    if (hole.from <= range->handle_floor &&
-        hole.to >= min_size(range->handle_floor + handle_step(range), range->pieces.granules))
+
+    /* The floor rises when a whole step is free, and never divides a small hole. */
+    if (range->handle_floor - hole.from < piece_length(hole) &&
+        (hole.to >= min_size(range->handle_floor + handle_step(range), range->pieces.granules) ||
+         piece_length(hole) < 2 * least_headroom(range)))
         range->handle_floor = hole.to;
     return hole;
 }
@@ -172,6 +178,7 @@ void oct_contiguous_mark(struct range *range, const char *start, size_t length, 
 {
     size_t position = range_position(range, start), mark = mark_for(length);
 
+    range->live_bytes += length * GRANULE;
     oct_pieces_split(&range->pieces, position);
     oct_pieces_split(&range->pieces, position + length);
     if (range->marks)
@@ -212,6 +219,7 @@ void oct_contiguous_clear(oct_zone *zone)
         }
         at = piece.to;
     }
+    range->live_bytes = 0;
 }
 
 static bool is_own_piece(const struct range *range, size_t position)

@@ -12,8 +12,11 @@ struct range {
     char *base;
     uint8_t *marks; /* NULL in a buffer */
     struct pieces pieces;
+    /* Of the live blocks, if the zone is exact: the Mac asks for its free bytes after every call.
+     */
+    size_t live_bytes;
     size_t handle_floor; /* no handle lies below this position */
-    struct span *span;    /* NULL in a buffer */
+    struct span *span;   /* NULL in a buffer */
 };
 
 /* A grain is a segment, or a page if that is larger. Every grain that has a granule in use counts

@@ -196,9 +196,10 @@ static struct span *search(struct body *body, size_t length, bool confined, size
 struct window oct_extent_reuse(oct_zone *zone, const struct fit *fit, bool confined)
 {
     size_t from;
-    const struct span *extent = fit->least <= SEGMENT_SIZE && zone->spans && oct_zone_make_body(zone)
-                                    ? search(zone->body, fit->least / GRANULE, confined, &from)
-                                    : NULL;
+    const struct span *extent =
+        fit->least <= SEGMENT_SIZE && zone->spans && oct_zone_make_body(zone)
+            ? search(zone->body, fit->least / GRANULE, confined, &from)
+            : NULL;
 
     if (!extent)
         return (struct window){0};
@@ -211,7 +212,8 @@ size_t oct_extent_harvest(oct_zone *zone, size_t length, struct cached *blocks, 
 {
     size_t count = 0, from;
 
-    for (struct span *extent; count < most && (extent = search(zone->body, length, false, &from));) {
+    for (struct span *extent;
+         count < most && (extent = search(zone->body, length, false, &from));) {
         struct holes holes = holes_of(extent, false);
         uint8_t *marks = length_at(extent->start);
 

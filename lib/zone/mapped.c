@@ -14,7 +14,7 @@
 /* The checking layer keeps a shadow record of one granule for every two. */
 #define SHADOW_RATIO 2
 
-#define DENSE_RUN (4 * HUGE_PAGE)
+#define DENSE_RUN           (4 * HUGE_PAGE)
 #define LEAST_RECORDS_PURGE (128 * KIB) /* a smaller hole has hardly a page of marks */
 
 bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config)

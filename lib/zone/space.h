@@ -58,6 +58,8 @@ static inline void space_mark(oct_zone *zone, const char *start, size_t length,
 
 static inline void space_unmark(const struct block *block)
 {
+    if (range_of(block->zone))
+        block->zone->range->live_bytes -= block->footprint;
     if (!block->span)
         return;
     *space_marks(block->zone, block->start) = 0;

@@ -90,7 +90,7 @@ struct body {
     /* The free lists' budget; see cache.c. */
     size_t places, place_bytes; /* what the lists would hold if all were full */
     size_t granted, bonus, spilled;
-    bool spills_too_much;
+    bool spills_too_much, keeps_arrays;
     size_t region_shift; /* how many times the next bump region is halved */
 
     size_t large_blocks, large_bytes;
@@ -112,7 +112,8 @@ struct fit {
     size_t dirty_bytes; /* the answer: from this offset on, it is zeros */
 };
 
-/* The checking layer keeps the limits, so that its red zones do not count. In a buffer they must. */
+/* The checking layer keeps the limits, so that its red zones do not count. In a buffer they must.
+ */
 #define CHECK_KEEPS_LIMITS OCT_CHECKING
 
 static inline size_t zone_limit(const oct_zone *zone)
