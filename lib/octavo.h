@@ -68,12 +68,12 @@ OCT_API size_t oct_good_size(size_t size);
 OCT_API size_t oct_page_size(void);
 
 /* ---- Zones ----
- * A zone keeps its blocks on pages of its own and frees them all at once. NULL stands for the
- * default zone, the one behind malloc.
+ * A zone keeps its blocks on pages of its own, unless it starts in room that merged zones have
+ * left, and frees them all at once. NULL stands for the default zone, the one behind malloc.
  *
  * All calls on a zone may overlap, except that oct_zone_reset, oct_zone_destroy and oct_zone_merge
  * must not overlap another call that names the zone or one of its children. Other threads may go
- * on freeing the zone's blocks with oct_free during a merge. */
+ * on using oct_free and oct_realloc on the zone's blocks during a merge. */
 
 /* Allocation bumps a pointer; frees are ignored, and the contents last as long as the zone. */
 #define OCT_ZONE_NO_FREE 1U

@@ -50,7 +50,7 @@ ALWAYS_INLINE bool fast_alloc(bool locking, oct_zone *zone, size_t size, enum oc
     bool done = zone_cache_pop(cache->lists, class, family_bias(family), block) ||
                 zone_cache_bump(cache, length, class, family_bias(family), block);
     if (LIKELY(done)) {
-        zone->range->live_bytes += length * GRANULE;
+        mapped_of(zone->range)->live_bytes += length * GRANULE;
         *note_behind(*block, length) =
             note_for(&(struct request){.size = size, .family = family, .tag = tag},
                      length * GRANULE - sizeof(struct note));

@@ -122,7 +122,7 @@ static void check_zone(oct_zone *zone, void *context)
     struct live live = oct_zone_live(zone);
     expect(audit,
            audit->live.bytes == live.bytes && audit->live.blocks == live.blocks &&
-               (!range || !zone->policy.note_size || range->live_bytes == live.bytes),
+               (!has_family_caches(zone) || mapped_of(zone->range)->live_bytes == live.bytes),
            zone, "a zone's counts disagree with its blocks");
 }
 

@@ -230,8 +230,9 @@ static enum widening widen(oct_zone *zone, struct zone_cache *cache, size_t clas
     struct body *body = zone->body;
     size_t bytes = body->place_bytes + more * class_length(class) * GRANULE;
 
-    /* Near its limit a zone would have to flush at every other call. */
-    if (bytes > oct_zone_credit(zone) / 4)
+    /* A zone that is nearly full would have to flush at every other call, and its cached blocks
+     * would divide its last holes. */
+    if (max_size(bytes, SEGMENT_SIZE) > oct_zone_credit(zone) / 4)
         return NO_ROOM;
     if (!can_afford(zone, body->places + more, bytes))
         return OVER_BUDGET;
@@ -243,7 +244,7 @@ static enum widening widen(oct_zone *zone, struct zone_cache *cache, size_t clas
 }
 
 /* Longer lists pay only if they can hold all that spills. Otherwise they just take the budget from
- * the arenas, which costs zone-refill-l half its speed. */
+ * the arenas, as in zone-refill-l. */
 static void spill(oct_zone *zone, size_t more)
 {
     struct body *body = zone->body;
@@ -293,7 +294,8 @@ void oct_zone_cache_review(oct_zone *zone)
         flush_lists(zone);
 }
 
-/* Blocks that spilled from the lists and are wanted again had better have stayed: the bonus. */
+/* Blocks that spilled from the lists and are wanted again had better have stayed. The bonus serves
+ * zone-refill-m. */
 void oct_zone_cache_note_miss(oct_zone *zone, size_t bytes)
 {
     struct body *body = zone->body;
@@ -315,8 +317,9 @@ bool oct_zone_cache_yield(oct_zone *zone)
         return false;
 
     /* Without the bonus here, zone-churn-wide would flush over and over. */
-    size_t most = LEAST_BUDGET + zone->charge / 4 + min_size(body->bonus, 3 * LEAST_BUDGET / 2);
-    if (body->place_bytes <= most || in_lists(zone).bytes <= most)
+    size_t most = LEAST_BUDGET + min_size(body->bonus / 2, 2 * LEAST_BUDGET);
+    size_t cached = body->place_bytes > most ? in_lists(zone).bytes : 0;
+    if (cached <= most + (zone->charge - cached) / 4)
         return false;
     body->bonus /= 2;
     return flush_lists(zone);

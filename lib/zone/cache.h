@@ -97,8 +97,7 @@ struct window oct_bump_detach(oct_zone *zone, struct zone_cache *cache);
 /* Adds places to a full list, if the budget allows. If not, it flushes the lists. */
 bool oct_zone_cache_widen(oct_zone *zone, struct zone_cache *cache, size_t class);
 
-/* Fills a list from holes in the extents, if the budget allows. One search for each short hole
- * would make zone-halves-l three times as slow. */
+/* Fills a list from holes in the extents, if the budget allows. For the row zone-halves-l. */
 void oct_zone_cache_stock(oct_zone *zone, size_t class);
 
 /* Call when the zone has shrunk: flushes the lists if they are now over the budget. */

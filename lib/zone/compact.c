@@ -3,7 +3,7 @@
  * move, and only within the stretch. A block that must stay ends the stretch on its side. */
 #include "compact.h"
 
-#include "contiguous.h"
+#include "space.h"
 
 struct pass {
     oct_zone *zone;
@@ -36,7 +36,8 @@ char *oct_compact_end(const oct_zone *zone)
 
 size_t oct_compact_room(oct_zone *zone)
 {
-    size_t live = zone->policy.note_size ? zone->range->live_bytes : oct_zone_live(zone).bytes;
+    size_t live =
+        has_family_caches(zone) ? mapped_of(zone->range)->live_bytes : oct_zone_live(zone).bytes;
 
     return excess(min_size(range_size(zone->range), zone_limit(zone)), live);
 }

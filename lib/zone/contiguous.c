@@ -178,7 +178,8 @@ void oct_contiguous_mark(struct range *range, const char *start, size_t length, 
 {
     size_t position = range_position(range, start), mark = mark_for(length);
 
-    range->live_bytes += length * GRANULE;
+    if (range->span)
+        mapped_of(range)->live_bytes += length * GRANULE;
     oct_pieces_split(&range->pieces, position);
     oct_pieces_split(&range->pieces, position + length);
     if (range->marks)
@@ -219,7 +220,8 @@ void oct_contiguous_clear(oct_zone *zone)
         }
         at = piece.to;
     }
-    range->live_bytes = 0;
+    if (range->span)
+        mapped_of(range)->live_bytes = 0;
 }
 
 static bool is_own_piece(const struct range *range, size_t position)

@@ -12,9 +12,6 @@ struct range {
     char *base;
     uint8_t *marks; /* NULL in a buffer */
     struct pieces pieces;
-    /* Of the live blocks, if the zone is exact: the Mac asks for its free bytes after every call.
-     */
-    size_t live_bytes;
     size_t handle_floor; /* no handle lies below this position */
     struct span *span;   /* NULL in a buffer */
 };
@@ -26,9 +23,11 @@ struct range {
 struct mapped_range {
     struct range range;
     struct zone_cache caches[2]; /* for pointers and handles */
-    struct span *records;        /* where this structure and its arrays lie */
-    uint64_t *resident;          /* a bit for each grain */
-    unsigned grain_shift;        /* of a grain's length */
+    /* Right only in an exact zone, where the Mac may ask for it after every call. */
+    size_t live_bytes;
+    struct span *records; /* where this structure and its arrays lie */
+    uint64_t *resident;   /* a bit for each grain */
+    unsigned grain_shift; /* of a grain's length */
     size_t idle, granted;
     size_t stuck; /* idle bytes that the system would not take */
     size_t capacity;

@@ -45,7 +45,8 @@ static void init(oct_zone *zone, const struct oct_zone_config *config, unsigned 
 /* From the front: the zone, the extra bytes, the records of the pieces, the blocks. */
 static oct_zone *create_in_buffer(const struct oct_zone_config *config)
 {
-    size_t capacity = config->capacity, size = oct_pieces_record_size(capacity / GRANULE);
+    size_t capacity = config->capacity;
+    size_t size = oct_pieces_record_size(excess(capacity, sizeof(struct buffer)) / GRANULE);
     char *first = align_up(config->buffer, GRANULE);
     char *extra = first + round_up(sizeof(struct buffer), GRANULE);
     char *records = extra + round_up(min_size(config->extra, capacity), GRANULE);

@@ -253,7 +253,7 @@ static void open_all(oct_zone *zone, struct span *span)
     }
 }
 
-/* A zone grows by a quarter; a sixteenth, as for an arena, costs zone-cycle-1000 too many calls. A
+/* A zone grows by a quarter; an arena's sixteenth would mean more calls in zone-cycle-1000. A
  * step or a start size lets it double, and no more: a hint proves nothing about what is touched,
  * and many zones never reach the second page of their first extent. */
 static struct want growth(const oct_zone *zone, const struct fit *fit)

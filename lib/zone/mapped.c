@@ -168,7 +168,7 @@ void oct_mapped_note_give(oct_zone *zone, struct piece hole, struct piece part)
 }
 
 /* After DENSE_RUN bytes of small blocks, the next huge page wastes a quarter of that at worst.
- * Without it, flat-handles spends half its time on faults. */
+ * For the row flat-handles. */
 void oct_mapped_consider_huge(oct_zone *zone, struct piece part, const struct fit *fit)
 {
     struct mapped_range *mapped = mapped_of(zone->range);

@@ -58,12 +58,12 @@ static inline void space_mark(oct_zone *zone, const char *start, size_t length,
 
 static inline void space_unmark(const struct block *block)
 {
-    if (range_of(block->zone))
-        block->zone->range->live_bytes -= block->footprint;
     if (!block->span)
         return;
     *space_marks(block->zone, block->start) = 0;
-    if (!range_of(block->zone))
+    if (range_of(block->zone))
+        mapped_of(block->zone->range)->live_bytes -= block->footprint;
+    else
         *length_at(block->start + block->footprint - GRANULE) = 0;
 }
 

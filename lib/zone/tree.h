@@ -9,8 +9,8 @@
 struct home {
     _Alignas(CACHE_LINE) struct lock lock;
     oct_zone zone;
-    /* A destroyed zone's record and its one extent, emptied, for the next; or NULL. Without it,
-     * zone-cycle-10 takes twice as long. */
+    /* A destroyed zone's record and its one extent, emptied, for the next; or NULL. For the
+     * rows zone-cycle-10 and no-free-10. */
     oct_zone *cached;
     bool has_merged_room; /* the holes in its extents are those of merged zones */
 };
