@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 /* A function of that name makes the call, and not as a tail call. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define DEFINE(name, parameters, call)                                                             \
     __attribute__((noinline)) static void *name parameters                                         \
     {                                                                                              \
@@ -25,6 +26,7 @@
         CHECK(result);                                                                             \
         return result;                                                                             \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static char **arguments;
 
