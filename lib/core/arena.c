@@ -29,7 +29,7 @@ static struct usage usage_of(const struct arena *arena)
 }
 
 /* Each time that an arena has grown by an eighth, what lies unused in its depots and its threads'
- * large caches is put to use for other sizes. */
+ * large caches is put to use for other sizes (the peak of documents-l). */
 static bool has_grown(struct arena *arena)
 {
     size_t size = pool_resident(&arena->pool) - pool_bytes(&arena->pool, RUN_ZEROED);
@@ -48,7 +48,6 @@ void oct_arena_unlock(struct arena *arena)
         store_relaxed(arena->uses_depots, arena->depot_bytes > 0);
     if (oct_budget_report(&arena->reported, usage_of(arena), load_relaxed(oct_arena_count))) {
         store_relaxed(arena->idle, arena->reported.idle);
-        store_relaxed(arena->live, arena->reported.live);
         if (has_grown(arena) && arena->depot_bytes + arena->large_depot_bytes > 0)
             store_relaxed(arena->must_drain, true);
         oct_thread.tick_is_due = true;

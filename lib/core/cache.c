@@ -8,7 +8,7 @@
 
 #define LEAST_GRANT (12 * KIB) /* whatever the budget says: 1,000 threads come to 12M */
 
-#define RENEWAL_PERIOD 16 /* slow paths, while it needs no more (pipeline-tiny) */
+#define RENEWAL_PERIOD 16 /* slow paths, while it needs no more (pipeline-kilo) */
 
 /* A magazine's limit doubles between these. */
 #define FIRST_LIMIT    16
@@ -24,9 +24,7 @@
 /* A thread that only frees large blocks passes them on in batches of this size (pipeline-large). */
 #define LARGE_BATCH MIB
 
-#define MODEST_STOCK (4 * MIB) /* too little to be worth evicting */
-
-#define WARM_HEAP (8 * MIB) /* up to this size, the processor's caches hold it */
+#define RESTOCK_BYTES (4 * MIB) /* the most that a thread takes from the large depot at once */
 
 void oct_cache_finish(void)
 {
@@ -211,8 +209,7 @@ static void make_room(struct cache *cache, unsigned size_class)
     if (magazine->count < magazine->limit)
         return;
     if (magazine->count > 0) {
-        if (load_relaxed(this_arena()->live) > WARM_HEAP)
-            oct_magazine_follow_trend(magazine);
+        oct_magazine_follow_trend(magazine);
         set_pins_slabs(cache, size_class, !flush(magazine, size_class, (magazine->count + 1) / 2));
     }
     if (magazine->pins_slabs && magazine->limit > PINNING_SLOTS)
@@ -254,14 +251,12 @@ static void raise_large_limit(struct cache *cache, size_t bytes)
     set_large_limit(cache, cache->large.limit + extra);
 }
 
-/* Takes in what other threads have freed. What it has kept from earlier batches has not served. */
+/* Takes in what other threads have freed. */
 static void restock(struct cache *cache)
 {
     struct large_cache *large = &cache->large;
 
-    if (large->bytes > 2 * MODEST_STOCK)
-        oct_large_give(large_cache_evict(large, MODEST_STOCK));
-    raise_large_limit(cache, large->bytes + MODEST_STOCK);
+    raise_large_limit(cache, large->bytes + RESTOCK_BYTES);
     for (struct span *chain = oct_large_collect(large->limit - large->bytes), *next; chain;
          chain = next) {
         next = chain->next;
@@ -283,30 +278,11 @@ static void *take_cached(struct cache *cache, const struct want *want, size_t ca
     return large_cache_take(&cache->large, want->size, capacity, alignment);
 }
 
-/* Blocks of the wrong sizes must not make the heap grow: merged, they may serve. */
-static struct span *take_from_arena(struct cache *cache, struct want *want)
-{
-    size_t cached = cache ? cache->large.bytes : 0;
-
-    if (cached > MODEST_STOCK && want->size <= cached) {
-        struct want resident = *want;
-
-        resident.only_dirty = true;
-
-        struct span *large = oct_large_take(&resident);
-        want->dirty_bytes = resident.dirty_bytes;
-        if (large)
-            return large;
-        oct_large_give(large_cache_evict(&cache->large, cached / 2));
-    }
-    return oct_large_take(want);
-}
-
 void *oct_cache_take_large(struct want *want, size_t capacity)
 {
     struct cache *cache = oct_cache_warm_up();
     void *block = cache ? take_cached(cache, want, capacity) : NULL;
-    struct span *large = block ? NULL : take_from_arena(cache, want);
+    struct span *large = block ? NULL : oct_large_take(want);
 
     if (block)
         want->dirty_bytes = capacity;

@@ -9,7 +9,7 @@
 #define LARGEST_NODE      512 /* larger blocks are mostly buffers, which are freed unread */
 #define TREND_SAMPLES     8
 #define TREND_SPREAD      8  /* a trend may skip this many blocks for each that it frees */
-#define PREFETCH_DISTANCE 48 /* blocks */
+#define PREFETCH_DISTANCE 48 /* blocks: batch-same-l, documents-l */
 
 static size_t bytes_needed(size_t limit)
 {
@@ -28,24 +28,16 @@ size_t oct_magazine_charge(const struct magazine *magazine, unsigned size_class,
     return storage_size(limit) + limit * each;
 }
 
-/* Metadata is aligned to its size, so the classes take different places in theirs: their `recent`
- * tables would all fall on the same cache sets. */
-static void **new_slots(unsigned size_class, size_t limit)
+static void **new_slots(size_t limit)
 {
-    char *storage = oct_meta_alloc(storage_size(limit));
-    size_t colour = (storage_size(limit) - bytes_needed(limit)) / 8 * (size_class * 3 % 8);
+    struct magazine_head *head = oct_meta_calloc(bytes_needed(limit));
 
-    if (!storage)
-        return NULL;
-
-    struct magazine_head *head =
-        memset(storage + round_down(colour, CACHE_LINE), 0, bytes_needed(limit));
-    return (void **)(head + 1);
+    return head ? (void **)(head + 1) : NULL;
 }
 
 bool oct_magazine_set_limit(struct magazine *magazine, unsigned size_class, size_t limit)
 {
-    void **old = magazine->slots, **slots = limit > 0 ? new_slots(size_class, limit) : NULL;
+    void **old = magazine->slots, **slots = limit > 0 ? new_slots(limit) : NULL;
 
     ASSERT(magazine->count <= limit);
     if (limit > 0 && !slots) {
@@ -69,7 +61,7 @@ bool oct_magazine_set_limit(struct magazine *magazine, unsigned size_class, size
         *magazine_recent(magazine, slots[slot]) = (uint16_t)slot;
     }
     if (old)
-        oct_meta_free(align_down(old, meta_size(old)));
+        oct_meta_free(head_of(old));
     return true;
 }
 
@@ -98,7 +90,7 @@ static int trend_of(void *const *blocks, size_t count, size_t size)
 
 /* Programs tend to free a structure in the order that they built it, or the reverse, and to read
  * each node first. The processor does not fetch ahead through several classes at once, nor where a
- * block skips a cache line; so free does (batch-same-l). */
+ * block skips a cache line; so free does. */
 void oct_magazine_follow_trend(struct magazine *magazine)
 {
     size_t size = magazine->size;

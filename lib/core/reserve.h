@@ -1,5 +1,6 @@
 /* A reserve is a run set aside for one holder's next segments. A program tends to read blocks in
- * the order that it made them, and the processor fetches ahead only while their segments adjoin.
+ * the order that it made them, and the processor fetches ahead only while their segments adjoin
+ * (batch-same-l).
  * The holder's lock covers it. */
 #ifndef OCT_RESERVE_H
 #define OCT_RESERVE_H

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* batch-same-s, pipeline-tiny, pipeline-kilo */
+/* pipeline-tiny, pipeline-kilo */
 #define DEPOT_BLOCKS 4096
 #define DEPOT_BYTES  (4 * MIB)
 

@@ -73,7 +73,8 @@ static bool is_near(size_t a, size_t b, size_t unit)
     return a - b + unit <= 2 * unit;
 }
 
-/* Blocks that pass between two threads make each figure swing, and the totals are shared by all. */
+/* Blocks that pass between two threads make each figure swing, and the totals are shared by all
+ * (pipeline-kilo). */
 bool oct_budget_report(struct usage *reported, struct usage now, unsigned arenas)
 {
     size_t unit = arenas > 1 ? max_size(min_size(base(), BASE) / 16 >> floor_log2(2 * arenas - 1),

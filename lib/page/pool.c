@@ -9,7 +9,7 @@
 #define LARGEST_STEP (sizeof(void *) == 8 ? 64 * MIB : 16 * MIB)
 #define LOCKED_STEP  (64 * KIB) /* under mlockall, all that is mapped is resident */
 
-#define WORTH_POPULATING (32 * KIB)
+#define WORTH_POPULATING (32 * KIB) /* git; and any program, where there are no huge pages */
 
 struct span *oct_pool_adopt(struct pool *pool, char *start, size_t size)
 {
@@ -117,7 +117,7 @@ static struct span *fit_in_huge_pages(struct pool *pool, struct want *want)
     return run;
 }
 
-/* The first run of the hole to use. Resident memory comes first. */
+/* Resident memory comes first. */
 static struct span *choose(struct pool *pool, struct want *want)
 {
     struct span *run = fit(pool, RUN_DIRTY, want);
@@ -126,32 +126,15 @@ static struct span *choose(struct pool *pool, struct want *want)
         !oct_resident_allows(want->size))
         return run;
     run = oct_run_best_fit(pool, RUN_CLEAN, want->size, want->alignment);
-    if (!run && !(run = grow(pool, want->size, want->alignment)))
-        return NULL;
-
-    struct span *below = run_ending_at(pool, run->start);
-    return below && below->state == RUN_DIRTY ? below : run;
+    return run ? run : grow(pool, want->size, want->alignment);
 }
 
-/* Takes a range out of the chain of runs that begins with `run`. Returns how many bytes at its
- * start may not be zeros. */
-static size_t cut_from_chain(struct pool *pool, struct span *run, char *start, size_t size)
+static void cut_from_run(struct pool *pool, struct span *run, char *start, size_t size)
 {
-    size_t dirty_bytes = 0;
-
-    while (start >= span_end(run))
-        run = span_at(span_end(run));
-    for (size_t done = 0, piece; done < size; done += piece) {
-        run = done > 0 ? span_at(start + done) : run;
-        piece = min_size(size - done, distance(start + done, span_end(run)));
-        if (run->state == RUN_CLEAN)
-            oct_resident_add(piece);
-        else if (run->state == RUN_DIRTY)
-            dirty_bytes = done + piece;
-        oct_run_cut(pool, run, start + done, piece);
-    }
+    if (run->state == RUN_CLEAN)
+        oct_resident_add(size);
+    oct_run_cut(pool, run, start, size);
     pool->stuck = min_size(pool->stuck, pool_bytes(pool, RUN_DIRTY));
-    return dirty_bytes;
 }
 
 /* Purged pages are absent even under mlockall, which promises no faults. */
@@ -192,12 +175,11 @@ struct span *oct_pool_take(struct pool *pool, struct want *want)
     }
 
     char *start = first_multiple(run->start, want->alignment);
-    want->dirty_bytes = cut_from_chain(pool, run, start, want->size);
-
-    size_t fresh = want->size - want->dirty_bytes;
-    if (fresh > 0) {
-        pool->density.dense += want->dense ? fresh : 0;
-        populate(start + want->dirty_bytes, fresh, want->dense);
+    want->dirty_bytes = run->state == RUN_DIRTY ? want->size : 0;
+    cut_from_run(pool, run, start, want->size);
+    if (want->dirty_bytes == 0) {
+        pool->density.dense += want->dense ? want->size : 0;
+        populate(start, want->size, want->dense);
     }
     return oct_pool_hold(pool, start, want->size);
 }
@@ -234,7 +216,12 @@ bool oct_pool_extend(struct span *span, size_t least, size_t most)
     size = size >= most ? most : least;
     if (!oct_resident_allows(size - span->size))
         return false;
-    cut_from_chain(span->pool, span_at(end), end, size - span->size);
+    for (char *next = end, *last = span->start + size; next < last;) {
+        char *start = next;
+
+        next = lower(span_end(span_at(start)), last);
+        cut_from_run(span->pool, span_at(start), start, distance(start, next));
+    }
     populate(end, size - span->size, false);
     span_set_size(span, size);
     return true;
