@@ -25,6 +25,8 @@ enum interface {
     MAC_POINTER,
     MAC_HANDLE,
     MAC_QUERY,
+    FINITE_HEAP,
+    PMR,
     FOOTPRINT, /* the result is the memory held, and not the time */
     TOOLBOX,
     TRACE,         /* the workload's command is recorded once, and the VM replays it */

@@ -113,6 +113,12 @@ static const struct workload flatness[MAX_WORKLOADS] = {
     {"flat-recover",      MAC_QUERY, "recover-handle live=1M ops=10M", "live=1K"},
     {"flat-free-mem",     MAC_QUERY, "free-mem live=1M ops=10M", "live=1K"},
     {"flat-mem-error",    MAC_QUERY, "mem-error live=1M ops=40M", "live=1K"},
+    {"flat-pointer-holes", FINITE_HEAP, "pointer-holes limit=1024M live=100K min=2000 max=20000 ops=1M", "limit=16M live=1K"},
+    {"flat-handle-holes", FINITE_HEAP, "handle-holes limit=1024M live=100K min=2000 max=20000 ops=1M", "limit=16M live=1K"},
+    {"flat-native-holes", FINITE_HEAP, "native-holes limit=1024M live=100K min=2000 max=20000 ops=1M", "limit=16M live=1K"},
+    {"flat-large-holes",  FINITE_HEAP, "pointer-holes limit=1024M live=25K min=16000 max=24000 ops=256K", "limit=16M live=256"},
+    {"flat-handle-cache", FINITE_HEAP, "handle-cache limit=1024M min=16 max=40000 ops=200K", "limit=16M"},
+    {"flat-native-cache", FINITE_HEAP, "native-cache limit=1024M min=16 max=40000 ops=500K", "limit=16M"},
 };
 
 static const struct workload placement[MAX_WORKLOADS] = {
@@ -196,6 +202,22 @@ static const struct workload no_free_zones[MAX_WORKLOADS] = {
     {"no-free-100000",    NO_FREE_ZONE, "cycle-no-free live=100000 min=8 max=256 ops=6M", NULL},
 };
 
+static const struct workload pmr_pool[MAX_WORKLOADS] = {
+    {"pool-cycle-10",     PMR, "pool-cycle live=10 min=8 max=256 ops=2M", NULL},
+    {"pool-cycle-1000",   PMR, "pool-cycle live=1000 min=8 max=256 ops=8M", NULL},
+    {"pool-churn-s",      PMR, "pool-churn live=1K min=8 max=512 ops=6M", NULL},
+    {"pool-churn-m",      PMR, "pool-churn live=100K min=8 max=512 ops=3M", NULL},
+    {"pool-maps",         PMR, "pool-build live=1000 min=8 max=100 ops=2M", NULL},
+};
+
+static const struct workload pmr_monotonic[MAX_WORKLOADS] = {
+    {"monotonic-10",      PMR, "monotonic-cycle live=10 min=8 max=256 ops=40M", NULL},
+    {"monotonic-1000",    PMR, "monotonic-cycle live=1000 min=8 max=256 ops=40M", NULL},
+    {"monotonic-100000",  PMR, "monotonic-cycle live=100000 min=8 max=256 ops=16M", NULL},
+    {"monotonic-maps-s",  PMR, "monotonic-build live=20 min=8 max=100 ops=4M", NULL},
+    {"monotonic-maps-m",  PMR, "monotonic-build live=100K min=8 max=100 ops=3M", NULL},
+};
+
 static const struct workload mac[MAX_WORKLOADS] = {
     {"pointer-churn-s",   MAC_POINTER, "churn live=1K min=8 max=4K ops=6M", NULL},
     {"pointer-churn-m",   MAC_POINTER, "churn live=20K min=8 max=16K ops=2M read=1", NULL},
@@ -241,6 +263,8 @@ const struct group groups[MAX_GROUPS] = {
     {"interfaces", "Preloaded, linked and oct_", "octavo", "linked,oct", allocation, RATIOS, 1},
     {"zones",      "Zones",                      "octavo", "nx,ns,darwin,mimalloc3", zones, RATIOS, 1},
     {"no-free",    "No-free zones",              "octavo", "nx,ns,obstack", no_free_zones, RATIOS, 1},
+    {"pmr-pool",   "C++ pool resources",         "octavo", "std,std-on-octavo", pmr_pool, RATIOS, 1},
+    {"pmr-monotonic", "C++ monotonic resources", "octavo", "std,std-on-octavo", pmr_monotonic, RATIOS, 1},
     {"mac",        "The Mac Memory Manager",     "octavo", "glibc", mac, RATIOS, 1},
     {"toolbox",    "The Resource Manager",       "octavo", "", toolbox, RELATIVE, 1},
     {"checking",   "Real programs, checked",     "check", "octavo,glibc", programs, RATIOS, 1},

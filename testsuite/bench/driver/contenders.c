@@ -22,6 +22,8 @@ static program_list octavo = {
     [MAC_POINTER] = "mac-pointer",
     [MAC_HANDLE] = "mac-handle",
     [MAC_QUERY] = "mac-handle",
+    [FINITE_HEAP] = "mac-space",
+    [PMR] = "pmr-zone",
     [FOOTPRINT] = "memory",
     [TOOLBOX] = "toolbox",
     [TRACE] = "",
@@ -44,6 +46,7 @@ static program_list oct_names = {[MALLOC] = "heap-oct"};
 static program_list nextstep = {[ZONE] = "zone-nx", [NO_FREE_ZONE] = "zone-nx"};
 static program_list openstep = {[ZONE] = "zone-ns", [NO_FREE_ZONE] = "zone-ns"};
 static program_list darwin = {[ZONE] = "zone-darwin"};
+static program_list standard_pmr = {[PMR] = "pmr-standard"};
 static program_list obstack = {[NO_FREE_ZONE] = "zone-obstack"};
 
 static struct contender contenders[3 * MAX_CONTENDERS] = {
@@ -58,6 +61,8 @@ static struct contender contenders[3 * MAX_CONTENDERS] = {
     {"oct", oct_names, OCTAVO_LIBRARY, NULL, false, NULL},
     {"nx", nextstep, OCTAVO_LIBRARY, NULL, false, NULL},
     {"ns", openstep, OCTAVO_LIBRARY, NULL, false, NULL},
+    {"std", standard_pmr, "", "/libc.so.6", true, NULL},
+    {"std-on-octavo", standard_pmr, OCTAVO_LIBRARY, NULL, false, NULL},
     {"darwin", darwin, OCTAVO_LIBRARY, NULL, false, NULL},
     {"idle", plain, BENCH_DIRECTORY "/.libs/idle.so", NULL, true, NULL},
     {"unrounded", plain, SHIM ":" PEERS "libmimalloc.so.3", NULL, false, NULL},
