@@ -33,7 +33,7 @@ struct arena {
 
     /* These are read without the lock. */
     _Atomic(struct span *) large_depot; /* its blocks that other arenas' threads have freed */
-    atomic_size_t idle;           /* as reported */
+    atomic_size_t idle;                 /* as reported */
     atomic_bool uses_depots, must_drain;
     atomic_uint growths; /* how often it has reached `drain_at` */
     atomic_uint threads; /* those with a cache that take memory from it */

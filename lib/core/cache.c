@@ -14,7 +14,7 @@
 #define FIRST_LIMIT    16
 #define FIRST_BYTES    (16 * KIB)
 #define MAGAZINE_SLOTS 512 /* batch-same-s */
-#define PINNING_SLOTS  256
+#define UNEARNED_SLOTS 256
 #define MAGAZINE_BYTES (512 * KIB) /* churn-kilo-s */
 
 /* A magazine sees only its own frees repeated. While it is this small, the last few may have gone
@@ -45,11 +45,16 @@ static size_t charge_of(const struct cache *cache, unsigned size_class)
     return oct_magazine_charge(magazine, size_class, magazine->limit);
 }
 
+/* For a moment the blocks are in two places. With no limit, the magazine shows none to a spy. */
 static bool flush(struct magazine *magazine, unsigned size_class, size_t count)
 {
-    bool kept = oct_small_flush(size_class, magazine->slots, count);
+    size_t limit = magazine->limit;
 
+    magazine->limit = 0;
+    bool kept = oct_small_flush(size_class, magazine->slots, count);
     oct_magazine_drop_oldest(magazine, count);
+    atomic_thread_fence(memory_order_release);
+    magazine->limit = limit;
     return kept;
 }
 
@@ -64,12 +69,12 @@ static void set_limit(struct cache *cache, unsigned size_class, size_t limit)
     cache->charge += charge_of(cache, size_class);
 }
 
-static void set_pins_slabs(struct cache *cache, unsigned size_class, bool pins_slabs)
+static void set_earned(struct cache *cache, unsigned size_class, size_t earned)
 {
-    if (cache->magazines[size_class].pins_slabs == pins_slabs)
+    if (cache->magazines[size_class].earned == earned)
         return;
     cache->charge -= charge_of(cache, size_class);
-    cache->magazines[size_class].pins_slabs = pins_slabs;
+    cache->magazines[size_class].earned = (uint16_t)earned;
     cache->charge += charge_of(cache, size_class);
 }
 
@@ -121,7 +126,7 @@ static void widen(struct cache *cache, unsigned size_class, size_t least)
     size_t size = oct_classes[size_class].size, limit = magazine->limit;
     size_t wider = min_size(max_size(2 * limit, least), MAGAZINE_SLOTS);
 
-    if (wider * size > MAGAZINE_BYTES || (magazine->pins_slabs && wider > PINNING_SLOTS))
+    if (wider * size > MAGAZINE_BYTES || wider > (size_t)magazine->earned + UNEARNED_SLOTS)
         wider = limit;
     if (wider == limit && cache->charge <= cache->granted &&
         ++cache->renewals_skipped % RENEWAL_PERIOD != 0)
@@ -183,11 +188,12 @@ void *oct_cache_refill(unsigned size_class)
         size_t size = oct_classes[size_class].size;
 
         magazine->prefetch_from = magazine->limit;
-        set_pins_slabs(cache, size_class, false);
+        set_earned(cache, size_class, MAGAZINE_SLOTS);
         widen(cache, size_class,
               cache->granted > LEAST_GRANT || size * FIRST_LIMIT <= KIB
                   ? min_size(FIRST_LIMIT, FIRST_BYTES / size)
                   : 1);
+        magazine->earned = (uint16_t)magazine->limit;
         if (magazine->limit > 0)
             magazine->count =
                 oct_small_take(size_class, magazine->slots, (magazine->limit + 1) / 2);
@@ -210,10 +216,13 @@ static void make_room(struct cache *cache, unsigned size_class)
         return;
     if (magazine->count > 0) {
         oct_magazine_follow_trend(magazine);
-        set_pins_slabs(cache, size_class, !flush(magazine, size_class, (magazine->count + 1) / 2));
+
+        /* If the depot has no room, the heap is shrinking. */
+        if (!flush(magazine, size_class, (magazine->count + 1) / 2))
+            set_earned(cache, size_class, 0);
     }
-    if (magazine->pins_slabs && magazine->limit > PINNING_SLOTS)
-        set_limit(cache, size_class, PINNING_SLOTS);
+    if (magazine->earned == 0 && magazine->limit > UNEARNED_SLOTS)
+        set_limit(cache, size_class, UNEARNED_SLOTS);
     widen(cache, size_class, 1);
 }
 
@@ -301,7 +310,8 @@ bool oct_cache_grow_large(struct span *large, size_t size)
 {
     size_t old = load_relaxed(large->capacity);
 
-    if (old == 0 || size <= old || size > large->room)
+    if (old == 0 || size <= old || size > large->room ||
+        (size + COLOUR_ROOM) / HUGE_PAGE > old / HUGE_PAGE)
         return false;
 
     size_t capacity = min_size(fitted_capacity(size), large->room);

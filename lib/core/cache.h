@@ -71,7 +71,8 @@ bool oct_cache_free(void *block, unsigned size_class);
 void *oct_cache_take_large(struct want *want, size_t capacity);
 void oct_cache_free_large(struct span *large);
 
-/* Lets a large block grow to `size` bytes within its room, or returns false (grow-buffers). */
+/* Lets a large block grow to `size` bytes within its room and its last huge page, or returns false
+ * (grow-buffers). */
 bool oct_cache_grow_large(struct span *large, size_t size);
 
 /* Free blocks straight to their arenas. */

@@ -2,6 +2,7 @@
 #include "large.h"
 
 #include "medium.h"
+#include "page/huge.h"
 #include "tick.h"
 
 #define REMAP_SPARE (32 * MIB)
@@ -104,7 +105,7 @@ static bool room_suits(size_t room, size_t old, size_t capacity)
 {
     if (capacity >= old)
         return capacity <= room;
-    return capacity >= room / 3 && old - capacity <= min_size(max_size(old / 8, MIB), old / 2);
+    return capacity >= room / 16 * 7 && old - capacity <= min_size(max_size(old / 8, MIB), old / 2);
 }
 
 static bool resize_span(struct span *span, size_t capacity, size_t size, size_t most)
@@ -145,8 +146,17 @@ bool oct_large_resize(struct span *large, size_t capacity, size_t grain, bool sp
     return true;
 }
 
+void oct_large_advise(struct span *large, size_t dense)
+{
+    char *from = align_up(large->start, HUGE_PAGE);
+    char *to = align_down(large->start + min_size(dense, large->size), HUGE_PAGE);
+
+    if (from < to && oct_huge_suits(true))
+        oct_huge_advise(from, distance(from, to), true);
+}
+
 /* A move that copies nothing needs less spare room, which counts against `ulimit -v`. */
-struct span *oct_large_remap(struct span *large, size_t capacity, bool growing, bool dense)
+struct span *oct_large_remap(struct span *large, size_t capacity, bool growing, size_t dense)
 {
     struct arena *arena = arena_of(large);
     size_t old_size = large->size, size = round_up(capacity + colour_room(large), SEGMENT_SIZE);

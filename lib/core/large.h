@@ -14,7 +14,7 @@
 #define COLOUR_ROOM (4 * KIB)
 
 /* Blocks with less room than this are kept whole when they are freed. */
-#define LARGEST_CACHED (2 * MIB)
+#define LARGEST_CACHED MIB
 
 /* The descriptor of the default zone's large block that starts at `address`, live or free; or NULL.
  * `kind` is the map's for that address. */
@@ -79,8 +79,11 @@ struct span *oct_large_collect(size_t bytes);
  * and with `spare` may keep or take room to grow. */
 bool oct_large_resize(struct span *large, size_t capacity, size_t grain, bool spare);
 
+/* Asks for huge pages for the first `dense` bytes of a block's span. */
+void oct_large_advise(struct span *large, size_t dense);
+
 /* Moves the pages of a default zone's block to a bigger span, with spare room if it is `growing`.
- * Returns its new descriptor, or NULL if they cannot be moved. */
-struct span *oct_large_remap(struct span *large, size_t capacity, bool growing, bool dense);
+ * `dense` is as above. Returns its new descriptor, or NULL if they cannot be moved. */
+struct span *oct_large_remap(struct span *large, size_t capacity, bool growing, size_t dense);
 
 #endif

@@ -4,9 +4,11 @@
 
 #include "large.h"
 
-/* A block may serve a request from this many buckets below its own: up to about twice as large
- * (churn-large-m). */
-#define BUCKET_REACH 7
+/* Which buckets serve a request, counted from the first that is sure to. What a block has beyond
+ * the request is resident and of no use. So blocks of up to twice the size serve (churn-large-m)
+ * only while the thread's live ones would fit in its limit. */
+#define WIDE_REACH   0x7FU
+#define NARROW_REACH 0x3U
 
 struct large_count {
     size_t blocks, bytes;
@@ -24,7 +26,7 @@ struct large_cache {
     struct span *lists[WORD_BITS]; /* by the size_bucket of their room */
 };
 
-_Static_assert(LARGEST_CACHED == SEGMENT_SIZE << WORD_BITS / 8, "each such block has a list");
+_Static_assert(LARGEST_CACHED <= SEGMENT_SIZE << WORD_BITS / 8, "each such block has a list");
 
 ALWAYS_INLINE struct span *large_cache_pop(struct large_cache *cache, unsigned bucket)
 {
@@ -55,7 +57,8 @@ ALWAYS_INLINE void *large_cache_take(struct large_cache *cache, size_t room, siz
         return NULL;
 
     unsigned bucket = size_bucket(room - 1) + 1;
-    uint64_t near = cache->occupied >> bucket & ((1U << BUCKET_REACH) - 1);
+    uint64_t near =
+        cache->occupied >> bucket & (cache->live.bytes <= cache->limit ? WIDE_REACH : NARROW_REACH);
     if (UNLIKELY(near == 0)) {
         if (bucket == 0 || !cache->lists[--bucket] || cache->lists[bucket]->room < room)
             return NULL;

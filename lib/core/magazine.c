@@ -23,9 +23,10 @@ static size_t storage_size(size_t limit)
 
 size_t oct_magazine_charge(const struct magazine *magazine, unsigned size_class, size_t limit)
 {
-    size_t each = magazine->pins_slabs ? slab_size(size_class) : oct_classes[size_class].size;
+    size_t earned = min_size(magazine->earned, limit);
 
-    return storage_size(limit) + limit * each;
+    return storage_size(limit) + earned * oct_classes[size_class].size +
+           (limit - earned) * slab_size(size_class);
 }
 
 static void **new_slots(size_t limit)

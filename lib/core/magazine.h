@@ -25,9 +25,9 @@ struct magazine {
     uintptr_t prefetch_offset;
     uint16_t size;
     uint16_t least_kept, kept_range; /* the sizes for which realloc leaves a block where it is */
-    /* The depot had no room for its last flush: the heap is shrinking, the thread may soon sleep,
-     * and each block here may be all that keeps a slab from emptying. */
-    bool pins_slabs;
+    /* How much of the limit its refills have earned. Beyond that the thread frees more than it
+     * takes, and may soon sleep with blocks that each keep a slab from emptying. */
+    uint16_t earned;
 };
 
 ALWAYS_INLINE struct magazine_head *head_of(void **slots)

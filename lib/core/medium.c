@@ -62,6 +62,8 @@ struct span *oct_medium_take(struct arena *arena, unsigned size_class, bool *zer
     char *block = slab_block(slab, index);
     struct span *large = span_at(block);
 
+    if (UNLIKELY(slab->purged & bit_mask(index)))
+        oct_os_populate_if_locked(block, size);
     unpurge(arena, slab, bit_mask(index));
     arena->medium_free_bytes -= size;
     large->pool = slab->pool;
@@ -84,6 +86,8 @@ void oct_medium_give(struct arena *arena, struct span *large)
             list_move(&bin->open, &slab->link);
         return;
     }
+    if (UNLIKELY(slab->purged))
+        oct_os_populate_if_locked(slab->start, slab->size);
     unpurge(arena, slab, slab->purged);
     arena->medium_free_bytes -= size_of_blocks(slab, slab->medium_bits);
     arena->large_bytes -= slab->size;

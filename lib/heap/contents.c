@@ -33,8 +33,8 @@ static void clear_piece(char *start, size_t size)
     char *from = align_up(start, oct_os_page_size()),
          *to = align_down(start + size, oct_os_page_size());
 
-    if (size < WORTH_SAMPLING || from >= to || oct_looks_filled(start, size, 4) ||
-        !oct_os_purge(from, distance(from, to)))
+    if (size < WORTH_SAMPLING || from >= to || oct_os_is_locked() ||
+        oct_looks_filled(start, size, 4) || !oct_os_purge(from, distance(from, to)))
         from = to = start;
     memset(start, 0, distance(start, from));
     memset(to, 0, distance(to, start + size));

@@ -80,6 +80,7 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     oct_profile_after_fork(true);
+    oct_os_forget_locking();
     oct_cache_forget_others();
     if (oct_thread.holds_all_locks)
         oct_heap_each_lock(oct_lock_forget_waiters, NULL);

@@ -11,10 +11,18 @@
 /* From this size up, moving a block's pages beats copying it to memory that is not resident. */
 #define REMAP_SIZE (2 * MIB)
 
-/* A block that has filled this much is taken to fill what it grows by, on huge pages (grow-huge).
- * The last of them may stay almost empty, which is then at most a quarter. */
-#define DENSE_SIZE    (8 * MIB)
+/* A block that is full as it grows may have huge pages for a quarter more (grow-huge): that is all
+ * that they can waste. Below this size a quarter is less than one of them. */
+#define DENSE_SIZE    (4 * HUGE_PAGE)
 #define DENSE_SAMPLES 16
+
+static size_t dense_bytes(const struct block *block)
+{
+    bool is_full = block->capacity >= DENSE_SIZE &&
+                   oct_looks_filled(block->start, block->capacity, DENSE_SAMPLES);
+
+    return is_full ? block->capacity + block->capacity / 4 : 0;
+}
 
 static bool resize_plain_large(const struct block *block, size_t size, bool spare)
 {
@@ -23,6 +31,8 @@ static bool resize_plain_large(const struct block *block, size_t size, bool spar
     if (!oct_large_resize(block->span, capacity, SEGMENT_SIZE, spare))
         return false;
     oct_cache_count_large(0, capacity - block->capacity);
+    if (spare && capacity / HUGE_PAGE > block->capacity / HUGE_PAGE)
+        oct_large_advise(block->span, dense_bytes(block));
     if (is_profiling())
         oct_profile_resized(NULL, block->start, size);
     return true;
@@ -68,9 +78,8 @@ static void *move_very_large(const struct block *block, const struct request *re
         return copy_and_free(block, start, request->size);
 
     size_t capacity = fitted_capacity(request->size);
-    bool dense = request->growing && block->capacity >= DENSE_SIZE &&
-                 oct_looks_filled(block->start, block->capacity, DENSE_SAMPLES);
-    struct span *moved = oct_large_remap(block->span, capacity, request->growing, dense);
+    struct span *moved =
+        oct_large_remap(block->span, capacity, request->growing, dense_bytes(block));
     if (!moved)
         return NULL;
     oct_cache_count_large(0, capacity - block->capacity);
@@ -119,7 +128,7 @@ static bool shrinking_would_waste(const struct block *block, size_t size)
     if (size >= block->capacity || (block->zone && oct_zones_shrinks_in_place(block)))
         return false;
     if (!block->zone && kind_at(block->start) == KIND_LARGE && !OCT_CHECKING)
-        return size < block->capacity / 2 && size <= LARGEST_MEDIUM;
+        return size < block->span->room / 2 && size <= LARGEST_MEDIUM;
     return !stays_put(size, block->capacity);
 }
 

@@ -57,7 +57,7 @@ static void strike_off(struct snapshot *snapshot, const void *block, unsigned si
     if (low < snapshot->count && row->first.start == start && kind_at(block) == size_class &&
         bit_test(row->live, index))
         bit_clear(row->live, index);
-    else if (snapshot->strays++ == 0)
+    else if (!snapshot->first_stray)
         snapshot->first_stray = block;
 }
 

@@ -16,8 +16,7 @@ struct snapshot {
     void *zone_rows; /* the zone layer's, behind those */
     size_t zone_bytes;
     size_t mapped;
-    /* Blocks in a cache that are no slab's, are free there, or are cached twice. */
-    size_t strays;
+    /* A block in a cache that is no slab's, is free there, or is cached twice; or NULL. */
     const void *first_stray;
 };
 

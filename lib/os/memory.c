@@ -35,7 +35,7 @@ enum optional {
 };
 
 static atomic_bool refused[OPTIONAL_COUNT];
-static atomic_bool seems_locked, was_locked;
+static atomic_bool seems_locked, was_locked, locks_on_fault;
 static atomic_size_t requests;
 
 /* The count also orders the requests, as the kernel does: whoever maps a range comes after the
@@ -193,6 +193,21 @@ bool oct_os_is_locked(void)
     return load_relaxed(seems_locked) || load_relaxed(was_locked);
 }
 
+void oct_os_populate_if_locked(const void *start, size_t size)
+{
+    char *from = align_down(start, true_page_size());
+
+    if (size > 0 && oct_os_is_locked() && !load_relaxed(locks_on_fault))
+        oct_os_populate(from, distance(from, start) + size);
+}
+
+void oct_os_forget_locking(void)
+{
+    store_relaxed(was_locked, false);
+    store_relaxed(seems_locked, false);
+    store_relaxed(locks_on_fault, false);
+}
+
 /* The kernel will not purge locked pages on the plain advice. */
 void oct_os_probe_locking(void *untouched)
 {
@@ -208,7 +223,8 @@ static int change_locking(long number, int flags)
         errno = (int)-result;
         return -1;
     }
-    store_relaxed(was_locked, number == SYS_mlockall);
+    store_relaxed(was_locked, (flags & MCL_FUTURE) != 0);
+    store_relaxed(locks_on_fault, (flags & MCL_ONFAULT) != 0);
     store_relaxed(seems_locked, false);
     return 0;
 }

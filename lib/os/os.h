@@ -47,6 +47,12 @@ bool oct_os_word_is_set(const void *address);
 bool oct_os_is_locked(void);
 void oct_os_probe_locking(void *untouched);
 
+/* Purged pages are absent even under mlockall, which promises no faults without MCL_ONFAULT. */
+void oct_os_populate_if_locked(const void *start, size_t size);
+
+/* The child of a fork inherits no locks. */
+void oct_os_forget_locking(void);
+
 /* mlockall and munlockall for the program, with libc's results and errno. */
 int oct_os_lock_all(int flags);
 int oct_os_unlock_all(void);

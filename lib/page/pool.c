@@ -137,14 +137,15 @@ static void cut_from_run(struct pool *pool, struct span *run, char *start, size_
     pool->stuck = min_size(pool->stuck, pool_bytes(pool, RUN_DIRTY));
 }
 
-/* Purged pages are absent even under mlockall, which promises no faults. */
 static void populate(char *start, size_t size, bool dense)
 {
     char *from = align_up(start, oct_os_page_size()),
          *to = align_down(start + size, oct_os_page_size());
 
-    if (from < to && ((dense && size >= WORTH_POPULATING) || oct_os_is_locked()))
+    if (from < to && dense && size >= WORTH_POPULATING)
         oct_os_populate(from, distance(from, to));
+    else
+        oct_os_populate_if_locked(start, size);
 }
 
 struct span *oct_pool_hold(struct pool *pool, char *start, size_t size)
@@ -238,14 +239,14 @@ void oct_pool_shorten(struct span *span, size_t size)
 
 /* The kernel moves huge pages whole only if they keep their offset, and grows only a range that is
  * one mapping, with one kind of advice. */
-struct span *oct_pool_remap(struct span *span, size_t size, bool dense)
+struct span *oct_pool_remap(struct span *span, size_t size, size_t dense)
 {
     struct pool *pool = span->pool;
     char *old_start = span->start;
     size_t unit = oct_os_is_locked() ? mapping_unit() : HUGE_PAGE;
     size_t old_size = span->size, offset = offset_in(old_start, unit);
     size_t mapping_size = round_up(offset + size, unit);
-    bool huge = oct_huge_suits(dense);
+    bool huge = oct_huge_suits(dense > 0);
 
     size = mapping_size - offset;
     if (((uintptr_t)old_start | old_size) % mapping_unit() != 0 ||
@@ -273,6 +274,10 @@ struct span *oct_pool_remap(struct span *span, size_t size, bool dense)
         return NULL;
     }
     oct_huge_record(mapping + offset, size, huge);
+
+    size_t kept = round_down(offset + dense, HUGE_PAGE);
+    if (huge && kept < mapping_size && !oct_huge_suits(false))
+        oct_huge_advise(mapping + kept, mapping_size - kept, false);
     pool->mapped += size - old_size;
     oct_resident_add(size - old_size);
     return oct_pool_hold(pool, mapping + offset, size);

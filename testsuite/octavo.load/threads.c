@@ -174,6 +174,7 @@ static size_t bytes_per_idle_thread(size_t calls)
     const size_t threads = 1000;
 
     test_resident_bytes();
+    oct_set_option("huge_pages", "0"); /* an arena's next one is no thread's cost */
     calls_before_idling = calls;
     crowd_start(threads, work_and_idle);
     crowd_meet();

@@ -113,11 +113,48 @@ static void the_usual_limit_is_enough_even_after_a_peak(void)
     CHECK(munlockall() == 0 && malloc(8 * MIB));
 }
 
+static long faults(void)
+{
+    struct rusage usage;
+
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_minflt;
+}
+
+static void reused_memory_takes_no_faults(void)
+{
+    lock_all();
+    for (size_t size = 16 * KIB; size < MIB; size *= 5) {
+        for (size_t i = 0; i < 200; i++)
+            CHECK(blocks[i] = malloc(size));
+        for (size_t i = 1; i < 200; i += 2)
+            free(blocks[i]);
+        oct_malloc_trim(0);
+        for (size_t i = 1; i < 200; i += 2)
+            CHECK(blocks[i] = calloc(1, size));
+
+        long before = faults();
+        for (size_t i = 1; i < 200; i += 2)
+            memset(blocks[i], 1, size);
+        CHECK_EQUAL(faults(), before);
+    }
+}
+
+static void new_memory_stays_absent_if_only_the_old_is_locked(void)
+{
+    size_t before = lock_all();
+
+    CHECK(munlockall() == 0 && mlockall(MCL_CURRENT) == 0 && malloc(200 * MIB));
+    check_held(before, 0);
+}
+
 int main(void)
 {
     RUN(a_locked_page_keeps_only_itself);
     RUN(ever_larger_buffers_leave_nothing_behind);
     RUN(a_growing_buffer_has_little_spare_room);
     RUN(a_heap_of_many_sizes_follows_what_is_live);
+    RUN(reused_memory_takes_no_faults);
+    RUN(new_memory_stays_absent_if_only_the_old_is_locked);
     RUN(the_usual_limit_is_enough_even_after_a_peak);
 }

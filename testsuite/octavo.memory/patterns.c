@@ -144,6 +144,31 @@ static void cut_buffers(void)
     observe(live < 2 * data ? live : 2 * data);
 }
 
+static void buffers_cut_by_steps(void)
+{
+    size_t data = 0;
+
+    for (size_t i = 0; i < 800; i++) {
+        size_t size = i % 2 ? 600 * KIB : 48 * KIB, last = size / 3;
+        char *buffer = make(size, size);
+
+        for (; size > last; size -= KIB)
+            buffer = resize(buffer, size);
+        data += size;
+    }
+    observe(2 * data);
+}
+
+/* Each result fits in the scratch buffer that was freed before it. */
+static void results_after_scratch(void)
+{
+    while (live < 300 * MIB) {
+        drop(make(120 * KIB, 120 * KIB));
+        make(70 * KIB, 70 * KIB);
+    }
+    observe(live);
+}
+
 static sem_t asleep;
 
 static _Noreturn void sleep_for_ever(void)
@@ -168,7 +193,6 @@ static void run_in_turn(size_t threads, void *(*work)(void *))
             abort();
         sem_wait(&asleep);
     }
-    observe(live);
 }
 
 static void *work_then_sleep(void *number)
@@ -192,38 +216,60 @@ static void *work_then_sleep(void *number)
 static void sleeping_threads(void)
 {
     run_in_turn(1000, work_then_sleep);
+    observe(live);
 }
 
-#define SHARERS 200
-#define SHARE   10000
+#define SHARED 2000000
 
 static void **shared;
+static size_t share;
 
 static void *free_a_share_then_sleep(void *number)
 {
-    for (size_t i = 0; i < SHARE; i++)
-        drop(shared[(size_t)number * SHARE + i]);
+    for (size_t i = 0; i < share; i++)
+        drop(shared[(size_t)number * share + i]);
     sleep_for_ever();
 }
 
-/* The last blocks that each thread frees lie all over the heap. */
-static void scattered_frees(void)
+/* The last blocks that each thread frees lie all over the heap. The first thread frees the rest. */
+static void free_in_shares(size_t threads, size_t each)
 {
-    shared = make_list(SHARERS * SHARE);
-    for (size_t i = 0; i < SHARERS * SHARE; i++) {
+    shared = make_list(SHARED);
+    share = each;
+    for (size_t i = 0; i < SHARED; i++) {
         size_t place = random_below(i + 1), size = (size_t)32 << i % 4;
 
         shared[i] = shared[place];
         shared[place] = make(size, size);
     }
-    run_in_turn(SHARERS, free_a_share_then_sleep);
+    run_in_turn(threads, free_a_share_then_sleep);
+    for (size_t i = threads * each; i < SHARED; i++)
+        drop(shared[i]);
+    observe(live);
+}
+
+static void scattered_frees(void)
+{
+    free_in_shares(200, SHARED / 200);
+}
+
+static void a_few_frees_each(void)
+{
+    free_in_shares(32, 1000);
 }
 
 const struct pattern freeing_patterns[] = {
-    {"after-a-peak", after_a_peak},       {"batches", batches},
-    {"thinned-buffers", thinned_buffers}, {"drifting-sizes", drifting_sizes},
-    {"cut-buffers", cut_buffers},         {"sleeping-threads", sleeping_threads},
-    {"scattered-frees", scattered_frees}, {NULL, NULL},
+    {"after-a-peak", after_a_peak},
+    {"batches", batches},
+    {"thinned-buffers", thinned_buffers},
+    {"drifting-sizes", drifting_sizes},
+    {"cut-buffers", cut_buffers},
+    {"cut-by-steps", buffers_cut_by_steps},
+    {"after-scratch", results_after_scratch},
+    {"sleeping-threads", sleeping_threads},
+    {"scattered-frees", scattered_frees},
+    {"a-few-frees-each", a_few_frees_each},
+    {NULL, NULL},
 };
 
 /* Each sparse pattern follows dense work, which might make it look dense too. */
@@ -292,9 +338,9 @@ static void doubled_buffers(void)
 
 static void doubled_table(void)
 {
-    char *table = make(MIB, MIB);
+    char *table = make(32 * MIB, 32 * MIB);
 
-    for (size_t size = MIB; size < 512 * MIB; size *= 2) {
+    for (size_t size = 32 * MIB; size < 512 * MIB; size *= 2) {
         table = resize(table, 2 * size);
         for (size_t offset = size; offset < 2 * size; offset += 256 * KIB)
             table[offset] = 1;
@@ -313,6 +359,7 @@ static void *fill_a_little_then_sleep(void *number)
 static void small_threads(void)
 {
     run_in_turn(16, fill_a_little_then_sleep);
+    observe(live);
 }
 
 const struct pattern sparse_patterns[] = {

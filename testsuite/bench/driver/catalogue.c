@@ -138,7 +138,8 @@ static const struct workload lockstep[MAX_WORKLOADS] = {
 
 static const struct workload footprints[MAX_WORKLOADS] = {
     PATTERN("after-a-peak"), PATTERN("batches"), PATTERN("drifting-sizes"), PATTERN("cut-buffers"),
-    PATTERN("thinned-buffers"),
+    PATTERN("thinned-buffers"), PATTERN("cut-by-steps"), PATTERN("after-scratch"),
+    PATTERN("a-few-frees-each"),
     PATTERN("sleeping-threads"), PATTERN("scattered-frees"), PATTERN("coroutine-stacks"),
     PATTERN("sparse-table"), PATTERN("unused-buffers"), PATTERN("buffers-among-nodes"),
     PATTERN("doubled-buffers"), PATTERN("doubled-table"), PATTERN("small-threads"),
@@ -156,6 +157,10 @@ static const struct workload programs[MAX_WORKLOADS] = {
     {"clang-format",      WHOLE_PROGRAM, "clang-format --style=GNU " SOURCE("vm/executor.c") " " SOURCE("vm/parser.c"), NULL},
     {"gdb",               WHOLE_PROGRAM, "gdb -nx -batch -readnow -ex 'info types ^span$' \"$BUILD\"/lib/check/.libs/liboctavo.so", NULL},
     {"git",               WHOLE_PROGRAM, "git -C \"$PROGRAMS\" log --shortstat --format= -C -n 60 8fd8f06", NULL},
+    {"ruby",              WHOLE_PROGRAM, "ruby \"$PROGRAMS\"/outline.rb", NULL},
+    {"jq",                WHOLE_PROGRAM, "jq -n -f \"$PROGRAMS\"/ledger.jq", NULL},
+    {"node",              WHOLE_PROGRAM, "node " SOURCE("soak/workers.js"), NULL},
+    {"groff",             WHOLE_PROGRAM, "troff -z -man -Tutf8 " SOURCE("../doc/octavo.3") " " SOURCE("../doc/octavo-vm.1"), NULL},
     {"python-start",      WHOLE_PROGRAM, "/usr/bin/python3 -c 'import argparse, json, logging'", NULL},
     {"perl-start",        WHOLE_PROGRAM, "perl -MPOSIX -MGetopt::Long -MFile::Temp -e 1", NULL},
 };
