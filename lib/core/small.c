@@ -182,23 +182,23 @@ static struct arena *owner_of(const void *block, unsigned size_class)
 void oct_small_give(unsigned size_class, void *const *blocks, size_t count)
 {
     const struct size_class *class = &oct_classes[size_class];
-    struct arena *locked = NULL;
+    struct arena *locked = count > 0 ? owner_of(blocks[0], size_class) : this_arena();
     struct clumps clumps;
 
+    arena_lock(locked);
     for (size_t done = 0; done < count;) {
         done += gather(class, blocks + done, count - done, &clumps);
         while (clumps.count > 0) {
             struct arena *arena = owner_of((char *)(clumps.of[0].number * class->size), size_class);
 
-            if (arena != locked && locked)
+            if (arena != locked) {
                 oct_arena_unlock(locked);
-            if (arena != locked)
                 arena_lock(locked = arena);
+            }
             give_own(arena, size_class, &clumps);
         }
     }
-    if (locked)
-        oct_arena_unlock(locked);
+    oct_arena_unlock(locked);
 }
 
 /* The batch goes to the arena of its first block: from a consumer, back to the producer. */

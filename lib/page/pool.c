@@ -92,7 +92,7 @@ static struct span *fit(const struct pool *pool, enum run_state state, struct wa
 {
     struct span *run = oct_run_best_fit(pool, state, want->size, want->alignment);
 
-    if (run || !want->or_less || !(run = oct_run_largest(pool, state)))
+    if (run || !want->or_less || want->or_else == 0 || !(run = oct_run_largest(pool, state)))
         return run;
 
     size_t room = min_size(run_room(run, want->alignment), want->size);

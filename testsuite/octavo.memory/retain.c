@@ -135,6 +135,7 @@ static void *fill_a_depot_then_sleep(void *kept)
     pthread_barrier_wait(&meeting);
     for (;;)
         pause();
+    return NULL;
 }
 
 /* Were the other arena's depot drained, its slabs would empty, and their blocks no longer count. */

@@ -24,6 +24,7 @@ static void *work(void *pinned)
     pthread_barrier_wait(&meeting);
     for (;;)
         pause();
+    return NULL;
 }
 
 /* Statistics take every lock, and each arena has some. */

@@ -27,7 +27,7 @@ static void act(struct request *request)
         return;
     }
     for (size_t call = 0; call < request->calls; call++) {
-        void *next = call % 2 ? NULL : malloc(16 << call % 12);
+        void *next = call % 2 ? NULL : malloc((size_t)16 << call % 12);
 
         free(block);
         block = next;
