@@ -27,7 +27,9 @@ enum maker {
     MAKER_ALIGNED_NEW_ARRAY
 };
 
-void *oct_checked_malloc_as(size_t size, enum maker maker, const void *caller);
+struct stack_trace;
+void *oct_checked_malloc_as(size_t size, enum maker maker, const void *caller,
+                            const struct stack_trace *stack);
 void *oct_checked_alloc_as(const struct request *request, enum maker maker, struct call call);
 
 void *oct_checked_malloc(size_t size, const void *caller);

@@ -199,9 +199,11 @@ void *oct_checked_malloc(size_t size, const void *caller)
     return alloc(size, caller, MAKER_ANY);
 }
 
-void *oct_checked_malloc_as(size_t size, enum maker maker, const void *caller)
+void *oct_checked_malloc_as(size_t size, enum maker maker, const void *caller,
+                            const struct stack_trace *stack)
 {
-    return alloc(size, caller, maker % ZEROED);
+    return LIKELY(size <= LARGEST_SLOT_BLOCK) ? alloc_from(size, caller, stack, maker % ZEROED)
+                                              : alloc_slow(size, caller, maker % ZEROED);
 }
 
 void *oct_checked_calloc(size_t size, const void *caller)

@@ -227,7 +227,8 @@ static char *duplicate(const char *from, size_t limit, struct call call)
 {
     size_t length = checked_length(from, limit, call);
     char *to = other_malloc ? other_malloc(length + 1)
-                            : oct_checked_malloc_as(length + 1, MAKER_MALLOC, call.caller);
+                            : oct_checked_malloc_as(length + 1, MAKER_MALLOC, call.caller,
+                                                    RECORDED_STACK(call.caller));
 
     if (!to)
         return NULL;

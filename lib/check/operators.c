@@ -55,27 +55,37 @@ NO_INLINE static void report_mismatch(void *block, enum maker its, enum maker ma
     report_deferred_errors((struct call){names[maker][1], caller});
 }
 
-/* A block that does not match is freed all the same, if the program goes on. */
+ALWAYS_INLINE void compare(void *block, uint32_t history, size_t its_size, enum maker maker,
+                           size_t size, const void *caller)
+{
+    enum maker its = oct_history_maker(history);
+
+    if (UNLIKELY(its != MAKER_ANY && (its != maker || (size != NO_SIZE && size != its_size))))
+        report_mismatch(block, its, maker, size, caller);
+}
+
+NO_INLINE static void compare_padded(void *block, enum maker maker, size_t size, const void *caller)
+{
+    struct view view;
+
+    if (oct_view_lock_free(block, &view) && view.state == STATE_LIVE && view.start == block)
+        compare(block, view.history, view.size, maker, size, caller);
+}
+
+/* A block that does not match is freed all the same, if the program goes on. The free is a tail
+ * call, which shortens the walk of the stack. */
 ALWAYS_INLINE void release(void *block, enum maker maker, size_t size, const void *caller)
 {
     uintptr_t array = shadow_array_at(block);
-    struct view view;
 
     if (LIKELY(array)) {
         uint32_t bits = load_relaxed(slot_shadow(array, block)->bits);
 
-        view.start = align_down(block, class_size(shadow_array_shift(array)));
-        view.state = state_in(bits);
-        view.history = history_in(bits);
-        view.size = detail_in(bits);
-    } else if (!block || !oct_view_lock_free(block, &view)) {
-        view.state = STATE_UNUSED;
-    }
-    if (LIKELY(view.state == STATE_LIVE && view.start == block)) {
-        enum maker its = oct_history_maker(view.history);
-
-        if (UNLIKELY(its != MAKER_ANY && (its != maker || (size != NO_SIZE && size != view.size))))
-            report_mismatch(block, its, maker, size, caller);
+        if (state_in(bits) == STATE_LIVE &&
+            offset_in(block, class_size(shadow_array_shift(array))) == 0)
+            compare(block, history_in(bits), detail_in(bits), maker, size, caller);
+    } else if (block) {
+        compare_padded(block, maker, size, caller);
     }
     oct_checked_free(block, caller);
 }
@@ -103,7 +113,7 @@ ALWAYS_INLINE void release(void *block, enum maker maker, size_t size, const voi
 ALWAYS_INLINE void *make(size_t size, size_t alignment, enum maker maker, const void *caller)
 {
     if (maker < MAKER_ALIGNED_NEW)
-        return oct_checked_malloc_as(size, maker, caller);
+        return oct_checked_malloc_as(size, maker, caller, RECORDED_STACK(caller));
     return is_power_of_two(alignment)
                ? oct_checked_alloc_as(&(struct request){.size = size, .alignment = alignment},
                                       maker, (struct call){"new", caller})
@@ -132,7 +142,7 @@ EACH_OPERATOR(DEFINE_NEW, DEFINE_DELETE)
 
 static void *strict_malloc(size_t size)
 {
-    return oct_checked_malloc_as(size, MAKER_MALLOC, CALLER);
+    return oct_checked_malloc_as(size, MAKER_MALLOC, CALLER, RECORDED_STACK(CALLER));
 }
 
 static void strict_free(void *block)
