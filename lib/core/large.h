@@ -14,7 +14,7 @@
 #define COLOUR_ROOM (4 * KIB)
 
 /* Blocks with less room than this are kept whole when they are freed. */
-#define LARGEST_CACHED MIB
+#define LARGEST_CACHED (MIB + MIB / 4)
 
 /* The descriptor of the default zone's large block that starts at `address`, live or free; or NULL.
  * `kind` is the map's for that address. */

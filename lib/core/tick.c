@@ -5,6 +5,8 @@
 #include "page/purge.h"
 #include "small.h"
 
+#define WORTH_PURGING (64 * KIB)
+
 static void drain_depots(struct arena *arena)
 {
     arena_lock(arena);
@@ -38,13 +40,20 @@ static size_t purge(struct arena *arena, size_t bytes)
     return bytes;
 }
 
+/* This thread's own comes last: it is the one arena that is known to be in use. */
 static struct arena *idlest_arena(void)
 {
-    struct arena *idlest = oct_arenas;
+    struct arena *idlest = this_arena();
+    size_t most = WORTH_PURGING;
 
-    FOR_EACH_ARENA (arena)
-        if (load_relaxed(arena->idle) > load_relaxed(idlest->idle))
+    FOR_EACH_ARENA (arena) {
+        size_t idle = load_relaxed(arena->idle);
+
+        if (idle > most && arena != this_arena()) {
+            most = idle;
             idlest = arena;
+        }
+    }
     return idlest;
 }
 

@@ -92,7 +92,7 @@ static pthread_barrier_t meeting;
 static void *fill_a_cache_then_sleep(void *unused)
 {
     for (int round = 0; round < 3; round++)
-        cycle(60, 700 * KIB);
+        cycle(40, MIB);
     pthread_barrier_wait(&meeting);
     for (;;)
         pause();
@@ -117,11 +117,11 @@ static void a_forked_child_forgets_the_other_threads_shares(void)
     pid_t child = fork();
     if (child == 0) {
         for (int round = 0; round < 10; round++)
-            cycle(8, 700 * KIB);
+            cycle(8, MIB);
 
         size_t first = statistics().locks_taken, second = statistics().locks_taken;
         for (int round = 0; round < 1000; round++)
-            cycle(8, 700 * KIB);
+            cycle(8, MIB);
         CHECK_AT_MOST(statistics().locks_taken - second, second - first + 100);
         _exit(0);
     }
