@@ -20,7 +20,7 @@ extern "C" {
 #endif
 
 /* Requests up to a segment are small: they are rounded up to one of the classes 16, 32 ... 8192.
- * Larger ones take a run of whole segments. */
+ * With classes=fine there are classes between these. Larger requests are cut to fit. */
 #define OCT_SEGMENT_SIZE 8192
 #define OCT_CLASS_COUNT  10
 
@@ -33,7 +33,7 @@ typedef struct oct_zone oct_zone;
 /* ---- The malloc family ----
  * Each call behaves as glibc's call without the prefix does. They take a block of any zone but
  * one in a caller's buffer, and oct_realloc keeps it in that zone. A block stays put while the
- * new size fits, unless a block of 1K or more would be left seven-eighths empty. */
+ * new size fits, unless a block of 1K or more would be left over half empty. */
 
 OCT_API void *oct_malloc(size_t size);
 OCT_API void *oct_calloc(size_t count, size_t size);
@@ -261,7 +261,8 @@ OCT_API int oct_zone_check(oct_zone *zone);
 
 #define OCT_RUN_BUCKETS 20
 
-/* Of the segments that hold one class. A zone's blocks that lie side by side are in none. */
+/* Of the slabs of one class, and the fine classes just below it. A zone's blocks that lie side by
+ * side are in none. */
 struct oct_class_stats {
     size_t block_size, used_blocks, free_blocks;
 };
@@ -320,7 +321,8 @@ OCT_API void oct_set_foreign_heap(const struct oct_foreign_heap *heap);
 
 /* As pthread_atfork, for a layer that holds locks of its own while it allocates. `prepare` runs
  * after the handlers of all other libraries, and the other two before theirs. Among themselves they
- * keep pthread_atfork's order. The structure must last. */
+ * keep pthread_atfork's order. No stream may be opened or closed under such a lock. The structure
+ * must last. */
 struct oct_fork_handlers {
     void (*prepare)(void), (*parent)(void), (*child)(void);
     struct oct_fork_handlers *next; /* Octavo's own */

@@ -21,7 +21,7 @@ char *oct_block_take_large(const struct request *request, bool only_dirty, size_
 void *oct_block_alloc_near(oct_zone *zone, const void *neighbour, size_t size);
 void *oct_block_alloc_group(oct_zone *zone, const struct group *group);
 
-/* Describes what lies at `address` in a locked span of any kind. A block in a thread's stack or a
+/* Describes what lies at `address` in a locked span of any kind. A block in a magazine or a
  * depot counts as live. */
 enum finding oct_block_locate(struct span *span, const void *address, struct block *block);
 
@@ -30,11 +30,11 @@ enum finding oct_block_locate(struct span *span, const void *address, struct blo
 struct lock *oct_block_lock(oct_zone *zone, const void *address, struct block *block,
                             enum finding *finding);
 
-/* The same, with the lock released. A block in a stack or a depot counts as live. */
+/* The same, with the lock released. A block in a magazine or a depot counts as live. */
 enum finding oct_block_find(oct_zone *zone, const void *address, struct block *block);
 
 /* Describes the live block that holds `address`, or returns false. Slower, for a block in this
- * thread's stack or in a depot does not count. */
+ * thread's magazine or in a depot does not count. */
 bool oct_block_look_up(oct_zone *zone, const void *address, struct oct_block *result);
 
 /* Frees the block that starts at `address` and returns FOUND_LIVE, or changes nothing. */

@@ -49,15 +49,16 @@ static void finish_oldest_first(const struct oct_fork_handlers *handlers, bool i
 static void before_fork(void)
 {
     const struct oct_fork_handlers *handlers = atomic_load(&newest);
+    bool threaded = !SINGLE_THREADED;
 
+    if (threaded)
+        _IO_list_lock();
     oct_thread.fork_handlers = (uint8_t)min_size(count_from(handlers), UINT8_MAX);
     for (; handlers; handlers = handlers->next)
         if (handlers->prepare)
             handlers->prepare();
-    if (!SINGLE_THREADED) {
-        _IO_list_lock();
+    if (threaded)
         oct_heap_freeze();
-    }
     oct_profile_before_fork();
 }
 
