@@ -152,7 +152,8 @@ static bool open_hole(const struct pass *pass, size_t goal)
     return false;
 }
 
-/* Opens `more` granules just above a block, which itself slides down if it may. */
+/* Opens `more` granules just above a block, which itself slides down if it may. It gets room to
+ * double again and no more: handles that went to the top of a long hole could not grow there. */
 static bool open_above(const struct pass *pass, const struct block *block, size_t more)
 {
     size_t end = range_position(pass->range, block->start + block->footprint);
@@ -160,7 +161,12 @@ static bool open_above(const struct pass *pass, const struct block *block, size_
 
     if (!widen(pass, &stretch, more))
         return false;
-    slide(pass, stretch.high.edge, end);
+
+    size_t wall = stretch.high.edge;
+    if (wall > end)
+        wall -= min_size(excess(stretch.free_granules, 2 * more + block->footprint / GRANULE),
+                         wall - oct_pieces_start(&pass->range->pieces, wall - 1));
+    slide(pass, wall, end);
     slide(pass, stretch.low.edge, end);
     return true;
 }

@@ -169,6 +169,19 @@ static void its_movable_neighbours_make_way(void)
         CHECK(i == 50 || is_filled(handles[i], 3000, i));
 }
 
+static void a_neighbour_that_made_way_can_grow_too(void)
+{
+    set_option("mac_heap", "64M");
+    for (size_t i = 0; i < 8; i++)
+        handles[i] = filled_handle(100, i);
+    for (size_t i = 0; i < 8; i++) {
+        HLock(handles[i]);
+        Ptr place = *handles[i];
+        CHECK_RESULT(SetHandleSize(handles[i], 20000), noErr);
+        CHECK(*handles[i] == place && test_is_filled(place, 100, i));
+    }
+}
+
 static void room_taken_ahead_of_growth_is_given_back(void)
 {
     static const char bytes[100];
@@ -412,6 +425,7 @@ int main(void)
     RUN(a_handle_grows_to_fill_the_zone);
     RUN(a_locked_handle_grows_wherever_a_pointer_would);
     RUN(its_movable_neighbours_make_way);
+    RUN(a_neighbour_that_made_way_can_grow_too);
     RUN(room_taken_ahead_of_growth_is_given_back);
     RUN(a_large_full_cache_is_not_compacted_over_and_over);
     RUN(a_large_request_does_not_cost_the_whole_cache);
