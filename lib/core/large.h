@@ -13,8 +13,9 @@
 
 #define COLOUR_ROOM (4 * KIB)
 
-/* Blocks with less room than this are kept whole when they are freed. */
-#define LARGEST_CACHED (MIB + MIB / 4)
+/* Blocks with less room than this are kept whole when they are freed: a megabyte and a header.
+ * Larger ones would lie unused in the middle of the runs that their like need. */
+#define LARGEST_CACHED (MIB + 2 * SEGMENT_SIZE)
 
 /* The descriptor of the default zone's large block that starts at `address`, live or free; or NULL.
  * `kind` is the map's for that address. */

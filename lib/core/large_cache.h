@@ -53,7 +53,7 @@ ALWAYS_INLINE void large_cache_push(struct large_cache *cache, struct span *larg
 ALWAYS_INLINE void *large_cache_take(struct large_cache *cache, size_t room, size_t capacity,
                                      size_t alignment)
 {
-    if (UNLIKELY(room > LARGEST_CACHED / 16 * 15))
+    if (UNLIKELY(room >= LARGEST_CACHED))
         return NULL;
 
     unsigned bucket = size_bucket(room - 1) + 1;

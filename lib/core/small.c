@@ -173,7 +173,7 @@ static struct arena *owner_of(const void *block, unsigned size_class)
 {
     struct lock *owner = kind_at(block) == size_class ? load_relaxed(span_at(block)->lock) : NULL;
 
-    return distance(oct_arenas, owner) < sizeof oct_arenas
+    return owner && distance(oct_arenas, owner) < sizeof oct_arenas
                ? CONTAINER_OF(owner, struct arena, pool.lock)
                : this_arena();
 }
