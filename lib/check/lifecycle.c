@@ -105,6 +105,26 @@ void *oct_lifecycle_alloc(oct_zone *zone, const struct request *request, struct 
                : NULL;
 }
 
+void *oct_lifecycle_alloc_with(struct locked_block *locked, const struct request *request,
+                               struct origin origin)
+{
+    const struct block *block = &locked->view.block;
+    bool admitted = request->size <= LARGEST_REQUEST && limit_admits(block->zone, request->size);
+    bool paged = admitted && oct_lifecycle_wants_pages(block->zone);
+    struct request padded = with_red_zones(block->zone, *request, paged);
+    enum refusal refusal;
+
+    lifecycle_unlock(locked);
+    if (!admitted || padded.size > LARGEST_REQUEST)
+        return oct_no_memory();
+
+    char *base = oct_zones_alloc_with(block, &padded, &refusal);
+    if (base)
+        return oct_lifecycle_adopt(NULL, base, request, origin, paged ? ADOPT_PAGED : ADOPT_PLAIN);
+    return oct_lifecycle_alloc(refusal == REFUSED_DEFAULT_ZONE ? NULL : block->zone, request,
+                               origin);
+}
+
 SHARES_RED_ZONES static void *adopt_slot(char *slot, const struct request *request,
                                          struct origin origin)
 {

@@ -37,6 +37,11 @@ struct locked_block {
     enum finding finding; /* for oct_foreign_owner */
 };
 
+/* Unlocks a block of a zone that can be merged, and allocates in that zone or, if another thread
+ * merges it meanwhile, in its heir. */
+void *oct_lifecycle_alloc_with(struct locked_block *locked, const struct request *request,
+                               struct origin origin);
+
 /* Returns whether `address` starts a live block. If not, the view still tells what is there, and
  * the lock must still be released. */
 bool oct_lifecycle_lock(oct_zone *zone, const void *address, struct locked_block *locked);

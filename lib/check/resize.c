@@ -121,9 +121,14 @@ static void *move(struct locked_block *locked, oct_zone *zone, size_t size, stru
     bool is_refunded = view->block.zone && !(view->block.zone->flags & ZONE_NO_FREE);
     if (is_refunded)
         limit_refund(view->block.zone, view->size);
-    lifecycle_unlock(locked);
 
-    char *moved = oct_lifecycle_alloc(zone, &request, origin);
+    char *moved;
+    if (zone && zone == view->block.zone && !(zone->flags & (ZONE_CONTIGUOUS | ZONE_EXACT))) {
+        moved = oct_lifecycle_alloc_with(locked, &request, origin);
+    } else {
+        lifecycle_unlock(locked);
+        moved = oct_lifecycle_alloc(zone, &request, origin);
+    }
     if (moved)
         memcpy(moved, view->start, min_size(size, view->size));
     if (!oct_lifecycle_lock(buffer, view->start, locked))
@@ -141,6 +146,7 @@ void *oct_resize_locked(struct locked_block *locked, oct_zone *zone, size_t size
     struct view *view = &locked->view;
     bool moves_first = may_move && had_better_move(view, size);
     bool may_remap = is_default_zone(zone) || view->block.capacity < VERY_LARGE || view->block.zone;
+    bool keeps_zone = zone && zone == view->block.zone; /* which a merge may change meanwhile */
     int saved_errno = errno;
     void *result = NULL;
 
@@ -149,7 +155,7 @@ void *oct_resize_locked(struct locked_block *locked, oct_zone *zone, size_t size
     if (!moves_first)
         result = resize_in_place(locked, size, may_move && may_remap, origin);
     if (!result && may_move)
-        result = move(locked, zone, size, origin);
+        result = move(locked, keeps_zone ? unless_default(view->block.zone) : zone, size, origin);
     if (!result && may_move && locked->finding == FOUND_LIVE)
         result = resize_in_place(locked, size, false, origin);
     lifecycle_unlock(locked);
