@@ -50,6 +50,8 @@ void oct_arena_unlock(struct arena *arena)
         store_relaxed(arena->idle, arena->reported.idle);
         if (has_grown(arena) && arena->depot_bytes + arena->large_depot_bytes > 0)
             store_relaxed(arena->must_drain, true);
+        if (arena->fine_given_bytes > max_size(arena->reported.slack / 8, MIB))
+            store_relaxed(arena->fine_pass_is_due, true);
         oct_thread.tick_is_due = true;
     }
     lock_release(&arena->pool.lock);

@@ -27,6 +27,7 @@ struct arena {
     struct pool pool;
     size_t slab_bytes, slab_used_bytes, depot_bytes, reserve_bytes;
     size_t large_bytes, large_depot_bytes, medium_free_bytes, medium_purged_bytes;
+    size_t fine_given_bytes; /* what slabs of several segments have got back since their purge */
     struct usage reported;
     size_t drain_at;  /* the resident size at which its depots are next put to use */
     unsigned colours; /* counts the colours that it has given out */
@@ -34,7 +35,7 @@ struct arena {
     /* These are read without the lock. */
     _Atomic(struct span *) large_depot; /* its blocks that other arenas' threads have freed */
     atomic_size_t idle;                 /* as reported */
-    atomic_bool uses_depots, must_drain;
+    atomic_bool uses_depots, must_drain, fine_pass_is_due;
     atomic_uint growths; /* how often it has reached `drain_at` */
     atomic_uint threads; /* those with a cache that take memory from it */
 

@@ -1,5 +1,7 @@
-/* Opening slabs, and taking their blocks in bulk. */
+/* Opening slabs, taking their blocks in bulk, and purging them. */
 #include "slab.h"
+
+#include "page/huge.h"
 
 void oct_slab_open(struct bin *bin, struct span *slab, unsigned size_class)
 {
@@ -58,4 +60,20 @@ size_t oct_slab_take_many(struct bin *bin, struct span *slab, void **end, size_t
     slab->used = (uint16_t)(slab->used + count);
     bin->used += count;
     return count;
+}
+
+void oct_slab_purge(const struct span *slab)
+{
+    size_t blocks = oct_classes[slab->size_class].blocks;
+
+    for (size_t first, end = 0; (first = bits_next(slab->free_bits, end, blocks, true)) < blocks;) {
+        end = bits_next(slab->free_bits, first, blocks, false);
+
+        char *from = align_up(slab_block(slab, first), oct_os_page_size());
+        char *to = align_down(slab_block(slab, end), oct_os_page_size());
+        if (from < to) {
+            oct_huge_forget(slab->pool, from, distance(from, to));
+            oct_os_purge(from, distance(from, to));
+        }
+    }
 }

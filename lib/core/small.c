@@ -143,6 +143,8 @@ ALWAYS_INLINE void give_clump(struct arena *arena, unsigned size_class, struct s
     }
     slab_give_word(&arena->bins[size_class], slab, word, clump.mask, clump.count);
     arena->slab_used_bytes -= clump.count * class->size;
+    if (class->segments > 1)
+        arena->fine_given_bytes += clump.count * class->size;
     if (UNLIKELY(slab->used == 0))
         oct_arena_close_slab(arena, slab);
 }

@@ -40,6 +40,20 @@ static size_t purge(struct arena *arena, size_t bytes)
     return bytes;
 }
 
+/* One live block pins all the segments of a fine class's slab. The frees since the last pass pay
+ * for each new one. */
+static void purge_fine_slabs(struct arena *arena)
+{
+    arena_lock(arena);
+    arena->fine_given_bytes = 0;
+    store_relaxed(arena->fine_pass_is_due, false);
+    for (unsigned size_class = MIN_SHIFT; size_class < FIRST_MEDIUM_CLASS; size_class++)
+        if (oct_classes[size_class].segments > 1)
+            for (struct link *link = arena->bins[size_class].open; link; link = link->next)
+                oct_slab_purge(span_of_link(link));
+    oct_arena_unlock(arena);
+}
+
 /* This thread's own comes last: it is the one arena that is known to be in use. */
 static struct arena *idlest_arena(void)
 {
@@ -65,6 +79,10 @@ void oct_tick(void)
     FOR_EACH_ARENA (arena)
         if (load_relaxed(arena->must_drain) || (tight && load_relaxed(arena->uses_depots)))
             drain_depots(arena);
+    if (tight)
+        FOR_EACH_ARENA (arena)
+            if (load_relaxed(arena->fine_pass_is_due))
+                purge_fine_slabs(arena);
     for (unsigned turns = load_relaxed(oct_arena_count);
          turns > 0 && (bytes = oct_budget_overdraft()) > 0; turns--) {
         struct arena *arena = idlest_arena();

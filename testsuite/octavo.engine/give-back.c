@@ -76,6 +76,28 @@ static void a_gibibyte_in_one_block(void)
     check_gibibyte(GIB, false);
 }
 
+/* With classes=fine, each slab keeps one block. The pages around it go, and come back into use. */
+static void a_survivor_pins_only_its_own_pages(void)
+{
+    const size_t size = 1200, apart = 32, before = test_resident_bytes();
+    struct batch batch = touch(128 * MIB, size);
+
+    for (int round = 0; round < 2; round++) {
+        for (size_t i = 0; i < batch.count; i++)
+            test_fill(batch.blocks[i], size, i);
+        for (size_t i = 0; i < batch.count; i++)
+            if (i % apart != 0)
+                oct_free(batch.blocks[i]);
+        CHECK_AT_MOST(test_resident_bytes(), before + batch.count / apart * 8 * KIB + 48 * MIB);
+        for (size_t i = 0; i < batch.count; i++)
+            if (i % apart != 0)
+                CHECK(batch.blocks[i] = oct_malloc(size));
+            else
+                CHECK(test_is_filled(batch.blocks[i], size, i));
+    }
+    CHECK_EQUAL(oct_check_heap(), 0);
+}
+
 static void check_peak_is_at_most(size_t bytes)
 {
     struct oct_stats stats;
@@ -275,6 +297,7 @@ int main(void)
     RUN(a_gibibyte_of_large_blocks_in_order);
     RUN(a_gibibyte_of_large_blocks_at_random);
     RUN(a_gibibyte_in_one_block);
+    RUN(a_survivor_pins_only_its_own_pages);
     RUN(empty_segments_serve_any_size);
     RUN(very_large_blocks_come_and_go_in_bounded_memory);
     RUN(waiting_large_blocks_serve_larger_ones);
