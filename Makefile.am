@@ -12,7 +12,8 @@ if SHARED
 compile_once = -shared
 endif
 
-library_ldflags = -version-info $(LIBRARY_VERSION) -no-undefined
+# Call stacks need the index of the unwind tables, which musl-gcc leaves out.
+library_ldflags = -Wl,--eh-frame-hdr -version-info $(LIBRARY_VERSION) -no-undefined
 
 pkgconfigdir = $(libdir)/pkgconfig
 
