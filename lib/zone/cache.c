@@ -126,7 +126,7 @@ static bool can_afford(oct_zone *zone, size_t places, size_t bytes)
         pinned = places * SEGMENT_SIZE;
 
     size_t cost = bytes + pinned + places * sizeof(struct cached);
-    return cost <= LEAST_BUDGET + max_size(min_size(live, MOST_BUDGET), live / 8) + body->bonus &&
+    return cost <= LEAST_BUDGET + min_size(live, MOST_BUDGET) + body->bonus &&
            oct_zone_may_keep(&body->granted, cost, live / (range_of(zone) ? 8 : 4));
 }
 
@@ -295,7 +295,7 @@ void oct_zone_cache_review(oct_zone *zone)
 }
 
 /* Blocks that spilled from the lists and are wanted again had better have stayed. The bonus serves
- * zone-refill-m. */
+ * zone-refill-m and zone-halves-m. */
 void oct_zone_cache_note_miss(oct_zone *zone, size_t bytes)
 {
     struct body *body = zone->body;
@@ -317,7 +317,7 @@ bool oct_zone_cache_yield(oct_zone *zone)
         return false;
 
     /* Without the bonus here, zone-churn-wide would flush over and over. */
-    size_t most = LEAST_BUDGET + min_size(body->bonus / 2, 2 * LEAST_BUDGET);
+    size_t most = LEAST_BUDGET + min_size(body->bonus / 2, 4 * LEAST_BUDGET);
     size_t cached = body->place_bytes > most ? in_lists(zone).bytes : 0;
     if (cached <= most + (zone->charge - cached) / 4)
         return false;

@@ -89,10 +89,10 @@ struct window oct_contiguous_take(oct_zone *zone, struct fit *fit)
     struct place place = {0};
 
     /* Blocks that grow by turns would leapfrog at each step, unless each leaves room for the one
-     * below it. */
+     * below it. For the row append-documents. */
     if (fit->growing && least <= oct_zone_credit(zone) / GRANULE / 16) {
-        place = place_for(range, least + least / 4, fit->high);
-        place.from += least / 8;
+        place = place_for(range, least + least / 4 * 3, fit->high);
+        place.from += least / 8 * 3;
     }
     if (place.hole.to == 0)
         place = place_for(range, least, fit->high);

@@ -357,6 +357,7 @@ void oct_extent_give_scrap(oct_zone *zone, struct window part)
     give(zone, part, false);
 }
 
+/* Quicker than oct_extent_give for each, in zone-refill-l. */
 void oct_extent_give_cached(oct_zone *zone, const struct cached *blocks, size_t count,
                             size_t length)
 {

@@ -38,7 +38,8 @@ void oct_source_delist(struct span *span)
         extent_set_lists(span, NULL);
 }
 
-/* Spans are listed newest first, so most lie just below the one before, and go back as one. */
+/* Spans are listed newest first, so most lie just below the one before, and go back as one. For
+ * the row zone-cycle-1000. */
 void oct_source_give_all(oct_zone *zone)
 {
     size_t grain = oct_zone_grain();

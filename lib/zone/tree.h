@@ -10,7 +10,7 @@ struct home {
     _Alignas(CACHE_LINE) struct lock lock;
     oct_zone zone;
     /* A destroyed zone's record and its one extent, emptied, for the next; or NULL. For the
-     * rows zone-cycle-10 and no-free-10. */
+     * row zone-cycle-10. */
     oct_zone *cached;
     bool has_merged_room; /* the holes in its extents are those of merged zones */
 };
