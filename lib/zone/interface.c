@@ -21,15 +21,31 @@ static char *alloc_in(oct_zone *zone, const struct request *request, size_t *dir
     return start;
 }
 
-/* Uses the holes of a shard that has too many, until they are few or too short. */
+static void advertise_surplus(oct_zone *shard, void *context)
+{
+    (void)context;
+    if (has_surplus(shard))
+        oct_shard_advertise(shard, true);
+}
+
+/* Uses the holes of a shard that has too many, until they are few or too short. Only one shard is
+ * advertised at a time, so one that has run out passes the turn on. */
 static char *alloc_in_roomy(oct_zone *roomy, const struct request *request, size_t *dirty_bytes)
 {
     lock_acquire(roomy->lock);
     size_t held = roomy->held;
     char *start = oct_zone_alloc_block(roomy, request, dirty_bytes);
-    if (roomy->held > held || !has_surplus(roomy))
+    bool has_run_out = !has_surplus(roomy);
+    if (roomy->held > held || has_run_out)
         oct_shard_advertise(roomy, false);
     lock_release(roomy->lock);
+    if (has_run_out) {
+        oct_zone *zone = public_zone(roomy);
+
+        oct_zones_lock(zone);
+        oct_shard_each(zone, advertise_surplus, NULL);
+        oct_zones_unlock(zone);
+    }
     return start;
 }
 
