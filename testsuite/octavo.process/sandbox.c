@@ -36,7 +36,9 @@ static const uint32_t allowed[] = {
 #else
     SYS_mmap,
 #endif
-    /* libc's, for threads and processes */
+    /* libc's, for threads and processes, and for its own malloc under --disable-override */
+    SYS_brk,
+    SYS_getrandom,
     SYS_clone,
     SYS_set_robust_list,
     SYS_set_tid_address,
