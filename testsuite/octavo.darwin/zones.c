@@ -98,7 +98,7 @@ static void a_zones_good_size_is_its_own(void)
         size_t good = zone->introspect->good_size(zone, size);
         CHECK_EQUAL(good, malloc_size(malloc_zone_malloc(zone, size)));
     }
-    CHECK_AT_MOST(zone->introspect->good_size(zone, 130), 144);
+    CHECK_AT_MOST(zone->introspect->good_size(zone, 130), (129 | (OCT_SMALLEST_BLOCK - 1)) + 1);
 }
 
 static void a_batch_is_ordinary_blocks(void)
