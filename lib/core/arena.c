@@ -22,7 +22,7 @@ static struct usage usage_of(const struct arena *arena)
     return (struct usage){.live = excess(arena->slab_used_bytes + arena->large_bytes,
                                          waiting + arena->medium_free_bytes),
                           .slack = arena->slab_bytes - arena->slab_used_bytes +
-                                   pool_bytes(&arena->pool, RUN_ZEROED) +
+                                   pool_bytes(&arena->pool, RUN_ZEROED) + arena->pool.stuck +
                                    arena->medium_purged_bytes / 4,
                           .idle = pool_idle(&arena->pool) + waiting + arena->reserve_bytes +
                                   arena->medium_free_bytes - arena->medium_purged_bytes};

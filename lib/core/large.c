@@ -23,12 +23,19 @@ static struct span *publish(struct arena *arena, struct span *span, uint8_t colo
     return span;
 }
 
+/* Only whole pages can be remapped. */
+static size_t grain_for(size_t size)
+{
+    return !OCT_CHECKING && size >= MIB ? mapping_unit() : SEGMENT_SIZE;
+}
+
 static struct span *take_span(struct arena *arena, struct want *want, bool coloured)
 {
-    size_t extra = coloured ? COLOUR_ROOM : 0;
+    size_t extra = coloured ? COLOUR_ROOM : 0, grain = grain_for(want->size);
 
-    want->size = round_up(want->size + extra, SEGMENT_SIZE);
-    want->or_else = round_up(want->or_else + extra, SEGMENT_SIZE);
+    want->size = round_up(want->size + extra, grain);
+    want->or_else = round_up(want->or_else + extra, grain);
+    want->alignment = max_size(want->alignment, grain);
 
     struct span *span = oct_arena_take(arena, want);
     if (!span)
@@ -137,6 +144,9 @@ bool oct_large_resize(struct span *large, size_t capacity, size_t grain, bool sp
             return false;
     } else if (capacity != old &&
                !(spare && room_suits(large->size - colour_room(large), old, capacity))) {
+        if (kind_at(large->start) == KIND_LARGE)
+            grain = max_size(grain, grain_for(capacity));
+
         size_t size = round_up(capacity + colour_room(large), grain);
         size_t most = spare ? round_up(size + (with_spare(size) - size) / 4, grain) : size;
 

@@ -26,7 +26,7 @@ size_t oct_magazine_charge(const struct magazine *magazine, unsigned size_class,
     size_t earned = min_size(magazine->earned, limit);
 
     return storage_size(limit) + earned * oct_classes[size_class].size +
-           (limit - earned) * slab_size(size_class);
+           (limit - earned) * max_size(slab_size(size_class), mapping_unit());
 }
 
 static void **new_slots(size_t limit)

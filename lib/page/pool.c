@@ -196,8 +196,10 @@ static void withdraw(struct span *span)
     unmark_segment(span->start);
 }
 
+/* Where a page is larger than a segment, the span may have held up the purge of a page's worth. */
 void oct_pool_give(struct span *span)
 {
+    span->pool->stuck = excess(span->pool->stuck, mapping_unit() - SEGMENT_SIZE);
     withdraw(span);
     oct_run_add(span->pool, span->start, span->size, RUN_DIRTY);
 }

@@ -45,10 +45,11 @@ static void check_gibibyte(size_t size, bool at_random)
         test_shuffle(batch.blocks, batch.count);
     release(batch);
 
-    /* Scattered survivors keep their pages of the gibibyte's descriptors too. */
-    CHECK_AT_MOST(test_resident_bytes(), before + (at_random ? 56 : 48) * MIB);
+    /* Scattered survivors keep their pages, and those of the gibibyte's descriptors. */
+    bool large_pages = oct_page_size() > 8 * KIB;
+    CHECK_AT_MOST(test_resident_bytes(), before + (!at_random ? 48 : large_pages ? 96 : 56) * MIB);
     oct_malloc_trim(0);
-    CHECK_AT_MOST(test_resident_bytes(), before + 2 * MIB);
+    CHECK_AT_MOST(test_resident_bytes(), before + (large_pages ? 8 : 2) * MIB);
 }
 
 static void a_gibibyte_of_small_blocks_in_order(void)
@@ -79,6 +80,9 @@ static void a_gibibyte_in_one_block(void)
 /* With classes=fine, each slab keeps one block. The pages around it go, and come back into use. */
 static void a_survivor_pins_only_its_own_pages(void)
 {
+    if (oct_page_size() > 8 * KIB)
+        test_unsupported("every page this large has a survivor");
+
     const size_t size = 1200, apart = 32, before = test_resident_bytes();
     struct batch batch = touch(128 * MIB, size);
 

@@ -16,8 +16,8 @@
 
 #define OUT_OF_LINE __attribute__((noinline))
 
-/* Elsewhere nothing describes the frame that the kernel makes. */
-#if (defined __x86_64__ || defined __i386__) && defined __GLIBC__
+/* Elsewhere nothing describes the frame that the kernel makes. ThreadSanitizer adds frames. */
+#if (defined __x86_64__ || defined __i386__) && defined __GLIBC__ && !defined __SANITIZE_THREAD__
 #define CROSSES_SIGNALS 1
 #else
 #define CROSSES_SIGNALS 0
