@@ -183,7 +183,7 @@ size_t oct_zone_preferred_length(const oct_zone *zone, const struct request *req
 
     if (request->growing && !zone->policy.note_size)
         length = length <= MOST_BLOCKS ? rounded_size(request->size) / GRANULE : length / 2 * 3;
-    else if (!range_of(zone))
+    else if (!range_of(zone) || !zone->policy.note_size)
         length = round_up(length, OCT_SMALLEST_BLOCK / GRANULE);
     if (zone->policy.caches && length <= LONGEST_CLASS)
         length = class_length(class_above(length));

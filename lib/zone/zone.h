@@ -70,7 +70,7 @@ struct oct_zone {
     struct link *spans; /* extents and large blocks */
     size_t charge;
     size_t earlier_peak;        /* of the charge, up to the last time that it fell */
-    size_t limit;               /* SIZE_MAX for none */
+    atomic_size_t limit;        /* SIZE_MAX for none; the checking layer reads it unlocked */
     size_t blocks;              /* live and cached, but for those that the bump pointers count */
     size_t held;                /* in spans and guests; of a range, what is resident */
     struct link among_siblings; /* covered by the lock of the zone that lists it */
