@@ -59,6 +59,9 @@ follow_page() {
     mkdir "$work/page" && cd "$work/page"
     cp "$here/manual/program.c" program.c
     cp program.c old.c
+    : >octavo.supp
+    echo 'all:' >Makefile
+    mkdir reports
     for name in a.out app program; do
         cp "$work/reader" $name
     done

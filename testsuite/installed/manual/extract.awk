@@ -6,11 +6,12 @@ function name(suffix) {
     return sprintf("%04d.%s", NR, suffix)
 }
 
-# Commands that build, test or time the sources are not for an installed copy.
+# Commands that build, test or time the sources are not for an installed copy, and one that
+# runs in the background would never end.
 function take_command(line,    more) {
     while (line ~ /\\$/ && (getline more) > 0)
         line = line "\n" more
-    if (line !~ /(^| )(octavo run|octavo-vm) |pkg-config|OCTAVO_OPTIONS=|LD_PRELOAD=/)
+    if (line ~ /&$/ || line !~ /(^| )(octavo run|octavo-vm) |pkg-config|OCTAVO_OPTIONS=|LD_PRELOAD=/)
         return 0
     print line > name("sh")
     return 1
