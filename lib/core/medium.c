@@ -2,7 +2,7 @@
  * next freed, in its arena's `purged_slabs`. */
 #include "medium.h"
 
-#include "page/huge.h"
+#include "page/resident.h"
 
 static struct link **purged_list(struct arena *arena, unsigned size_class)
 {
@@ -99,22 +99,9 @@ void oct_medium_give(struct arena *arena, struct span *large)
  * of a purge that fails: it would fail again. */
 static size_t purge_slab(struct arena *arena, struct span *slab)
 {
-    size_t blocks = oct_classes[slab->size_class].blocks;
     size_t bytes = size_of_blocks(slab, slab->medium_bits & ~(uint64_t)slab->purged);
 
-    for (size_t first = 0, end; (first = bits_next(slab->free_bits, first, blocks, true)) < blocks;
-         first = end) {
-        end = bits_next(slab->free_bits, first, blocks, false);
-
-        char *from =
-            align_up(first > 0 ? slab_block(slab, first) : slab->start, oct_os_page_size());
-        char *to =
-            align_down(end < blocks ? slab_block(slab, end) : span_end(slab), oct_os_page_size());
-        if (from < to) {
-            oct_huge_forget(&arena->pool, from, distance(from, to));
-            oct_os_purge(from, distance(from, to));
-        }
-    }
+    oct_slab_purge(slab);
     slab->purged = (uint8_t)slab->medium_bits;
     list_move(purged_list(arena, slab->size_class), &slab->link);
     arena->medium_purged_bytes += bytes;

@@ -69,8 +69,10 @@ void oct_slab_purge(const struct span *slab)
     for (size_t first, end = 0; (first = bits_next(slab->free_bits, end, blocks, true)) < blocks;) {
         end = bits_next(slab->free_bits, first, blocks, false);
 
-        char *from = align_up(slab_block(slab, first), oct_os_page_size());
-        char *to = align_down(slab_block(slab, end), oct_os_page_size());
+        char *from =
+            align_up(first > 0 ? slab_block(slab, first) : slab->start, oct_os_page_size());
+        char *to =
+            align_down(end < blocks ? slab_block(slab, end) : span_end(slab), oct_os_page_size());
         if (from < to) {
             oct_huge_forget(slab->pool, from, distance(from, to));
             oct_os_purge(from, distance(from, to));

@@ -101,8 +101,7 @@ char *oct_slab_take_in(struct bin *bin, struct span *slab, struct window window)
  * magazine hands them out in address order. Returns how many. */
 size_t oct_slab_take_many(struct bin *bin, struct span *slab, void **end, size_t count);
 
-/* Purges the pages of a small class's slab that hold only free blocks. They still count as
- * resident. */
+/* Purges the pages of a slab that hold no live block. It changes no account. */
 void oct_slab_purge(const struct span *slab);
 
 /* Takes back `count` blocks that are not free, and share a word of the bitmap. */
