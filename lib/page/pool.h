@@ -7,6 +7,7 @@
 #include "resident.h"
 #include "run.h"
 
+/* A segment, or a page if that is larger. */
 static inline size_t mapping_unit(void)
 {
     return max_size(oct_os_page_size(), SEGMENT_SIZE);

@@ -153,7 +153,7 @@ static bool resize_large(const struct block *block, size_t size, bool spare)
 
     if (capacity != block->capacity &&
         !(zone_admits(zone, excess(capacity, block->capacity)) &&
-          oct_large_resize(block->span, capacity, oct_zone_grain(), spare)))
+          oct_large_resize(block->span, capacity, mapping_unit(), spare)))
         return false;
     zone->held += block->span->size - held;
     zone->body->large_bytes += capacity - block->capacity;

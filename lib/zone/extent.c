@@ -290,7 +290,7 @@ struct window oct_extent_grow(oct_zone *zone, const struct fit *fit)
 static bool release(struct span *extent)
 {
     oct_zone *zone = extent->zone;
-    size_t grain = oct_zone_grain();
+    size_t grain = mapping_unit();
     char *page = align_down(extent->start, grain);
 
     for (char *at = page; at < page + grain; at += SEGMENT_SIZE)

@@ -15,10 +15,8 @@
 
 /* ---- source.c: spans, between the arenas and a zone ---- */
 
-/* A zone shares no page with another, so it takes whole grains: segments, or pages if larger. */
-size_t oct_zone_grain(void);
-
-/* Returns a held span that names the zone, or NULL. */
+/* Returns a held span that names the zone, or NULL. It is whole mapping units, so that no page is
+ * shared with another zone. */
 struct span *oct_source_take(oct_zone *zone, struct want *want);
 
 /* Puts such a span in use, and takes it out of use. */

@@ -148,7 +148,7 @@ struct window oct_guest_take(oct_zone *zone, const struct fit *fit)
     bool has_claim = zone->flags & ZONE_CHILD && zone->held + loan.most <= YOUNG_SIZE;
     if (!has_claim && !has_surplus(parent))
         return part;
-    if (!zone->guests || parent->held <= oct_zone_grain())
+    if (!zone->guests || parent->held <= mapping_unit())
         oct_bump_close(parent, &parent->cache);
     part = oct_extent_reuse(parent, &loan, true);
     if (!part.start && has_claim)

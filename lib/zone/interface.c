@@ -72,7 +72,7 @@ char *oct_zones_alloc(oct_zone *zone, const struct request *request, size_t *dir
 static bool is_full(oct_zone *zone, size_t size)
 {
     if (zone->flags & ZONE_CONTIGUOUS)
-        return zone->flags & ZONE_BUFFER || oct_resident_allows(size + 2 * oct_zone_grain());
+        return zone->flags & ZONE_BUFFER || oct_resident_allows(size + 2 * mapping_unit());
     return !zone_admits(zone,
                         is_small(size) ? length_for(zone, size) * GRANULE : large_capacity(size));
 }

@@ -26,7 +26,7 @@ bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config)
         return false;
 
     size_t factor = config->flags & OCT_ZONE_LOW && capacity > LARGE_LOW_ZONE ? 1 : CHECKED_FACTOR;
-    size_t granules = capacity * factor / GRANULE, grain = oct_zone_grain();
+    size_t granules = capacity * factor / GRANULE, grain = mapping_unit();
     struct span *span = oct_range_take(prefix + granules * GRANULE, config->flags & OCT_ZONE_LOW);
     if (!span)
         return false;

@@ -1,16 +1,10 @@
 /* Where a zone's extents and large blocks come from and go to. */
 #include "core/arena.h"
 #include "extent.h"
-#include "os/os.h"
-
-size_t oct_zone_grain(void)
-{
-    return max_size(oct_os_page_size(), SEGMENT_SIZE);
-}
 
 struct span *oct_source_take(oct_zone *zone, struct want *want)
 {
-    size_t grain = oct_zone_grain();
+    size_t grain = mapping_unit();
 
     want->size = round_up(want->size, grain);
     want->or_else = round_up(want->or_else, grain);
@@ -42,7 +36,7 @@ void oct_source_delist(struct span *span)
  * the row zone-cycle-1000. */
 void oct_source_give_all(oct_zone *zone)
 {
-    size_t grain = oct_zone_grain();
+    size_t grain = mapping_unit();
     struct span *pending = NULL;
 
     while (zone->spans) {
