@@ -317,3 +317,12 @@ size_t oct_os_address_limit(void)
 {
     return min_size(soft_limit(RLIMIT_AS), soft_limit(RLIMIT_DATA));
 }
+
+void oct_os_purge_within(const void *start, size_t size)
+{
+    char *from = align_up(start, oct_os_page_size());
+    char *to = align_down((const char *)start + size, oct_os_page_size());
+
+    if (from < to)
+        oct_os_purge(from, distance(from, to));
+}

@@ -20,6 +20,9 @@ bool oct_os_unmap(void *start, size_t size);
  */
 bool oct_os_purge(void *start, size_t size);
 
+/* Purges the pages that lie wholly within a range. */
+void oct_os_purge_within(const void *start, size_t size);
+
 /* Makes pages resident, for less than a fault on each would cost. Only a hint. */
 void oct_os_populate(void *start, size_t size);
 

@@ -142,15 +142,6 @@ bool oct_map_release_stock(size_t wanted)
     return released;
 }
 
-static void purge_between(const void *first, const void *end)
-{
-    char *from = align_up(first, oct_os_page_size());
-    char *to = align_down(end, oct_os_page_size());
-
-    if (from < to)
-        oct_os_purge(from, distance(from, to));
-}
-
 void oct_map_purge(const char *start, size_t size)
 {
     struct span *first = NULL, *end = NULL; /* adjacent tables go in one call */
@@ -160,16 +151,16 @@ void oct_map_purge(const char *start, size_t size)
         struct length_table *table = length_table_of(start);
 
         if (table)
-            purge_between(length_in(table, start), length_in(table, start) + piece / GRANULE);
+            oct_os_purge_within(length_in(table, start), piece / GRANULE);
         if (span_at(start) != end) {
-            purge_between(first, end);
+            oct_os_purge_within(first, distance(first, end));
             first = span_at(start);
         }
         end = span_at(start) + piece / SEGMENT_SIZE;
         start += piece;
         size -= piece;
     }
-    purge_between(first, end);
+    oct_os_purge_within(first, distance(first, end));
 }
 
 char *oct_map_span_start(const void *address)

@@ -183,29 +183,20 @@ void oct_mapped_consider_huge(oct_zone *zone, struct piece part, const struct fi
     }
 }
 
-static void purge_pages_in(const void *start, size_t size)
-{
-    char *from = align_up(start, oct_os_page_size());
-    char *to = align_down((const char *)start + size, oct_os_page_size());
-
-    if (from < to)
-        oct_os_purge(from, distance(from, to));
-}
-
 /* Inside a hole the marks and bitmaps are zeros, so their pages can go too. */
 static void purge_records(const struct range *range, struct piece inside)
 {
     size_t word = inside.from / WORD_BITS + 1, words = excess(inside.to / WORD_BITS, word);
 
-    purge_pages_in(range->marks + inside.from, piece_length(inside));
-    purge_pages_in(range->pieces.starts + word, words * sizeof(uint64_t));
-    purge_pages_in(range->pieces.holes + word, words * sizeof(uint64_t));
-    purge_pages_in(range->pieces.bounds + word, words * sizeof(size_t));
+    oct_os_purge_within(range->marks + inside.from, piece_length(inside));
+    oct_os_purge_within(range->pieces.starts + word, words * sizeof(uint64_t));
+    oct_os_purge_within(range->pieces.holes + word, words * sizeof(uint64_t));
+    oct_os_purge_within(range->pieces.bounds + word, words * sizeof(size_t));
 #if OCT_CHECKING
-    purge_pages_in((char *)range->span->checks +
-                       distance(range->span->start, range_address(range, inside.from)) /
-                           SHADOW_RATIO,
-                   piece_length(inside) * GRANULE / SHADOW_RATIO);
+    oct_os_purge_within((char *)range->span->checks +
+                            distance(range->span->start, range_address(range, inside.from)) /
+                                SHADOW_RATIO,
+                        piece_length(inside) * GRANULE / SHADOW_RATIO);
 #endif
 }
 
