@@ -8,24 +8,26 @@
 /* A larger block has pages that the program need never touch. */
 #define LARGEST_DENSE (4 * KIB)
 
+#define SWEEP_PARTS 12 /* a sweep waits for this share of the slack to be new */
+
 struct arena oct_arenas[MAX_ARENAS];
 atomic_uint oct_arena_count = 1;
 
-/* About a quarter of a purged medium block stays, on pages that it shares. */
+static size_t slab_slack(const struct arena *arena)
+{
+    ASSERT(arena->slab_used_bytes + arena->slab_purged_bytes <= arena->slab_bytes);
+    return arena->slab_bytes - arena->slab_used_bytes - arena->slab_purged_bytes;
+}
+
 static struct usage usage_of(const struct arena *arena)
 {
-    ASSERT(arena->slab_used_bytes <= arena->slab_bytes);
-    ASSERT(arena->slab_bytes + arena->large_bytes + arena->reserve_bytes <=
-           pool_used(&arena->pool));
-
+    const struct pool *pool = &arena->pool;
     size_t waiting = arena->depot_bytes + arena->large_depot_bytes;
-    return (struct usage){.live = excess(arena->slab_used_bytes + arena->large_bytes,
-                                         waiting + arena->medium_free_bytes),
-                          .slack = arena->slab_bytes - arena->slab_used_bytes +
-                                   pool_bytes(&arena->pool, RUN_ZEROED) + arena->pool.stuck +
-                                   arena->medium_purged_bytes / 4,
-                          .idle = pool_idle(&arena->pool) + waiting + arena->reserve_bytes +
-                                  arena->medium_free_bytes - arena->medium_purged_bytes};
+
+    ASSERT(arena->slab_bytes + arena->large_bytes + arena->reserve_bytes <= pool_used(pool));
+    return (struct usage){.live = excess(arena->slab_used_bytes + arena->large_bytes, waiting),
+                          .slack = slab_slack(arena) + pool_bytes(pool, RUN_ZEROED) + pool->stuck,
+                          .idle = pool_idle(pool) + waiting + arena->reserve_bytes};
 }
 
 /* Each time that an arena has grown by an eighth, what lies unused in its depots and its threads'
@@ -50,8 +52,8 @@ void oct_arena_unlock(struct arena *arena)
         store_relaxed(arena->idle, arena->reported.idle);
         if (has_grown(arena) && arena->depot_bytes + arena->large_depot_bytes > 0)
             store_relaxed(arena->must_drain, true);
-        if (arena->fine_given_bytes > max_size(arena->reported.slack / 8, MIB))
-            store_relaxed(arena->fine_pass_is_due, true);
+        if (arena->unswept_bytes > slab_slack(arena) / SWEEP_PARTS)
+            store_relaxed(arena->may_sweep, true);
         oct_thread.tick_is_due = true;
     }
     lock_release(&arena->pool.lock);
@@ -59,6 +61,7 @@ void oct_arena_unlock(struct arena *arena)
 
 struct span *oct_arena_take(struct arena *arena, struct want *want)
 {
+    arena->has_only_freed = false;
     if (UNLIKELY(load_relaxed(arena->large_depot)) && want->size <= pool_resident(&arena->pool)) {
         bool only_dirty = want->only_dirty;
 
@@ -91,17 +94,13 @@ static struct span *span_for_slab(struct arena *arena, unsigned size_class)
     return reserve_cut(reserve, size);
 }
 
-struct span *oct_arena_open_slab(struct arena *arena, unsigned size_class)
+static struct span *new_small_slab(struct arena *arena, unsigned size_class)
 {
-    struct bin *bin = &arena->bins[size_class];
-
-    if (bin->open)
-        return span_of_link(bin->open);
-
     struct span *slab = span_for_slab(arena, size_class);
+
     if (!slab)
         return NULL;
-    oct_slab_open(bin, slab, size_class);
+    oct_slab_open(&arena->bins[size_class], slab, size_class);
     arena->slab_bytes += slab->size;
     if (OCT_CHECKING && !oct_checked_segment_opens(slab)) {
         oct_arena_close_slab(arena, slab);
@@ -111,12 +110,74 @@ struct span *oct_arena_open_slab(struct arena *arena, unsigned size_class)
     return slab;
 }
 
+/* All the slab's pages count as resident again, which errs on the safe side. */
+static void unpurge(struct arena *arena, struct span *slab)
+{
+    size_t bytes = slab->purged * PURGED_UNIT;
+
+    if (LIKELY(bytes == 0))
+        return;
+    oct_os_populate_if_locked(slab->start, slab->size);
+    oct_resident_add(bytes);
+    arena->slab_purged_bytes -= bytes;
+    slab->purged = 0;
+}
+
+bool oct_arena_restore_slab(struct arena *arena, struct span *slab)
+{
+    if (UNLIKELY(slab->purged) && !oct_resident_allows(slab->purged * PURGED_UNIT))
+        return false;
+    unpurge(arena, slab);
+    if (UNLIKELY(slab->swept))
+        slab_reopen(&arena->bins[slab->size_class], slab);
+    return true;
+}
+
+struct span *oct_arena_open_slab(struct arena *arena, unsigned size_class)
+{
+    const struct bin *bin = &arena->bins[size_class];
+    struct link *link = bin->open ? bin->open : bin->swept;
+
+    if (link)
+        return oct_arena_restore_slab(arena, span_of_link(link)) ? span_of_link(link) : NULL;
+    return is_small_class(size_class) ? new_small_slab(arena, size_class)
+                                      : oct_medium_new_slab(arena, size_class);
+}
+
 void oct_arena_close_slab(struct arena *arena, struct span *slab)
 {
     ASSERT(slab->used == 0);
+    unpurge(arena, slab);
     slab_close(&arena->bins[slab->size_class], slab);
     arena->slab_bytes -= slab->size;
     oct_pool_give(slab);
+}
+
+/* While a heap is taken apart, such slabs stay pinned until shortly before they go whole. Purging
+ * their first free page would cost batch-random-l a third of its speed. */
+static bool is_crowded(unsigned size_class)
+{
+    return is_binary_class(size_class) && class_size(size_class) < KIB;
+}
+
+/* The checking build's free blocks hold their neighbours' red zones. */
+void oct_arena_sweep(struct arena *arena, bool thoroughly)
+{
+    bool is_shrinking = !thoroughly && arena->has_only_freed;
+
+    arena->unswept_bytes = 0;
+    arena->has_only_freed = true;
+    store_relaxed(arena->may_sweep, false);
+    for (unsigned size_class = MIN_SHIFT; !OCT_CHECKING && size_class < CLASS_LIMIT; size_class++) {
+        struct bin *bin = &arena->bins[size_class];
+
+        while (bin->open && !(is_shrinking && is_crowded(size_class))) {
+            size_t bytes = oct_slab_sweep(bin, span_of_link(bin->open));
+
+            arena->slab_purged_bytes += bytes;
+            oct_resident_subtract(bytes);
+        }
+    }
 }
 
 void oct_arena_give_large(struct arena *arena, struct span *large)

@@ -17,17 +17,18 @@ struct depot {
 
 /* The pool's lock covers the whole arena.
  *
- *     slab_bytes = the sum of slabs * slab_size over the small classes' bins
- *     slab_used_bytes = the sum of used * size over those
- *     large_bytes = the sizes of its spans of KIND_LARGE
- *     medium_purged_bytes <= medium_free_bytes = the sizes of the free blocks in those
+ *     slab_bytes = the sum of slabs * slab_size over the bins
+ *     slab_used_bytes = the sum of used * size over them
+ *     slab_purged_bytes = what their slabs have `purged` <= slab_bytes - slab_used_bytes
+ *     large_bytes = the sizes of the spans that hold one large block
  *     depot_bytes = the sizes of the blocks in the depots
  *     large_depot_bytes = the rooms of those in large_depot */
 struct arena {
     struct pool pool;
-    size_t slab_bytes, slab_used_bytes, depot_bytes, reserve_bytes;
-    size_t large_bytes, large_depot_bytes, medium_free_bytes, medium_purged_bytes;
-    size_t fine_given_bytes; /* what slabs of several segments have got back since their purge */
+    size_t slab_bytes, slab_used_bytes, slab_purged_bytes, reserve_bytes;
+    size_t large_bytes, depot_bytes, large_depot_bytes;
+    size_t unswept_bytes; /* what its slabs have taken back since the last sweep */
+    bool has_only_freed;  /* it has taken no span since then */
     struct usage reported;
     size_t drain_at;  /* the resident size at which its depots are next put to use */
     unsigned colours; /* counts the colours that it has given out */
@@ -35,12 +36,11 @@ struct arena {
     /* These are read without the lock. */
     _Atomic(struct span *) large_depot; /* its blocks that other arenas' threads have freed */
     atomic_size_t idle;                 /* as reported */
-    atomic_bool uses_depots, must_drain, fine_pass_is_due;
+    atomic_bool uses_depots, must_drain, may_sweep;
     atomic_uint growths; /* how often it has reached `drain_at` */
     atomic_uint threads; /* those with a cache that take memory from it */
 
     struct bin bins[CLASS_LIMIT];
-    struct link *purged_slabs[CLASS_LIMIT - FIRST_MEDIUM_CLASS];
     struct depot depots[FIRST_MEDIUM_CLASS];
     struct reserve reserves[FIRST_MEDIUM_CLASS];
 };
@@ -81,9 +81,24 @@ void oct_span_give(struct span *span);
 /* As oct_pool_take, but it merges the large depot's blocks rather than take more memory. */
 struct span *oct_arena_take(struct arena *arena, struct want *want);
 
-/* A slab of a small class with a free block, or NULL if there is no memory. */
+/* A slab of any class, ready to have a block taken; or NULL if there is no memory. */
 struct span *oct_arena_open_slab(struct arena *arena, unsigned size_class);
 void oct_arena_close_slab(struct arena *arena, struct span *slab);
+
+/* Readies a slab that may have been swept. Returns false if the limit has no room for its pages. */
+bool oct_arena_restore_slab(struct arena *arena, struct span *slab);
+
+/* Accounts for blocks that a slab has taken back, and closes it if they were its last. */
+ALWAYS_INLINE void arena_took_back(struct arena *arena, struct span *slab, size_t bytes)
+{
+    arena->slab_used_bytes -= bytes;
+    arena->unswept_bytes += bytes;
+    if (UNLIKELY(slab->used == 0))
+        oct_arena_close_slab(arena, slab);
+}
+
+/* Purges the free pages of the slabs that have live blocks. */
+void oct_arena_sweep(struct arena *arena, bool thoroughly);
 
 /* The next of `count` colours, in an order that keeps those close in time far apart. */
 static inline uint8_t arena_colour(struct arena *arena, size_t count)

@@ -14,6 +14,8 @@ void oct_slab_open(struct bin *bin, struct span *slab, unsigned size_class)
     slab->size_class = (uint8_t)size_class;
     slab->shift = oct_classes[size_class].shift;
     slab->used = 0;
+    slab->purged = 0;
+    slab->swept = false;
     list_push(&bin->open, &slab->link);
     bin->slabs++;
 }
@@ -62,20 +64,35 @@ size_t oct_slab_take_many(struct bin *bin, struct span *slab, void **end, size_t
     return count;
 }
 
-void oct_slab_purge(const struct span *slab)
+/* Returns the bytes of the whole pages among the free blocks, and purges them if asked to. */
+static size_t free_pages(const struct span *slab, bool purge)
 {
-    size_t blocks = oct_classes[slab->size_class].blocks;
+    size_t blocks = oct_classes[slab->size_class].blocks, page = oct_os_page_size(), bytes = 0;
 
     for (size_t first, end = 0; (first = bits_next(slab->free_bits, end, blocks, true)) < blocks;) {
         end = bits_next(slab->free_bits, first, blocks, false);
 
-        char *from =
-            align_up(first > 0 ? slab_block(slab, first) : slab->start, oct_os_page_size());
-        char *to =
-            align_down(end < blocks ? slab_block(slab, end) : span_end(slab), oct_os_page_size());
-        if (from < to) {
+        char *from = align_up(first > 0 ? slab_block(slab, first) : slab->start, page);
+        char *to = align_down(end < blocks ? slab_block(slab, end) : span_end(slab), page);
+        if (from >= to)
+            continue;
+        if (purge)
             oct_huge_forget(slab->pool, from, distance(from, to));
-            oct_os_purge(from, distance(from, to));
-        }
+        if (!purge || oct_os_purge(from, distance(from, to)))
+            bytes += distance(from, to);
     }
+    return bytes;
+}
+
+size_t oct_slab_sweep(struct bin *bin, struct span *slab)
+{
+    size_t before = slab->purged * PURGED_UNIT, after = before;
+
+    if (free_pages(slab, false) > before)
+        after = max_size(free_pages(slab, true), before);
+    list_move(&bin->swept, &slab->link);
+    slab->swept = true;
+    slab->zeroed = false; /* not every system clears what it purges */
+    slab->purged = after / PURGED_UNIT & 0x7f;
+    return after - before;
 }

@@ -5,9 +5,13 @@
 
 #include "page/pool.h"
 
+#define PURGED_UNIT (4 * KIB)
+
 /* One owner's slabs of one class. */
 struct bin {
-    struct link *open; /* those with a free block */
+    /* Those with a free block. One is `swept` from a purge of its free pages until it next takes
+     * back a block. */
+    struct link *open, *swept;
     size_t slabs;
     size_t used; /* blocks: the sum of the slabs' `used` */
 };
@@ -101,16 +105,25 @@ char *oct_slab_take_in(struct bin *bin, struct span *slab, struct window window)
  * magazine hands them out in address order. Returns how many. */
 size_t oct_slab_take_many(struct bin *bin, struct span *slab, void **end, size_t count);
 
-/* Purges the pages of a slab that hold no live block. It changes no account. */
-void oct_slab_purge(const struct span *slab);
+/* Purges the pages of an open slab that hold no live block, and lists it as swept. Returns how many
+ * more bytes that makes. */
+size_t oct_slab_sweep(struct bin *bin, struct span *slab);
+
+static inline void slab_reopen(struct bin *bin, struct span *slab)
+{
+    if (slab->summary != 0)
+        list_remove(&slab->link);
+    list_push(&bin->open, &slab->link);
+    slab->swept = false;
+}
 
 /* Takes back `count` blocks that are not free, and share a word of the bitmap. */
 ALWAYS_INLINE void slab_give_word(struct bin *bin, struct span *slab, size_t word, uint64_t mask,
                                   size_t count)
 {
     ASSERT((slab->free_bits[word] & mask) == 0 && count_bits(mask) == count && slab->used >= count);
-    if (slab->summary == 0)
-        list_push(&bin->open, &slab->link);
+    if (slab->summary == 0 || UNLIKELY(slab->swept))
+        slab_reopen(bin, slab);
     slab->summary |= (uint8_t)(1U << word);
     slab->free_bits[word] |= mask;
     slab->used = (uint16_t)(slab->used - count);

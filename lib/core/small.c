@@ -76,7 +76,9 @@ size_t oct_small_take(unsigned size_class, void **blocks, size_t count)
 void *oct_small_take_in(struct span *slab, struct window window)
 {
     struct arena *arena = arena_of(slab);
-    void *block = oct_slab_take_in(&arena->bins[slab->size_class], slab, window);
+    void *block = oct_arena_restore_slab(arena, slab)
+                      ? oct_slab_take_in(&arena->bins[slab->size_class], slab, window)
+                      : NULL;
 
     arena->slab_used_bytes += block ? oct_classes[slab->size_class].size : 0;
     return block;
@@ -142,11 +144,7 @@ ALWAYS_INLINE void give_clump(struct arena *arena, unsigned size_class, struct s
         clump.count -= count_bits(repeated);
     }
     slab_give_word(&arena->bins[size_class], slab, word, clump.mask, clump.count);
-    arena->slab_used_bytes -= clump.count * class->size;
-    if (class->segments > 1)
-        arena->fine_given_bytes += clump.count * class->size;
-    if (UNLIKELY(slab->used == 0))
-        oct_arena_close_slab(arena, slab);
+    arena_took_back(arena, slab, clump.count * class->size);
 }
 
 /* Gives back those clumps that are the locked arena's, and leaves the others. */

@@ -1,7 +1,6 @@
 /* Keeping idle memory within the budget. */
 #include "tick.h"
 
-#include "medium.h"
 #include "page/purge.h"
 #include "small.h"
 
@@ -40,17 +39,10 @@ static size_t purge(struct arena *arena, size_t bytes)
     return bytes;
 }
 
-/* One live block pins all the segments of a fine class's slab. The frees since the last pass pay
- * for each new one. */
-static void purge_fine_slabs(struct arena *arena)
+static void sweep(struct arena *arena)
 {
     arena_lock(arena);
-    arena->fine_given_bytes = 0;
-    store_relaxed(arena->fine_pass_is_due, false);
-    for (unsigned size_class = MIN_SHIFT; size_class < FIRST_MEDIUM_CLASS; size_class++)
-        if (oct_classes[size_class].segments > 1)
-            for (struct link *link = arena->bins[size_class].open; link; link = link->next)
-                oct_slab_purge(span_of_link(link));
+    oct_arena_sweep(arena, false);
     oct_arena_unlock(arena);
 }
 
@@ -81,18 +73,15 @@ void oct_tick(void)
             drain_depots(arena);
     if (tight)
         FOR_EACH_ARENA (arena)
-            if (load_relaxed(arena->fine_pass_is_due))
-                purge_fine_slabs(arena);
+            if (load_relaxed(arena->may_sweep) && oct_budget_is_tight())
+                sweep(arena);
     for (unsigned turns = load_relaxed(oct_arena_count);
          turns > 0 && (bytes = oct_budget_overdraft()) > 0; turns--) {
         struct arena *arena = idlest_arena();
 
         if ((bytes = purge(arena, bytes)) > 0) {
             oct_tick_empty(arena);
-            bytes = purge(arena, bytes);
-            arena_lock(arena);
-            oct_medium_purge(arena, bytes);
-            oct_arena_unlock(arena);
+            purge(arena, bytes);
         }
     }
     oct_thread.tick_is_due = false;

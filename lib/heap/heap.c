@@ -3,7 +3,6 @@
 
 #include "base/check_hooks.h"
 #include "core/cache.h"
-#include "core/medium.h"
 #include "core/meta.h"
 #include "core/tick.h"
 #include "os/options.h"
@@ -88,7 +87,7 @@ bool oct_heap_trim(size_t keep)
     oct_heap_each_pool(trim_pool, &keep);
     FOR_EACH_ARENA (arena) {
         arena_lock(arena);
-        oct_medium_purge(arena, SIZE_MAX);
+        oct_arena_sweep(arena, true);
         oct_arena_unlock(arena);
     }
 

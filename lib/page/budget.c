@@ -90,17 +90,26 @@ bool oct_budget_report(struct usage *reported, struct usage now, unsigned arenas
     return true;
 }
 
+/* What the grants and the slack leave for idle memory. */
+static size_t left_over(void)
+{
+    return excess(base() + earned(), load_relaxed(totals.granted) + load_relaxed(totals.slack));
+}
+
+/* Slack may leave nothing, and each free would then purge. */
+static size_t least_idle(void)
+{
+    return base() / 8;
+}
+
 size_t oct_budget_overdraft(void)
 {
-    size_t taken = load_relaxed(totals.granted) + load_relaxed(totals.slack);
-    size_t idle = load_relaxed(totals.idle);
+    size_t idle = load_relaxed(totals.idle), allowed = max_size(left_over(), least_idle());
 
-    /* Slack may leave nothing, and each free would then purge. */
-    size_t allowed = max_size(excess(base() + earned(), taken), base() / 8);
     return idle > allowed ? idle - allowed / 8 * 7 : 0;
 }
 
 bool oct_budget_is_tight(void)
 {
-    return load_relaxed(totals.slack) > base() / 2 + earned();
+    return left_over() < least_idle();
 }

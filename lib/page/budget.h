@@ -23,7 +23,7 @@ size_t oct_budget_grant_at_least(size_t *granted, size_t least, size_t wanted);
 /* One arena's memory, in bytes. */
 struct usage {
     size_t live;  /* the default zone's blocks; a zone answers for its own */
-    size_t slack; /* free, but on the same pages as live blocks */
+    size_t slack; /* free, but among live blocks: only a sweep can give some back */
     size_t idle;
 };
 
@@ -34,7 +34,7 @@ bool oct_budget_report(struct usage *reported, struct usage now, unsigned arenas
 /* The idle bytes to give back now, or 0. It is more than the excess, so that purges are few. */
 size_t oct_budget_overdraft(void);
 
-/* Whether the slack takes most of the budget: the heap is shrinking, or fragmented. */
+/* Whether the slack leaves too little of the budget: the heap is shrinking, or fragmented. */
 bool oct_budget_is_tight(void);
 
 #endif

@@ -42,7 +42,8 @@ struct span {
     uint8_t shift;      /* that class's, or 0 */
     uint8_t summary;    /* bit i is set if free_bits[i] is not 0 */
     uint8_t colour;     /* how many cache lines lie before the first block */
-    uint8_t purged;     /* a medium slab: those of its free_bits whose blocks have been purged */
+    uint8_t purged : 7; /* how many of a slab's free bytes are not resident, in PURGED_UNITs */
+    bool swept : 1;     /* a slab in its bin's `swept` list */
     union {
         uint8_t state;    /* of a free run */
         bool zeroed;      /* a medium slab: its free blocks are zeros */

@@ -3,7 +3,6 @@
 #include "test.h"
 
 #include <octavo.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -29,8 +28,6 @@ static void stay_within_the_budget(void)
 {
     if (test_is_checking())
         test_unsupported("checking has a footprint of its own");
-    if (test_has_fine_classes() && strcmp(pattern->name, "drifting-sizes") == 0)
-        test_unsupported("the pages that its survivors pin are more than the budget");
     at_start = test_resident_bytes();
     pattern->run();
 }
