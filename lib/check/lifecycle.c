@@ -3,6 +3,7 @@
 
 #include "error.h"
 #include "guard_page.h"
+#include "heap/heap.h"
 #include "limit.h"
 #include "os/options.h"
 #include "os/os.h"
@@ -105,6 +106,21 @@ void *oct_lifecycle_alloc(oct_zone *zone, const struct request *request, struct 
                : NULL;
 }
 
+/* Another thread may merge the block's zone at any moment, so `block->zone` is not to be trusted. A
+ * trim ends the quarantine of whichever zone has the block by then. */
+static char *take_with(const struct block *block, const struct request *padded,
+                       enum refusal *refusal)
+{
+    if (padded->size > LARGEST_REQUEST)
+        return NULL;
+
+    char *base = oct_zones_alloc_with(block, padded, refusal);
+    if (base || *refusal == REFUSED_DEFAULT_ZONE || oct_heap_is_hopeless(padded->size))
+        return base;
+    oct_heap_trim(0);
+    return oct_zones_alloc_with(block, padded, refusal);
+}
+
 void *oct_lifecycle_alloc_with(struct locked_block *locked, const struct request *request,
                                struct origin origin)
 {
@@ -112,17 +128,22 @@ void *oct_lifecycle_alloc_with(struct locked_block *locked, const struct request
     bool admitted = request->size <= LARGEST_REQUEST && limit_admits(block->zone, request->size);
     bool paged = admitted && oct_lifecycle_wants_pages(block->zone);
     struct request padded = with_red_zones(block->zone, *request, paged);
-    enum refusal refusal;
+    struct request unpaged = with_red_zones(block->zone, *request, false);
+    enum refusal refusal = REFUSED_NO_MEMORY;
 
     lifecycle_unlock(locked);
-    if (!admitted || padded.size > LARGEST_REQUEST)
+    if (!admitted)
         return oct_no_memory();
 
-    char *base = oct_zones_alloc_with(block, &padded, &refusal);
+    char *base = take_with(block, &padded, &refusal);
+    if (!base && paged) {
+        paged = false;
+        base = take_with(block, &unpaged, &refusal);
+    }
     if (base)
         return oct_lifecycle_adopt(NULL, base, request, origin, paged ? ADOPT_PAGED : ADOPT_PLAIN);
-    return oct_lifecycle_alloc(refusal == REFUSED_DEFAULT_ZONE ? NULL : block->zone, request,
-                               origin);
+    return refusal == REFUSED_DEFAULT_ZONE ? oct_lifecycle_alloc(NULL, request, origin)
+                                           : oct_no_memory();
 }
 
 SHARES_RED_ZONES static void *adopt_slot(char *slot, const struct request *request,
