@@ -224,6 +224,21 @@ OCT_API int oct_zone_compact(oct_zone *zone, const struct oct_mover *mover, size
  * after compaction. Moves nothing. Returns OCT_NO_SIZE if not even an empty block fits. */
 OCT_API size_t oct_zone_largest(oct_zone *zone, const struct oct_mover *mover);
 
+struct oct_forecast {
+    size_t compacted; /* oct_zone_largest, if the blocks that would go were only moved */
+    size_t purged;    /* oct_zone_largest, if they went */
+    size_t going;     /* the sum of their footprints */
+};
+
+/* From its first forecast on, a zone remembers the fates. Forecasts, and the searches of
+ * oct_zone_compact, then take time by what has changed and not by the size of the zone. In return
+ * both calls' movers must agree, and oct_zone_fate_changed must follow each change in the fate of a
+ * live block. Returns 1; or 0 in a buffer, in the checking build, if the zone is not exact and
+ * contiguous, or if there is no memory. */
+OCT_API int oct_zone_forecast(oct_zone *zone, const struct oct_mover *mover,
+                              struct oct_forecast *forecast);
+OCT_API void oct_zone_fate_changed(oct_zone *zone, const void *block);
+
 /* The free bytes of a contiguous zone, in one piece or not, within its limit. Constant time. */
 OCT_API size_t oct_zone_room(oct_zone *zone);
 
