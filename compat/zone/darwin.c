@@ -1,5 +1,6 @@
 /* Darwin's calls on one zone or block. */
 #include "handle.h"
+#include "host.h"
 #include "registry.h"
 
 #include <errno.h>
@@ -147,7 +148,7 @@ const char *malloc_get_zone_name(malloc_zone_t *zone)
 /* ---- Messages ---- */
 
 /* A zone's own members call this, so it keeps clear of stdio's locks and buffers if it can. */
-__attribute__((format(printf, 1, 2))) void malloc_printf(const char *format, ...)
+__attribute__((format(PRINTF_FORMAT, 1, 2))) void malloc_printf(const char *format, ...)
 {
     char text[1024];
     int saved = errno;
@@ -157,10 +158,10 @@ __attribute__((format(printf, 1, 2))) void malloc_printf(const char *format, ...
     va_end(arguments);
     if (length >= (int)sizeof text) {
         va_start(arguments, format);
-        vdprintf(STDERR_FILENO, format, arguments);
+        vfprintf(stderr, format, arguments);
         va_end(arguments);
     } else if (length > 0) {
-        while (write(STDERR_FILENO, text, (size_t)length) < 0 && errno == EINTR)
+        while (write(STDERR_FILENO, text, (unsigned)length) < 0 && errno == EINTR)
             continue;
     }
     errno = saved;

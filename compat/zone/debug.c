@@ -2,12 +2,12 @@
  * Octavo's to report. */
 #include "debug.h"
 
+#include "host.h"
 #include "table.h"
 
 #include <errno.h>
 #include <objc/zone.h>
 #include <octavo.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 enum level {
@@ -102,8 +102,8 @@ static void hear_native_errors(void)
 
 static void apply_settings(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, hear_native_errors);
+    static host_once once = HOST_ONCE;
+    oct_host_once(&once, hear_native_errors);
     oct_debug_watching =
         (level & (ZERO_FREED | CHECK_BEFORE | CHECK_AFTER)) || handler != default_handler;
     oct_set_table_detour(debug_is_watching() ? &oct_watched_calls : NULL);

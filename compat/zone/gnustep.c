@@ -1,5 +1,7 @@
 /* GNUstep Base exports the NSZone calls too, for zones of another layout. With both libraries in a
- * process, one is handed the other's zones, so the process is stopped with the reason. */
+ * process, one is handed the other's zones, so the process is stopped with the reason.
+ * Only ELF has one namespace for all libraries. */
+#ifdef __ELF__
 #include <malloc/malloc.h>
 #include <unistd.h>
 
@@ -37,3 +39,4 @@ void *NSZoneName(void *zone)
     (void)zone;
     refuse();
 }
+#endif

@@ -4,6 +4,8 @@
 
 #include <malloc/malloc.h>
 
-extern __attribute__((visibility("hidden"))) malloc_introspection_t oct_introspection;
+#pragma GCC visibility push(hidden)
+extern malloc_introspection_t oct_introspection;
+#pragma GCC visibility pop
 
 #endif

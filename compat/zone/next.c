@@ -1,6 +1,7 @@
 /* NeXTSTEP's NXZone calls, and its lesser additions to malloc. */
 #include "debug.h"
 #include "handle.h"
+#include "host.h"
 #include "registry.h"
 
 #include <errno.h>
@@ -128,7 +129,7 @@ void vfree(void *block)
 }
 
 /* Weak, because liboctavo may have a cfree among its libc names. */
-__attribute__((weak)) void cfree(void *block)
+WEAK void cfree(void *block)
 {
     oct_free(block);
 }

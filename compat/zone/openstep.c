@@ -1,13 +1,12 @@
 /* OpenStep's NSZone calls, and its calls on whole pages. */
 #include "handle.h"
+#include "host.h"
 #include "registry.h"
 
 #include <Foundation/NSZone.h>
 #include <objc/zone.h>
 #include <stdint.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 static malloc_zone_t *table_of(NSZone *zone)
 {
@@ -104,7 +103,7 @@ NSUInteger NSPageSize(void)
 
 NSUInteger NSLogPageSize(void)
 {
-    return (NSUInteger)__builtin_ctzl(oct_page_size());
+    return (NSUInteger)__builtin_ctzll(oct_page_size());
 }
 
 NSUInteger NSRoundDownToMultipleOfPageSize(NSUInteger size)
@@ -119,20 +118,19 @@ NSUInteger NSRoundUpToMultipleOfPageSize(NSUInteger size)
 
 NSUInteger NSRealMemoryAvailable(void)
 {
-    uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t bytes = oct_host_physical_bytes();
     return bytes < SIZE_MAX ? (NSUInteger)bytes : SIZE_MAX;
 }
 
 void *NSAllocateMemoryPages(NSUInteger size)
 {
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
+    return oct_host_take_pages(size);
 }
 
 void NSDeallocateMemoryPages(void *pages, NSUInteger size)
 {
     if (pages)
-        munmap(pages, size);
+        oct_host_give_pages(pages, size);
 }
 
 void NSCopyMemoryPages(const void *source, void *destination, NSUInteger size)

@@ -3,8 +3,8 @@
 #include "registry.h"
 
 #include "handle.h"
+#include "host.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -20,8 +20,6 @@ struct slot {
 static struct slot first_slots[1] = {{&oct_default_handle, 0}};
 static struct slot *slots = first_slots;
 static size_t slot_count = 1;
-/* m68k would align it to 2, which futex refuses. */
-static _Alignas(8) pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
 
 /* These are read without the lock. */
 static malloc_zone_t *_Atomic first_zone = &oct_default_handle;
@@ -38,9 +36,9 @@ void oct_registry_visit(void (*visit)(malloc_zone_t *, void *), void *context)
 {
     if (!in_use)
         return;
-    pthread_rwlock_rdlock(&lock);
+    oct_host_lock_for_reading();
     visit_locked(visit, context);
-    pthread_rwlock_unlock(&lock);
+    oct_host_unlock_for_reading();
 }
 
 /* ---- Plain free, realloc and malloc_usable_size ---- */
@@ -122,19 +120,19 @@ static void renew_zone_lock(malloc_zone_t *zone, void *context)
 /* A read lock keeps the list still, yet lets a thread that holds a zone's lock finish a free. */
 static void before_fork(void)
 {
-    pthread_rwlock_rdlock(&lock);
+    oct_host_lock_for_reading();
     visit_locked(lock_zone, NULL);
 }
 
 static void after_fork_in_parent(void)
 {
     visit_locked(unlock_zone, NULL);
-    pthread_rwlock_unlock(&lock);
+    oct_host_unlock_for_reading();
 }
 
 static void after_fork_in_child(void)
 {
-    pthread_rwlock_init(&lock, NULL);
+    oct_host_renew_lock();
     visit_locked(renew_zone_lock, NULL);
 }
 
@@ -153,8 +151,8 @@ static void start_up(void)
 
 static void ensure_started(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_up);
+    static host_once once = HOST_ONCE;
+    oct_host_once(&once, start_up);
 }
 
 static size_t slot_of(const malloc_zone_t *zone)
@@ -233,13 +231,13 @@ static const char *change_list(malloc_zone_t *zone, enum change change)
 {
     const char *fault;
     ensure_started();
-    pthread_rwlock_wrlock(&lock);
+    oct_host_lock();
     if (oct_store_holds(zone))
         fault = change_made_zone(zone, change);
     else
         fault = change == REGISTER ? add_slot(zone) : remove_slot(zone, change == UNREGISTER);
     first_zone = slot_count ? slots[0].zone : &oct_default_handle;
-    pthread_rwlock_unlock(&lock);
+    oct_host_unlock();
     return fault;
 }
 
@@ -311,11 +309,11 @@ vm_address_t *oct_registry_list(size_t *count)
     struct listing listing = {.zones = oct_malloc(0)};
 
     ensure_started();
-    pthread_rwlock_rdlock(&lock);
+    oct_host_lock_for_reading();
     for (size_t i = 0; i < slot_count; i++)
         append(&listing, slots[i].zone);
     oct_zone_each(append_native, &listing);
-    pthread_rwlock_unlock(&lock);
+    oct_host_unlock_for_reading();
 
     *count = listing.count;
     if (!listing.failed)

@@ -1,11 +1,11 @@
 /* Tables and their records, on pages outside the heap. */
 #include "store.h"
 
+#include "host.h"
 #include "table.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 
 /* How many ended zones may each keep a page resident for their successors. */
 #define MOST_IDLE_PAGES 1024
@@ -21,9 +21,7 @@ static atomic_size_t idle_pages;
 
 static void *new_page(void)
 {
-    void *page =
-        mmap(NULL, oct_page_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return page == MAP_FAILED ? NULL : page;
+    return oct_host_take_pages(oct_page_size());
 }
 
 /* Takes zeroed bytes from the page that `cursor` points into, or from a new one. */
@@ -42,8 +40,7 @@ static void *carve(char *_Atomic *cursor, size_t size)
 void oct_store_unprotect(malloc_zone_t *handle)
 {
     int saved = errno;
-    mprotect((void *)((uintptr_t)handle & -oct_page_size()), oct_page_size(),
-             PROT_READ | PROT_WRITE);
+    oct_host_unprotect_page((void *)((uintptr_t)handle & -oct_page_size()));
     errno = saved;
 }
 
@@ -135,7 +132,7 @@ void oct_store_retire(struct record *record)
         record->is_idle = true;
     } else {
         int saved = errno;
-        madvise(record->table, oct_page_size(), MADV_DONTNEED);
+        oct_host_evict_page(record->table);
         errno = saved;
     }
 }

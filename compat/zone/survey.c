@@ -1,10 +1,10 @@
 /* Darwin's calls that look at one zone or at all. "All" is the native heap taken whole, which is
  * safe while other threads destroy zones, and then each custom zone. */
 #include "handle.h"
+#include "host.h"
 #include "registry.h"
 
 #include <limits.h>
-#include <pthread.h>
 
 static void add_statistics(malloc_zone_t *zone, void *context)
 {
@@ -125,33 +125,18 @@ void malloc_zone_print_ptr_info(void *block)
         printf("ptr %p not in heap\n", block);
 }
 
-/* Holds each thread's latest answer from malloc_get_all_zones. */
-static pthread_key_t list_key;
-static bool have_list_key;
-
-static void create_list_key(void)
-{
-    have_list_key = pthread_key_create(&list_key, oct_free) == 0;
-}
-
+/* The list is good until the thread's next call. */
 kern_return_t malloc_get_all_zones(task_t task, memory_reader_t reader, vm_address_t **zones,
                                    unsigned *count)
 {
     (void)task;
     (void)reader;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_list_key);
-    if (!have_list_key)
-        return KERN_RESOURCE_SHORTAGE;
-
     size_t length;
-    void *previous = pthread_getspecific(list_key);
     vm_address_t *list = oct_registry_list(&length);
-    if (!list || pthread_setspecific(list_key, list) != 0) {
+    if (!list || !oct_host_keep_for_thread(list)) {
         oct_free(list);
         return KERN_RESOURCE_SHORTAGE;
     }
-    oct_free(previous);
     *zones = list;
     *count = (unsigned)length;
     return KERN_SUCCESS;

@@ -5,23 +5,27 @@
 #include <malloc/malloc.h>
 #include <octavo.h>
 
-/* The largest page that the machine may have. */
-#if defined __x86_64__ || defined __i386__ || defined __m68k__
+#pragma GCC visibility push(hidden)
+
+/* The largest page that the machine may have, and protect. */
+#if defined __x86_64__ || defined __i386__ || defined __m68k__ || defined __wasm__ || defined _WIN32
 #define LARGEST_PAGE 4096
 #else
 #define LARGEST_PAGE 65536
 #endif
 
 /* The default zone's table has a page to itself, which the program may make read-only. */
-extern __attribute__((visibility("hidden"))) struct default_page {
+extern struct default_page {
     _Alignas(LARGEST_PAGE) malloc_zone_t table;
 } oct_default_page;
 #define oct_default_handle (oct_default_page.table)
 
 /* New handles are copied from this, as programs may patch the default one. */
-extern __attribute__((visibility("hidden"))) const malloc_zone_t oct_new_table;
+extern const malloc_zone_t oct_new_table;
 
 /* Its malloc and free are Octavo's own, and come here while debug_is_watching. */
-extern __attribute__((visibility("hidden"))) const struct oct_table_detour oct_watched_calls;
+extern const struct oct_table_detour oct_watched_calls;
+
+#pragma GCC visibility pop
 
 #endif

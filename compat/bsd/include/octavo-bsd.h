@@ -1,4 +1,5 @@
-/* Additions to malloc from BSD and its descendants. Plain free and realloc take every block. */
+/* Additions to malloc from BSD and its descendants. Plain free and realloc take every block where
+ * Octavo replaces them; elsewhere oct_free and oct_realloc do. */
 #ifndef OCTAVO_BSD_H
 #define OCTAVO_BSD_H
 
@@ -10,12 +11,12 @@ extern "C" {
 
 /* Prints the free and used blocks of each size, from 8 to 8192, on standard error. Returns 0.
  * It displaces the mstats of <zone.h> and of <malloc/malloc.h>. */
-#ifndef OCTAVO_MSTATS
+#undef mstats
+#if !defined(OCTAVO_MSTATS) || !defined(__ELF__)
 #define OCTAVO_MSTATS
 int mstats(const char *label);
 #else
 int oct_bsd_mstats(const char *label) __asm__("mstats");
-#undef mstats
 #define mstats(label) oct_bsd_mstats(label)
 #endif
 

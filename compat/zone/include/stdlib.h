@@ -1,7 +1,10 @@
 /* The system's <stdlib.h>, and the allocation calls that Darwin and NeXTSTEP declared in theirs. */
+#if defined __GNUC__ || defined __clang__
 #pragma GCC system_header
-
 #include_next <stdlib.h>
+#else
+#include <../ucrt/stdlib.h>
+#endif
 
 #ifndef OCTAVO_REALLOCF
 #define OCTAVO_REALLOCF

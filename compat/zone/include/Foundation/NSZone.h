@@ -6,9 +6,13 @@
 #include <malloc/zone_struct.h>
 #include <stddef.h>
 
-/* As in GCC's <objc/objc.h>, unless a runtime has been there first. */
+/* As in GCC's <objc/objc.h>, unless a runtime has been there first. Windows has one too. */
 #if !defined(__objc_INCLUDE_GNU) && !defined(OBJC_BOOL_DEFINED) && !defined(BOOL)
+#ifndef _WIN32
 typedef unsigned char BOOL;
+#elif !defined _MINWINDEF_
+typedef int BOOL;
+#endif
 #endif
 #ifndef YES
 #define YES 1

@@ -16,7 +16,12 @@ extern "C" {
 #endif
 
 /* Set before the program's constructors run. */
+#ifdef _MSC_VER /* which takes no variable from a DLL unless it is told that there is one */
+vm_size_t NSPageSize(void);
+#define vm_page_size NSPageSize()
+#else
 extern vm_size_t vm_page_size;
+#endif
 
 #ifdef __cplusplus
 }

@@ -91,10 +91,12 @@ struct mstats {
 
 /* This mstats displaces that of <zone.h>, and yields to that of <octavo-bsd.h>. */
 struct mstats oct_darwin_mstats(void);
-#ifndef OCTAVO_MSTATS
+#if !defined(OCTAVO_MSTATS) && defined(__ELF__)
 #define OCTAVO_MSTATS
 struct mstats mstats(void) __asm__("oct_darwin_mstats");
 #elif !defined(OCTAVO_BSD_H)
+#undef mstats
+#define OCTAVO_MSTATS
 #define mstats() oct_darwin_mstats()
 #endif
 

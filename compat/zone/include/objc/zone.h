@@ -84,7 +84,11 @@ void cfree(void *block);
 size_t oct_next_mstats(void);
 #ifndef OCTAVO_MSTATS
 #define OCTAVO_MSTATS
+#ifdef __ELF__
 size_t mstats(void) __asm__("oct_next_mstats");
+#else
+#define mstats() oct_next_mstats()
+#endif
 #endif
 
 #ifdef __cplusplus

@@ -1,0 +1,50 @@
+/* What this library needs of the system. Each file of system/ is compiled on every host, and is
+ * empty on those that it is not for. */
+#ifndef OCT_HOST_H
+#define OCT_HOST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef _WIN32
+typedef void *host_once;
+#define HOST_ONCE     NULL
+#define WEAK          /* MinGW's linker does not find a weak definition */
+#define PRINTF_FORMAT __MINGW_PRINTF_FORMAT
+#else
+#include <pthread.h>
+typedef pthread_once_t host_once;
+#define HOST_ONCE     PTHREAD_ONCE_INIT
+#define WEAK          __attribute__((weak))
+#define PRINTF_FORMAT printf
+#endif
+
+#pragma GCC visibility push(hidden)
+
+void oct_host_once(host_once *once, void (*function)(void));
+
+/* The registry's lock. A thread that has it for reading may take it so again. */
+void oct_host_lock_for_reading(void);
+void oct_host_unlock_for_reading(void);
+void oct_host_lock(void);
+void oct_host_unlock(void);
+void oct_host_renew_lock(void); /* in the child of a fork */
+
+/* Keeps one block for the calling thread, and frees it when the thread ends or brings another.
+ * Returns false, having done nothing, if the system has no room for that. */
+bool oct_host_keep_for_thread(void *block);
+
+/* Zeroed pages outside the heap, or NULL. They are given back all together. */
+void *oct_host_take_pages(size_t size);
+void oct_host_give_pages(void *pages, size_t size);
+
+/* These may change errno. An evicted page is not resident; it reads as it did, or as zeros. */
+void oct_host_unprotect_page(void *page);
+void oct_host_evict_page(void *page);
+
+uint64_t oct_host_physical_bytes(void);
+
+#pragma GCC visibility pop
+
+#endif
