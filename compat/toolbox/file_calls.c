@@ -36,10 +36,7 @@ OSErr oct_toolbox_path(const FSSpec *spec, char *path, size_t size)
     OSErr result = unlock_with(octt_find(spec, &location));
     if (result != noErr && result != fnfErr)
         return result;
-    if (strlen(location.path) >= size)
-        return bdNamErr;
-    memcpy(path, location.path, strlen(location.path) + 1);
-    return noErr;
+    return octt_host_export(location.path, path, size) ? noErr : bdNamErr;
 }
 
 CALL OSErr HGetVol(StringPtr volName, short *vRefNum, long *dirID)

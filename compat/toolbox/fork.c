@@ -88,6 +88,18 @@ static OSErr follow_claim(struct fork *fork)
     return noErr;
 }
 
+/* The host's lock would tell too, if it has locks. Emscripten has none. */
+static bool has_rival_writer(const struct fork *fork)
+{
+    for (size_t i = 0; i < forks.count; i++) {
+        const struct fork *other = forks.items[i];
+        if (other && other->is_plain && other->is_writable &&
+            !(other->is_shared && fork->is_shared) && strcmp(other->path, fork->path) == 0)
+            return true;
+    }
+    return false;
+}
+
 static OSErr open_for_writing(struct fork *fork, struct holder *holder)
 {
     static const uint8_t no_info[FINFO_SIZE];
@@ -95,6 +107,8 @@ static OSErr open_for_writing(struct fork *fork, struct holder *holder)
         return wrPermErr;
     if (octt_host_is_locked(fork->path))
         return permErr;
+    if (fork->is_plain && has_rival_writer(fork))
+        return opWrErr;
     if (fork->is_plain)
         return open_plain(fork);
 
@@ -280,9 +294,10 @@ OSErr octt_close_fork(struct fork *fork)
 
 void octt_report_loss(const struct fork *fork, OSErr result)
 {
+    host_path native;
     if (result != noErr)
-        fprintf(stderr, "octavo: cannot save the changes to %s at exit (error %d)\n", fork->path,
-                result);
+        fprintf(stderr, "octavo: cannot save the changes to %s at exit (error %d)\n",
+                octt_host_export(fork->path, native, sizeof native) ? native : fork->path, result);
 }
 
 __attribute__((destructor)) static void flush_at_exit(void)

@@ -57,7 +57,8 @@ static bool name_candidate(const struct search *search, host_path path)
 
 static void advance(struct search *search)
 {
-    if (search->place != IN_ZIP || search->below_top == search->path + 1) {
+    if (search->place != IN_ZIP ||
+        search->below_top <= search->path + octt_host_root_length(search->path)) {
         search->place++;
         return;
     }

@@ -1,23 +1,14 @@
 /* The operating system's utilities: time, queues, the beep and Gestalt. */
-#include "toolbox.h"
+#include "host.h"
 
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #define SECONDS_FROM_1904_TO_1970 2082844800U
-#define MILLION                   1000000U
-
-static uint64_t microseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * MILLION + (uint64_t)now.tv_nsec / 1000;
-}
 
 static uint64_t ticks_now(void)
 {
-    return microseconds() * 60 / MILLION;
+    return octt_host_microseconds() * 60 / MILLION;
 }
 
 CALL UInt32 TickCount(void)
@@ -27,7 +18,7 @@ CALL UInt32 TickCount(void)
 
 CALL void Microseconds(UnsignedWide *count)
 {
-    uint64_t now = microseconds();
+    uint64_t now = octt_host_microseconds();
     count->hi = (UInt32)(now >> 32);
     count->lo = (UInt32)now;
 }
@@ -36,22 +27,17 @@ CALL void Microseconds(UnsignedWide *count)
 CALL void Delay(unsigned long ticks, unsigned long *finalTicks)
 {
     int32_t count = (int32_t)ticks;
-    uint64_t end = microseconds() + (count > 0 ? ((uint64_t)count * MILLION + 59) / 60 : 0);
-    for (uint64_t now; (now = microseconds()) < end;)
-        nanosleep(&(struct timespec){.tv_sec = (time_t)((end - now) / MILLION),
-                                     .tv_nsec = (long)((end - now) % MILLION * 1000)},
-                  NULL);
+    uint64_t end =
+        octt_host_microseconds() + (count > 0 ? ((uint64_t)count * MILLION + 59) / 60 : 0);
+    for (uint64_t now; (now = octt_host_microseconds()) < end;)
+        octt_host_sleep(end - now);
     if (finalTicks)
         *finalTicks = (UInt32)ticks_now();
 }
 
 CALL void GetDateTime(unsigned long *seconds)
 {
-    time_t now = time(NULL);
-    struct tm local;
-    tzset();
-    localtime_r(&now, &local);
-    *seconds = (unsigned long)timegm(&local) + SECONDS_FROM_1904_TO_1970;
+    *seconds = (unsigned long)(octt_host_local_time() + SECONDS_FROM_1904_TO_1970);
 }
 
 CALL void SysBeep(short duration)

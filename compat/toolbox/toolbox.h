@@ -1,6 +1,6 @@
 /* What every file of the Toolbox library shares. The layers, lowest first:
  *
- *   roman, index, host                     MacRoman, a hash table, the host's files
+ *   roman, index, host, system/            MacRoman, a hash table, the host's files
  *   container, apple, macbinary, binhex    the formats that hold forks
  *   volume, sidecar, claim, fork           from a Mac name to an open fork
  *   map, map_format, resource, chain       resources
@@ -20,8 +20,13 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Marks a Mac call. A program's own version wins, so the library itself never calls one. */
+/* Marks a Mac call. A program's own version wins, so the library itself never calls one. MinGW's
+ * linker does not find a weak definition. */
+#ifdef _WIN32
+#define CALL
+#else
 #define CALL __attribute__((weak))
+#endif
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

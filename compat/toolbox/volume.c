@@ -130,8 +130,11 @@ static OSErr look_up(long id, ConstStringPtr name, struct location *location)
     if (!octt_host_name(name, host_name) || !octt_join(location->path, scan.directory, host_name))
         return bdNamErr;
     location->kind = octt_host_kind(location->path);
-    if (location->kind != HOST_NOTHING)
+    if (location->kind != HOST_NOTHING) {
+        /* Open files are told apart by their paths. */
+        octt_host_spell(location->path, consider, &scan);
         return noErr;
+    }
 
     /* A directory that may be entered but not listed still has its exact names. */
     OSErr result = octt_host_list(scan.directory, consider, &scan);
@@ -236,12 +239,12 @@ OSErr octt_parse_path(short volume, long id, ConstStringPtr path, FSSpec *spec)
     return noErr;
 }
 
-OSErr octt_parse_host_path(const char *path, FSSpec *spec)
+OSErr octt_parse_host_path(const char *native, FSSpec *spec)
 {
-    host_path whole;
-    const char *slash = strrchr(path, '/'), *leaf = slash ? slash + 1 : path;
-    if (!*path || strlen(path) >= PATH_SIZE - 1)
+    host_path path, whole;
+    if (!*native || !octt_host_import(native, path))
         return bdNamErr;
+    const char *slash = strrchr(path, '/'), *leaf = slash ? slash + 1 : path;
     /* A file keeps its name even if it is a link, as its sidecar lies beside that name. */
     if (octt_host_kind(path) == HOST_DIRECTORY)
         leaf = "";

@@ -28,6 +28,6 @@ void octt_set_default_directory(long id);
 
 /* These two do not ask whether the last name exists. On failure they leave `spec` alone. */
 OSErr octt_parse_path(short volume, long id, ConstStringPtr path, FSSpec *spec);
-OSErr octt_parse_host_path(const char *path, FSSpec *spec);
+OSErr octt_parse_host_path(const char *native, FSSpec *spec);
 
 #endif

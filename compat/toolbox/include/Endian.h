@@ -4,21 +4,32 @@
 
 #include <MacTypes.h>
 
+#ifdef __GNUC__
+#define OCT_SWAP16 __builtin_bswap16
+#define OCT_SWAP32 __builtin_bswap32
+#define OCT_SWAP64 __builtin_bswap64
+#else
+#include <stdlib.h>
+#define OCT_SWAP16        _byteswap_ushort
+#define OCT_SWAP32(value) ((UInt32)_byteswap_ulong(value))
+#define OCT_SWAP64        _byteswap_uint64
+#endif
+
 #ifndef Endian16_Swap
-#define Endian16_Swap(value) __builtin_bswap16((UInt16)(value))
+#define Endian16_Swap(value) OCT_SWAP16((UInt16)(value))
 #endif
 #ifndef Endian32_Swap
-#define Endian32_Swap(value) __builtin_bswap32((UInt32)(value))
+#define Endian32_Swap(value) OCT_SWAP32((UInt32)(value))
 #endif
 #ifndef Endian64_Swap
-#define Endian64_Swap(value) ((UInt64)__builtin_bswap64((UInt64)(value)))
+#define Endian64_Swap(value) ((UInt64)OCT_SWAP64((UInt64)(value)))
 #endif
 
 #if TARGET_RT_BIG_ENDIAN
 #define OCT_ENDIAN_BIG(bits, value)    (value)
-#define OCT_ENDIAN_LITTLE(bits, value) __builtin_bswap##bits((UInt##bits)(value))
+#define OCT_ENDIAN_LITTLE(bits, value) OCT_SWAP##bits((UInt##bits)(value))
 #else
-#define OCT_ENDIAN_BIG(bits, value)    __builtin_bswap##bits((UInt##bits)(value))
+#define OCT_ENDIAN_BIG(bits, value)    OCT_SWAP##bits((UInt##bits)(value))
 #define OCT_ENDIAN_LITTLE(bits, value) (value)
 #endif
 
@@ -35,10 +46,10 @@
 #define EndianS16_NtoL(value) ((SInt16)OCT_ENDIAN_LITTLE(16, value))
 #endif
 #ifndef EndianS16_BtoL
-#define EndianS16_BtoL(value) ((SInt16)__builtin_bswap16((UInt16)(value)))
+#define EndianS16_BtoL(value) ((SInt16)OCT_SWAP16((UInt16)(value)))
 #endif
 #ifndef EndianS16_LtoB
-#define EndianS16_LtoB(value) ((SInt16)__builtin_bswap16((UInt16)(value)))
+#define EndianS16_LtoB(value) ((SInt16)OCT_SWAP16((UInt16)(value)))
 #endif
 
 #ifndef EndianU16_BtoN
@@ -54,10 +65,10 @@
 #define EndianU16_NtoL(value) ((UInt16)OCT_ENDIAN_LITTLE(16, value))
 #endif
 #ifndef EndianU16_BtoL
-#define EndianU16_BtoL(value) ((UInt16)__builtin_bswap16((UInt16)(value)))
+#define EndianU16_BtoL(value) ((UInt16)OCT_SWAP16((UInt16)(value)))
 #endif
 #ifndef EndianU16_LtoB
-#define EndianU16_LtoB(value) ((UInt16)__builtin_bswap16((UInt16)(value)))
+#define EndianU16_LtoB(value) ((UInt16)OCT_SWAP16((UInt16)(value)))
 #endif
 
 #ifndef EndianS32_BtoN
@@ -73,10 +84,10 @@
 #define EndianS32_NtoL(value) ((SInt32)OCT_ENDIAN_LITTLE(32, value))
 #endif
 #ifndef EndianS32_BtoL
-#define EndianS32_BtoL(value) ((SInt32)__builtin_bswap32((UInt32)(value)))
+#define EndianS32_BtoL(value) ((SInt32)OCT_SWAP32((UInt32)(value)))
 #endif
 #ifndef EndianS32_LtoB
-#define EndianS32_LtoB(value) ((SInt32)__builtin_bswap32((UInt32)(value)))
+#define EndianS32_LtoB(value) ((SInt32)OCT_SWAP32((UInt32)(value)))
 #endif
 
 #ifndef EndianU32_BtoN
@@ -92,10 +103,10 @@
 #define EndianU32_NtoL(value) ((UInt32)OCT_ENDIAN_LITTLE(32, value))
 #endif
 #ifndef EndianU32_BtoL
-#define EndianU32_BtoL(value) ((UInt32)__builtin_bswap32((UInt32)(value)))
+#define EndianU32_BtoL(value) ((UInt32)OCT_SWAP32((UInt32)(value)))
 #endif
 #ifndef EndianU32_LtoB
-#define EndianU32_LtoB(value) ((UInt32)__builtin_bswap32((UInt32)(value)))
+#define EndianU32_LtoB(value) ((UInt32)OCT_SWAP32((UInt32)(value)))
 #endif
 
 #ifndef EndianS64_BtoN
@@ -111,10 +122,10 @@
 #define EndianS64_NtoL(value) ((SInt64)OCT_ENDIAN_LITTLE(64, value))
 #endif
 #ifndef EndianS64_BtoL
-#define EndianS64_BtoL(value) ((SInt64)__builtin_bswap64((UInt64)(value)))
+#define EndianS64_BtoL(value) ((SInt64)OCT_SWAP64((UInt64)(value)))
 #endif
 #ifndef EndianS64_LtoB
-#define EndianS64_LtoB(value) ((SInt64)__builtin_bswap64((UInt64)(value)))
+#define EndianS64_LtoB(value) ((SInt64)OCT_SWAP64((UInt64)(value)))
 #endif
 
 #ifndef EndianU64_BtoN
@@ -130,15 +141,17 @@
 #define EndianU64_NtoL(value) ((UInt64)OCT_ENDIAN_LITTLE(64, value))
 #endif
 #ifndef EndianU64_BtoL
-#define EndianU64_BtoL(value) ((UInt64)__builtin_bswap64((UInt64)(value)))
+#define EndianU64_BtoL(value) ((UInt64)OCT_SWAP64((UInt64)(value)))
 #endif
 #ifndef EndianU64_LtoB
-#define EndianU64_LtoB(value) ((UInt64)__builtin_bswap64((UInt64)(value)))
+#define EndianU64_LtoB(value) ((UInt64)OCT_SWAP64((UInt64)(value)))
 #endif
 
 /* On a disk that ignores case, this file hides libc's <endian.h>. */
+#ifdef __GNUC__
 #if __has_include_next(<Endian.h>)
 #include_next <Endian.h>
+#endif
 #endif
 
 #endif

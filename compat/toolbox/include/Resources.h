@@ -4,6 +4,20 @@
 
 #include <Files.h>
 
+/* Windows has a LoadResource too, of two arguments. There ours is MacLoadResource, as it was in
+ * QuickTime, and the number of arguments chooses. MSVC needs the extra expansion. */
+#ifdef _WIN32
+#ifdef __GNUC__
+#pragma GCC system_header
+#endif
+#define OCT_EXPAND(text)                     text
+#define OCT_THIRD(first, second, third, ...) third
+#define LoadResource(...)                                                                          \
+    OCT_EXPAND(OCT_THIRD(__VA_ARGS__, LoadResource, MacLoadResource, 0))(__VA_ARGS__)
+#else
+#define MacLoadResource LoadResource
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

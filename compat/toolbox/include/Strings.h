@@ -5,8 +5,10 @@
 #include <TextUtils.h>
 
 /* On a disk that ignores case, this file hides libc's <strings.h>. */
+#ifdef __GNUC__
 #if __has_include_next(<Strings.h>)
 #include_next <Strings.h>
+#endif
 #endif
 
 #endif

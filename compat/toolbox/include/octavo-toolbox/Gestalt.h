@@ -17,4 +17,14 @@ enum {
     gestaltPartialRsrcs = 0
 };
 
+/* On Windows, two libraries cannot both have one name. */
+#if defined _WIN32 && !defined Gestalt
+#define Gestalt oct_toolbox_gestalt
+#ifdef __cplusplus
+extern "C"
+#endif
+    OSErr
+    Gestalt(OSType selector, long *response);
+#endif
+
 #endif
