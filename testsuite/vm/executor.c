@@ -72,7 +72,7 @@ static void write_pages(const struct block *block, size_t offset, size_t end)
     volatile char *data = block_data(block);
     end = used_part(end);
     for (; offset < end; offset += SMALLEST_PAGE - (uintptr_t)(data + offset) % SMALLEST_PAGE)
-        data[offset] = 0;
+        data[offset] = 1;
 }
 
 static void page_in(const struct block *block, size_t offset, size_t length)
