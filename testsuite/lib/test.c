@@ -1,20 +1,16 @@
 /* The test programs' helpers. Results go to standard output, a line each, for programs.exp. */
 #include "test.h"
 
-#include <fcntl.h>
-#include <signal.h>
+#include "system.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    EXIT_UNSUPPORTED = 77,
-    SECONDS_PER_CASE = 120
+    EXIT_UNSUPPORTED = 77
 };
 
 static char case_name[200];
@@ -54,7 +50,7 @@ void test_unsupported(const char *reason)
 
 static int open_capture(void)
 {
-    int capture = memfd_create("output", 0);
+    int capture = system_scratch_file();
     CHECK(capture >= 0);
     return capture;
 }
@@ -91,26 +87,10 @@ const char *test_stderr_of(void (*function)(void))
     return output_of(function, stderr);
 }
 
-/* Returns the wait status. */
-static int run_in_child(void (*function)(void), int error_output)
-{
-    fflush(NULL);
-    pid_t child = fork();
-    CHECK(child >= 0);
-    if (child == 0) {
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        dup2(error_output, STDERR_FILENO);
-        alarm(SECONDS_PER_CASE);
-        function();
-        exit(EXIT_SUCCESS);
-    }
-    int status = 0;
-    CHECK(waitpid(child, &status, 0) == child);
-    return status;
-}
-
 void test_run(const char *name, void (*function)(void), const char *abort_message)
 {
+    static unsigned number;
+    number++;
     snprintf(case_name, sizeof case_name, "%s", name);
     for (char *gap = strchr(case_name, '_'); gap; gap = strchr(gap, '_'))
         *gap = ' ';
@@ -122,18 +102,25 @@ void test_run(const char *name, void (*function)(void), const char *abort_messag
         return;
     }
 
+    const char *chosen = getenv(CASE_NUMBER_VARIABLE);
+    if (chosen) {
+        if (strtoul(chosen, NULL, 10) != number)
+            return;
+        function();
+        exit(EXIT_SUCCESS);
+    }
+
+    fflush(NULL);
     int capture = open_capture();
-    int status = run_in_child(function, capture);
+    struct ending ending = system_run_case(function, number, capture);
     const char *errors = close_capture(capture);
-    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_UNSUPPORTED)
+    if (ending.status == EXIT_UNSUPPORTED)
         return;
 
-    bool aborted = WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT;
-    bool passed = abort_message ? aborted && strstr(errors, abort_message) : status == 0;
+    bool passed =
+        abort_message ? ending.aborted && strstr(errors, abort_message) : ending.status == 0;
     if (!passed) {
-        say("%.1000s\n", errors);
-        if (WIFSIGNALED(status))
-            say("ended by signal %d\n", WTERMSIG(status));
+        say("%.1000s\nended with status %ld\n", errors, ending.status);
         if (abort_message)
             say("wanted an abort with \"%s\"\n", abort_message);
     }
@@ -261,13 +248,12 @@ size_t test_resident_bytes(void)
         test_unsupported("an emulator's resident memory is not the program's");
     if (test_is_under_tsan())
         test_unsupported("ThreadSanitizer's shadow memory is resident too");
-    char text[200] = "";
-    int statm = open("/proc/self/statm", O_RDONLY);
-    CHECK(statm >= 0 && read(statm, text, sizeof text - 1) > 0);
-    close(statm);
-    const char *second_field = strchr(text, ' ');
-    CHECK(second_field);
-    return strtoul(second_field, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE);
+    return system_resident_bytes();
+}
+
+void *test_do_nothing(void *unused)
+{
+    return unused;
 }
 
 void *test_opaque(void *pointer)

@@ -17,8 +17,9 @@ extern "C" {
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Runs a case in a process of its own, and reports it under the function's name. With
- * TEST_CASE=NAME in the environment only that case runs, and without a fork, for a debugger. */
+/* Runs a case in a process of its own, and reports it under the function's name. Where there is no
+ * fork, that process goes through main again and passes over the earlier cases. With TEST_CASE=NAME
+ * in the environment only that case runs, and in the first process, for a debugger. */
 #define RUN(function) test_run(#function, function, NULL)
 
 /* The same for a case that must abort, having written MESSAGE to standard error. */
@@ -41,6 +42,14 @@ void test_compare(const char *file, int line, const char *what, intmax_t left, i
 
 /* Ends the case as UNSUPPORTED. */
 __attribute__((noreturn)) void test_unsupported(const char *reason);
+
+/* Stands in for a call that the system does not have. */
+#define TEST_LACKS(what) (test_unsupported("this system has no " what), 0)
+
+/* Ends the case as UNSUPPORTED if Octavo's pages are larger. Those go back whole, and blocks are
+ * spread over more of them. */
+#define TEST_NEED_PAGES_UP_TO(size)                                                                \
+    (oct_page_size() > (size) ? test_unsupported("the figure is for smaller pages") : (void)0)
 
 /* These call FUNCTION and return what it wrote to that stream, valid until the next call. */
 const char *test_stdout_of(void (*function)(void));
@@ -80,6 +89,11 @@ bool test_is_zero(const void *block, size_t size);
 /* The process's resident memory. Under an emulator or ThreadSanitizer, whose own would count too,
  * this ends the case as UNSUPPORTED. */
 size_t test_resident_bytes(void);
+
+bool test_is_readable(const void *address);
+
+/* A body for a thread. */
+void *test_do_nothing(void *unused);
 
 /* Return their argument, hidden from the compiler's warnings and optimisations. */
 void *test_opaque(void *pointer);

@@ -230,7 +230,7 @@ static void touched_blocks_are_listed(void)
         CHECK(strstr(text, round ? "\n107 bytes" : "\n108 bytes"));
 #endif
     }
-    CHECK(is_readable((const char *)blocks[0]));
+    CHECK(test_is_readable((const char *)blocks[0]));
     oct_zone_destroy(zone);
 }
 

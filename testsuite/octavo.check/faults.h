@@ -6,7 +6,6 @@
 
 #include <octavo.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 static struct {
@@ -34,14 +33,5 @@ static inline void catch_faults(void)
 #define CHECK_FAULT(kind, where)                                                                   \
     (CHECK_EQUAL(caught.count--, 1), CHECK_EQUAL(caught.error, kind),                              \
      CHECK(caught.address == (where)))
-
-/* Not by write(), which is checked. */
-static inline bool is_readable(const void *address)
-{
-    static int ends[2];
-    char byte;
-    CHECK(ends[1] || pipe(ends) == 0);
-    return syscall(SYS_write, ends[1], address, 1) == 1 && read(ends[0], &byte, 1) == 1;
-}
 
 #endif

@@ -216,12 +216,12 @@ static void guard_pages_for_many_blocks(void)
     oct_set_option("guard", "page");
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {
         CHECK((blocks[i] = oct_malloc(32)));
-        if (is_readable(blocks[i] + 32))
+        if (test_is_readable(blocks[i] + 32))
             test_unsupported("this kernel limits the number of guard pages");
     }
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {
         oct_free(blocks[i]);
-        CHECK(!is_readable(blocks[i]));
+        CHECK(!test_is_readable(blocks[i]));
     }
 }
 
@@ -232,8 +232,8 @@ static void guard_pages_leave_no_trace(void)
         oct_zone *zone = round % 3 ? oct_zone_create(0, 0) : NULL;
         size_t size = 16 * (1 + test_random_size(2000));
         char *block = oct_zone_realloc(zone, oct_zone_calloc(zone, 1, 10), size);
-        CHECK(test_is_zero(block, 10) && is_readable(block + size - 1) &&
-              !is_readable(block + size));
+        CHECK(test_is_zero(block, 10) && test_is_readable(block + size - 1) &&
+              !test_is_readable(block + size));
         if (round % 3 == 0)
             oct_free(block);
         else

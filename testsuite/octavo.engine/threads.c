@@ -153,16 +153,11 @@ static void fork_under_load(void)
     while_others_trade(fork_and_use_the_heap, 20);
 }
 
-static void *do_nothing(void *unused)
-{
-    return unused;
-}
-
 static void warm_calls_take_no_lock_and_no_system_call(void)
 {
     if (test_is_checking())
         test_unsupported("checking has a shared quarantine");
-    join(start(do_nothing, 0));
+    join(start(test_do_nothing, 0));
     struct oct_stats before = {0};
     size_t locks_to_read_stats = 0;
     for (int pass = 0; pass < 2; pass++) {

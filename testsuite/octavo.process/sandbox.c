@@ -156,18 +156,14 @@ static void *earn_biases(void *unused)
     return unused;
 }
 
-static void *do_nothing(void *unused)
-{
-    return unused;
-}
-
 /* Each refusal of a barrier costs a wait of some clock ticks. */
 static void a_late_refusal_of_barriers_is_remembered(void)
 {
     pthread_t thread;
 
     /* musl makes that call itself, for its first thread. */
-    CHECK(pthread_create(&thread, NULL, do_nothing, NULL) == 0 && pthread_join(thread, NULL) == 0);
+    CHECK(pthread_create(&thread, NULL, test_do_nothing, NULL) == 0 &&
+          pthread_join(thread, NULL) == 0);
     refuse_from_now_on(SYS_membarrier);
     pthread_barrier_init(&turn, NULL, 2);
     CHECK_EQUAL(pthread_create(&thread, NULL, earn_biases, NULL), 0);

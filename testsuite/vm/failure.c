@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-struct place place;
+struct place place = {.script = "octavo-vm"};
 const char **cause_of_failure;
 
 void fail(int status, const char *format, ...)

@@ -3,7 +3,7 @@
 
 #include "failure.h"
 
-#include <err.h>
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -16,7 +16,7 @@ void *store_take(size_t size)
 {
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
-        err(EXIT_TROUBLE, "no memory for the VM's own tables");
+        fail(EXIT_TROUBLE, "no memory for the VM's own tables: %s", strerror(errno));
     return memory;
 }
 

@@ -16,6 +16,16 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Where the system keeps its own malloc, the bugs are committed on Octavo's. */
+#if !OCT_OVERRIDE
+#include <octavo.h>
+#define malloc        oct_malloc
+#define calloc        oct_calloc
+#define realloc       oct_realloc
+#define aligned_alloc oct_aligned_alloc
+#define free          oct_free
+#endif
+
 static void program(bool buggy);
 
 /* Makes the program's course depend on `value`. */

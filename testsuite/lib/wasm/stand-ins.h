@@ -1,0 +1,25 @@
+/* The POSIX calls that tests make, and that Emscripten declares but refuses or ignores. Every test
+ * program is compiled with this first. Each of them ends the case as UNSUPPORTED. */
+#ifndef STAND_INS_H
+#define STAND_INS_H
+#pragma GCC system_header
+
+#include "test.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define fork()                            TEST_LACKS("fork")
+#define pthread_create(...)               TEST_LACKS("threads")
+#define mprotect(start, size, protection) TEST_LACKS("page protection")
+#define mkfifo(path, mode)                TEST_LACKS("mkfifo")
+#define setrlimit(kind, limit)            TEST_LACKS("setrlimit")
+
+/* The case's parent keeps the time. */
+#define alarm(seconds) 0
+
+#endif
