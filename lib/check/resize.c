@@ -1,6 +1,7 @@
 /* Resizing blocks of every sort. */
 #include "resize.h"
 
+#include "base/check_hooks.h"
 #include "guard_page.h"
 #include "limit.h"
 #include "quarantine.h"
@@ -24,20 +25,34 @@ static struct origin with_tag_of(const struct view *view, struct origin origin)
     return origin;
 }
 
-/* Returns where the engine's block starts afterwards, or NULL. A paged block can only shrink. */
-static char *resize_around(const struct view *view, size_t size, bool may_move)
+/* Ends the quarantine of the zone that has the block now, and returns whether to try again. */
+static bool make_room_beside(const struct block *block)
+{
+    struct block current;
+    enum finding finding;
+    struct lock *lock =
+        oct_block_lock(block->span ? NULL : block->zone, block->start, &current, &finding);
+    oct_zone *zone = unless_default(current.zone);
+
+    if (zone)
+        oct_checked_drain_zone(zone);
+    lock_switch(lock, NULL);
+    return zone || oct_quarantine_make_room(NULL);
+}
+
+/* Returns where the engine's block starts afterwards, or NULL. A paged block can only shrink. No
+ * lock is held, so a merge may end `block->zone` at any moment. */
+static char *resize_around(const struct view *view, size_t size, size_t needed, bool may_move)
 {
     const struct block *block = &view->block;
-    size_t needed = padded_size(view->block.zone, view_front(view), size);
 
     if (view->flags & PADDED_PAGED)
         return block->start;
     if (oct_block_resize(block, needed, may_move && (size > view->size || !block->note)))
         return block->start;
     if (!may_move)
-        return oct_quarantine_make_room(block->zone) && oct_block_resize(block, needed, false)
-                   ? block->start
-                   : NULL;
+        return make_room_beside(block) && oct_block_resize(block, needed, false) ? block->start
+                                                                                 : NULL;
     return !block->zone && block->capacity >= VERY_LARGE && view_front(view) == FRONT_RED_ZONE &&
                    !oct_has_tool
                ? oct_block_move(block, NULL, needed)
@@ -59,11 +74,12 @@ static void *resize_padded(struct locked_block *locked, size_t size, bool may_mo
 
     const struct view old = *view;
     oct_zone *buffer = view_buffer(view);
+    size_t needed = padded_size(view->block.zone, view_front(view), size);
     view->state = STATE_RELEASED;
     oct_view_write(view);
     lifecycle_unlock(locked);
 
-    char *base = resize_around(&old, size, may_move);
+    char *base = resize_around(&old, size, needed, may_move);
     locked->lock =
         oct_block_lock(buffer, base ? base : old.block.start, &view->block, &locked->finding);
     oct_view_read(view);

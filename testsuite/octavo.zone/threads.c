@@ -1,6 +1,7 @@
 /* The zone calls that may overlap, overlapping. */
 #include "kinds.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/wait.h>
@@ -196,6 +197,48 @@ static void blocks_are_freed_during_a_merge(void)
     CHECK_EQUAL(oct_check_heap(), 0);
 }
 
+/* Asks for more than the limit, or than is left of it, for as long as the block's zone lasts. */
+static void *overreach_each_round(void *index)
+{
+    for (int round = 0; round < 3 * ROUNDS; round++) {
+        pthread_barrier_wait(&barrier);
+        void *block = slots[(uintptr_t)index];
+        do {
+            errno = 0;
+            CHECK(!oct_realloc(block, round % 2 ? 256 * MIB : 63 * MIB) && errno == ENOMEM);
+            slots[(uintptr_t)index] = NULL;
+        } while (oct_zone_of(block) == shared);
+        CHECK(test_is_filled(block, 20000, (uintptr_t)index));
+        oct_free(block);
+        pthread_barrier_wait(&barrier);
+    }
+    return NULL;
+}
+
+static void realloc_runs_out_of_memory_during_a_merge(void)
+{
+    CHECK_EQUAL(oct_set_option("limit", "64M"), 0);
+    pthread_barrier_init(&barrier, NULL, THREADS + 1);
+    start_threads(overreach_each_round);
+    oct_zone *parent = oct_zone_create(0, 0);
+    oct_zone *parents[] = {NULL, parent, oct_default_zone()};
+    CHECK(oct_zone_malloc(parent, 2 * MIB));
+    for (int round = 0; round < 3 * ROUNDS; round++) {
+        shared = ZONE_WITH(.parent = parents[round % 3]);
+        for (size_t i = 0; i < THREADS; i++) {
+            test_fill(slots[i] = oct_zone_malloc(shared, 20000), 20000, i);
+            oct_free(oct_zone_malloc(shared, 20000));
+        }
+        pthread_barrier_wait(&barrier);
+        while (slots[round % THREADS])
+            sched_yield();
+        CHECK_EQUAL(oct_zone_merge(shared), 0);
+        pthread_barrier_wait(&barrier);
+    }
+    join_threads();
+    CHECK_EQUAL(oct_check_heap(), 0);
+}
+
 static void use_a_child(void)
 {
     oct_zone *child = ZONE_WITH(.parent = shared);
@@ -324,6 +367,7 @@ int main(void)
     RUN(a_limit_comes_and_goes_under_busy_threads);
     RUN(a_zone_is_destroyed_under_idle_workers);
     RUN(blocks_are_freed_during_a_merge);
+    RUN(realloc_runs_out_of_memory_during_a_merge);
     RUN(siblings_come_and_go_at_once);
     RUN(the_heap_is_inspected_while_zones_come_and_go);
     RUN(a_forked_child_can_use_busy_zones);
