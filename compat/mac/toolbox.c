@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+/* Where both libraries are compiled with the Toolbox's headers in view, its Gestalt is the one. */
+#ifndef OCTAVO_TOOLBOX_GESTALT_H
 __attribute__((weak)) OSErr Gestalt(OSType selector, long *response)
 {
     if (selector != gestaltOSAttr)
@@ -14,6 +16,7 @@ __attribute__((weak)) OSErr Gestalt(OSType selector, long *response)
         1 << gestaltTempMemSupport | 1 << gestaltRealTempMemory | 1 << gestaltTempMemTracked;
     return noErr;
 }
+#endif
 
 __attribute__((weak)) void Debugger(void)
 {
