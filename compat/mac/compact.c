@@ -30,25 +30,39 @@ static enum oct_fate fate_in_compaction(void *context, unsigned number)
 
 static enum oct_fate fate_in_purge(void *context, unsigned number)
 {
-    const struct compaction *compaction = context;
-    return may_purge(master_at(compaction->heap, number)) ? OCT_GOES
-                                                          : fate_in_compaction(context, number);
+    const struct master *master = master_at(((struct compaction *)context)->heap, number);
+    return may_purge(master) ? OCT_GOES : may_move(master) ? OCT_MOVES : OCT_STAYS;
 }
 
 static void note_move(void *context, unsigned number, void *block)
 {
     struct compaction *compaction = context;
     struct master *master = master_at(compaction->heap, number);
-    compaction->work += master->size;
+    compaction->work += (uint64_t)master->size + WORK_PER_HANDLE;
     set_block(master, block, master->size);
 }
 
+/* Returns false where the engine makes none, and each question is a walk over the heap. */
+static bool get_forecast(struct heap *heap, struct oct_forecast *forecast)
+{
+    struct oct_mover mover = {fate_in_purge, note_move, &(struct compaction){heap, 0}};
+    octm_free_retired(heap);
+    return heap->has_forecast = oct_zone_forecast(heap->engine, &mover, forecast);
+}
+
+/* With a forecast, looking counts for no work: how much the engine looks then depends on what the
+ * program has asked, and asking must change nothing. */
 static bool slide(struct compaction *compaction, size_t size, const void *growing)
 {
-    struct oct_mover mover = {fate_in_compaction, note_move, compaction};
-    octm_free_retired(compaction->heap);
-    bool has_room = oct_zone_compact(compaction->heap->engine, &mover, size, growing);
-    note_change(compaction->heap);
+    struct heap *heap = compaction->heap;
+    if (!heap->has_forecast && size > 0)
+        get_forecast(heap, &(struct oct_forecast){0});
+
+    struct oct_mover mover = {heap->has_forecast ? fate_in_purge : fate_in_compaction, note_move,
+                              compaction};
+    octm_free_retired(heap);
+    bool has_room = oct_zone_compact(heap->engine, &mover, size, growing);
+    note_change(heap);
     return has_room;
 }
 
@@ -86,13 +100,38 @@ void octm_compact(struct heap *heap, size_t size)
         octm_slide(heap, OCT_NO_SIZE, NULL);
 }
 
-size_t octm_largest(struct heap *heap, enum prospect prospect)
+static size_t largest_block(struct heap *heap, enum prospect prospect)
 {
+    struct oct_forecast forecast;
+    if (prospect != AS_IT_IS && get_forecast(heap, &forecast))
+        return prospect == IF_PURGED ? forecast.purged : forecast.compacted;
+
     struct oct_mover mover = {prospect == IF_PURGED ? fate_in_purge : fate_in_compaction, note_move,
                               &(struct compaction){heap, 0}};
     octm_free_retired(heap);
-    size_t largest = oct_zone_largest(heap->engine, prospect == AS_IT_IS ? NULL : &mover);
+    return oct_zone_largest(heap->engine, prospect == AS_IT_IS ? NULL : &mover);
+}
+
+size_t octm_largest(struct heap *heap, enum prospect prospect)
+{
+    size_t largest = largest_block(heap, prospect);
     if (largest == OCT_NO_SIZE || largest < room_for_master(heap))
         return OCT_NO_SIZE;
     return largest - room_for_master(heap);
+}
+
+size_t octm_purgeable_bytes(struct heap *heap)
+{
+    struct oct_forecast forecast;
+    if (get_forecast(heap, &forecast))
+        return forecast.going;
+
+    size_t bytes = 0;
+    struct oct_block block;
+    for (uint32_t number = heap->first_to_purge; number; number = next_to_purge(heap, number)) {
+        const struct master *master = master_at(heap, number);
+        if (may_purge(master) && oct_zone_block_at(heap->engine, master->data, &block))
+            bytes += block.footprint;
+    }
+    return bytes;
 }

@@ -23,4 +23,7 @@ enum prospect {
 /* The largest block that could be had, as a pointer or as a new handle; or OCT_NO_SIZE. */
 size_t octm_largest(struct heap *heap, enum prospect prospect);
 
+/* What purging would free. */
+size_t octm_purgeable_bytes(struct heap *heap);
+
 #endif

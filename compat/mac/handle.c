@@ -179,7 +179,7 @@ static bool disown(struct handle handle)
     unsigned generation = handle.heap->generation;
     octm_set_ownership(handle, (struct ownership){NULL, NULL});
     if (ownership.owner && ownership.owner->disposing) {
-        master->state |= SHIELDED;
+        store_state(handle, master->state | SHIELDED);
         const void *caller = step_out();
         ownership.owner->disposing(&master->data, ownership.word);
         step_in(caller);

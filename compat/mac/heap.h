@@ -30,6 +30,7 @@ struct heap {
     atomic_bool exposed; /* the program has seen `zone`, so zcbFree must be kept up */
     bool in_malloc_block;
     bool may_have_rounded; /* some handle may be ROUNDED */
+    bool has_forecast;     /* the engine remembers which handles may move or be purged */
 
     /* A record is used again but never freed. The generation changes when its zone ends. */
     unsigned generation;

@@ -137,10 +137,19 @@ void octm_queue_purgeable(struct handle handle);
 /* Takes the first purgeable handle off the queue; NULL if there is none. */
 struct master *octm_next_purgeable(struct heap *heap);
 
+/* Every change to LOCKED, PURGEABLE, SHIELDED or PURGING goes through here. */
+static inline void store_state(struct handle handle, unsigned state)
+{
+    handle.master->state = (uint8_t)state;
+    if (UNLIKELY(handle.heap->has_forecast) && handle.master->data)
+        oct_zone_fate_changed(handle.heap->engine, handle.master->data);
+}
+
+/* The same, and keeps the purge queue up. */
 static inline void set_state(struct handle handle, unsigned state)
 {
     handle.heap->purgeable -= is_purgeable(handle.master);
-    handle.master->state = (uint8_t)state;
+    store_state(handle, state);
     if (is_purgeable(handle.master)) {
         handle.heap->purgeable++;
         octm_queue_purgeable(handle);

@@ -55,7 +55,7 @@ bool octm_purge(struct handle handle)
     }
     if (!(master->state & PURGING)) {
         unsigned generation = handle.heap->generation;
-        master->state |= PURGING;
+        store_state(handle, master->state | PURGING);
         being_purged = master;
         tell_procedure(handle);
         bool kept = is_under_way(handle, generation) && owner_objects(handle);

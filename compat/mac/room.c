@@ -24,7 +24,7 @@ static struct hold take_hold(struct handle handle)
         return (struct hold){0};
     struct hold hold = {handle, handle.heap->generation, master->size, master->data != NULL,
                         master->state & SHIELDED};
-    master->state |= SHIELDED;
+    store_state(handle, master->state | SHIELDED);
     return hold;
 }
 
@@ -48,7 +48,7 @@ static OSErr check_hold(const struct hold *hold)
 static void let_go(const struct hold *hold)
 {
     if (hold->handle.master && !hold->was_shielded && is_live(hold))
-        hold->handle.master->state &= (uint8_t)~SHIELDED;
+        store_state(hold->handle, hold->handle.master->state & ~(unsigned)SHIELDED);
 }
 
 struct search {
@@ -155,7 +155,7 @@ static bool run_search(struct search *search)
     return false;
 }
 
-/* Slides aside the handles above a block that may not move. That may be many, so it first tries to
+/* Moves aside the handles above a block that may not move. That may be many, so it first tries to
  * leave room for the next steps of growth too. */
 static bool grow_in_place(struct request *request)
 {

@@ -6,25 +6,12 @@ static Size largest(struct heap *heap, enum prospect prospect)
     return heap ? as_figure(octm_largest(heap, prospect)) : 0;
 }
 
-static size_t purgeable_bytes(struct heap *heap)
-{
-    size_t bytes = 0;
-    struct oct_block block;
-    for (uint32_t number = heap->first_to_purge; number; number = next_to_purge(heap, number)) {
-        const struct master *master = master_at(heap, number);
-        if (may_purge(master) && oct_zone_block_at(heap->engine, master->data, &block))
-            bytes += block.footprint;
-    }
-    return bytes;
-}
-
 static long free_memory(enum heap_name name, enum prospect prospect)
 {
     lock();
     struct heap *heap = octm_heap(name);
-    Size bytes = heap ? octm_free_bytes(heap) : 0;
-    if (heap && prospect == IF_PURGED)
-        bytes = as_figure((size_t)bytes + purgeable_bytes(heap));
+    size_t purgeable = heap && prospect == IF_PURGED ? octm_purgeable_bytes(heap) : 0;
+    Size bytes = heap ? as_figure((size_t)octm_free_bytes(heap) + purgeable) : 0;
     leave(noErr);
     return bytes;
 }
@@ -146,8 +133,13 @@ Size MaxMemSys(Size *grow)
     return max_memory(SYSTEM_HEAP, grow, CALLER);
 }
 
+/* A slide for no bytes empties the engine's cache, which the question would otherwise go through
+ * each time. In the checking build it would end the quarantine too. */
 static bool has_room(struct request *request)
 {
+    if (!octm_checking)
+        octm_slide(request->heap, 0, NULL);
+
     size_t bytes = octm_largest(request->heap, AS_IT_IS);
     return bytes != OCT_NO_SIZE && bytes >= request->size;
 }

@@ -50,7 +50,7 @@ ALWAYS_INLINE bool fast_alloc(bool locking, oct_zone *zone, size_t size, enum oc
     bool done = zone_cache_pop(cache->lists, class, family_bias(family), block) ||
                 zone_cache_bump(cache, length, class, family_bias(family), block);
     if (LIKELY(done)) {
-        mapped_of(zone->range)->live_bytes += length * GRANULE;
+        range_add_live(zone->range, *block, length);
         *note_behind(*block, length) =
             note_for(&(struct request){.size = size, .family = family, .tag = tag},
                      length * GRANULE - sizeof(struct note));
@@ -283,6 +283,26 @@ size_t oct_zone_largest(oct_zone *zone, const struct oct_mover *mover)
     size_t largest = oct_compact_largest(zone, mover);
     lock_release(zone->lock);
     return largest;
+}
+
+int oct_zone_forecast(oct_zone *zone, const struct oct_mover *mover, struct oct_forecast *forecast)
+{
+    if (OCT_CHECKING || !is_exact(zone) || !has_family_caches(zone) || !mover || !forecast)
+        return 0;
+    lock_acquire(zone->lock);
+    bool done = oct_compact_forecast(zone, mover, forecast);
+    lock_release(zone->lock);
+    return done;
+}
+
+void oct_zone_fate_changed(oct_zone *zone, const void *block)
+{
+    if (!is_exact(zone) || !has_family_caches(zone) ||
+        distance(zone->range->base, block) >= range_size(zone->range))
+        return;
+    lock_acquire(zone->lock);
+    forecast_note_change(&mapped_of(zone->range)->forecast, range_position(zone->range, block));
+    lock_release(zone->lock);
 }
 
 size_t oct_zone_room(oct_zone *zone)

@@ -90,7 +90,7 @@ ALWAYS_INLINE bool range_fast_free(bool locking, oct_zone *zone, struct zone_cac
     size_t class = class_in_range(zone->range, address, bias, &mark);
     bool done = LIKELY(class != 0) && zone_cache_push(cache->lists, class, address, mark);
     if (LIKELY(done))
-        mapped_of(zone->range)->live_bytes -= class_length(class) * GRANULE;
+        range_remove_live(zone->range, address, class_length(class));
     fast_unlock(locking, zone->lock);
     return done;
 }

@@ -110,7 +110,7 @@ static bool keep(const struct block *block)
           zone_cache_push(cache->lists, class, block->start, mark)))
         return false;
     if (range_of(zone))
-        mapped_of(zone->range)->live_bytes -= block->footprint;
+        range_remove_live(zone->range, block->start, block->footprint / GRANULE);
     else
         oct_extent_route(block->span);
     return true;

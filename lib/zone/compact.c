@@ -1,6 +1,7 @@
 /* Compaction is local. It starts at a hole and widens a stretch around it, on whichever side has
  * cost less so far, until the holes in the stretch add up to the request. Only then does anything
- * move, and only within the stretch. A block that must stay ends the stretch on its side. */
+ * move, and only within the stretch. A block that must stay ends the stretch on its side. When such
+ * a block grows, those in its way may go anywhere. */
 #include "compact.h"
 
 #include "space.h"
@@ -42,11 +43,9 @@ size_t oct_compact_room(oct_zone *zone)
     return excess(min_size(range_size(zone->range), zone_limit(zone)), live);
 }
 
-static enum oct_fate fate_of(const struct pass *pass, const struct block *block)
+static bool stays(const struct pass *pass, const struct block *block)
 {
-    return block->note && block->note->family == OCT_FAMILY_HANDLE
-               ? pass->mover->fate(pass->mover->context, block->note->tag)
-               : OCT_STAYS;
+    return block_fate(block, pass->mover) == OCT_STAYS;
 }
 
 /* What lies just above or below a boundary: a block, or a hole, which has no `start`. Nothing is
@@ -72,7 +71,7 @@ static void step_out(const struct pass *pass, struct stretch *stretch, bool upwa
         return;
 
     size_t length = neighbour(pass, side->probe, upward, &block);
-    side->closed = block.start && fate_of(pass, &block) == OCT_STAYS;
+    side->closed = block.start && stays(pass, &block);
     if (side->closed)
         return;
     side->probe = upward ? side->probe + length : side->probe - length;
@@ -91,13 +90,30 @@ static struct stretch stretch_at(size_t position)
     return (struct stretch){side, side, 0};
 }
 
+/* A long stretch may have too few holes. The forecast can tell, and is asked once the walk has cost
+ * as much as bringing that up to date will. */
 static bool widen(const struct pass *pass, struct stretch *stretch, size_t goal)
 {
-    while (stretch->free_granules < goal && !(stretch->low.closed && stretch->high.closed))
+    const struct forecast *forecast = forecast_of(pass->range);
+    size_t start = stretch->low.edge, steps_to_ask = forecast ? forecast->backlog / 4 : SIZE_MAX;
+
+    for (size_t steps = 0; stretch->free_granules < goal; steps++) {
+        if ((stretch->low.closed && stretch->high.closed) ||
+            (steps == steps_to_ask && oct_forecast_around(pass->zone, pass->mover, start) < goal))
+            return false;
         step_out(pass, stretch,
                  stretch->low.closed ||
                      (!stretch->high.closed && stretch->high.cost <= stretch->low.cost));
-    return stretch->free_granules >= goal;
+    }
+    return true;
+}
+
+static void move(const struct pass *pass, const struct block *block, size_t position)
+{
+    uint32_t tag = block->note->tag;
+
+    oct_contiguous_move(block, position);
+    pass->mover->moved(pass->mover->context, tag, range_address(pass->range, position));
 }
 
 /* Slides the blocks between two boundaries towards the first. */
@@ -113,43 +129,40 @@ static void slide(const struct pass *pass, size_t wall, size_t end)
         at = upward ? at - length : at + length;
         if (!block.start)
             continue;
-        if (is_packed || fate_of(pass, &block) == OCT_STAYS) {
+        if (is_packed || stays(pass, &block)) {
             wall = at;
             continue;
         }
 
         size_t position = upward ? wall - length : wall;
-        uint32_t tag = block.note->tag;
-        oct_contiguous_slide(&block, position);
-        pass->mover->moved(pass->mover->context, tag, range_address(pass->range, position));
+        move(pass, &block, position);
         wall = upward ? position : position + length;
     }
 }
 
-/* Tries the longest hole first, and then those above it, wrapping round. */
+static bool gather_around(const struct pass *pass, struct piece hole, size_t goal)
+{
+    struct stretch stretch = stretch_at(hole.from);
+
+    if (!widen(pass, &stretch, goal))
+        return false;
+    slide(pass, stretch.high.edge, stretch.low.edge);
+    return true;
+}
+
+/* Tries around the longest hole, and then in the stretch that has most room. */
 static bool open_hole(const struct pass *pass, size_t goal)
 {
     struct pieces *pieces = &pass->range->pieces;
     struct piece hole = oct_pieces_longest(pieces);
-    size_t first = hole.from;
 
-    if (piece_length(hole) >= goal)
+    if (piece_length(hole) >= goal || gather_around(pass, hole, goal))
         return true;
-    for (struct piece rest = whole_range(pass->range); hole.to != 0;) {
-        struct stretch stretch = stretch_at(hole.from);
 
-        if (widen(pass, &stretch, goal)) {
-            slide(pass, stretch.high.edge, stretch.low.edge);
-            return true;
-        }
-        rest.from = stretch.high.probe;
-        hole = oct_pieces_find(pieces, 1, rest, false);
-        if (hole.to == 0 && rest.to > first) {
-            rest = (struct piece){0, first};
-            hole = oct_pieces_find(pieces, 1, rest, false);
-        }
-    }
-    return false;
+    struct best_stretch best = oct_forecast_recall(pass->zone, pass->mover).compacted;
+    struct piece rest = {best.from, pieces->granules};
+    return best.free_granules >= goal &&
+           gather_around(pass, oct_pieces_find(pieces, 1, rest, false), goal);
 }
 
 /* Opens `more` granules just above a block, which itself slides down if it may. It gets room to
@@ -171,6 +184,54 @@ static bool open_above(const struct pass *pass, const struct block *block, size_
     return true;
 }
 
+static bool next_in(const struct pass *pass, struct piece *rest, struct block *block)
+{
+    return rest->from < rest->to && oct_contiguous_next(pass->zone, &rest->from, block) &&
+           range_position(pass->range, block->start) < rest->to;
+}
+
+/* The granules of the blocks that start in a part, or SIZE_MAX if one of them stays. */
+static size_t in_the_way(const struct pass *pass, struct piece part)
+{
+    size_t length = 0;
+
+    for (struct block block; next_in(pass, &part, &block); length += block.footprint / GRANULE)
+        if (stays(pass, &block))
+            return SIZE_MAX;
+    return length;
+}
+
+/* Moves those blocks to holes elsewhere, until one finds none. Each search starts afresh, since a
+ * block's end vanishes in the hole that it leaves. */
+static bool evict(const struct pass *pass, struct piece part)
+{
+    struct block block;
+
+    for (struct piece rest = part; next_in(pass, &rest, &block); rest = part) {
+        size_t position =
+            oct_contiguous_place_outside(pass->range, part, block.footprint / GRANULE);
+
+        if (position == SIZE_MAX)
+            return false;
+        move(pass, &block, position);
+    }
+    return true;
+}
+
+/* Opens `more` granules just above a block that stays. Eviction comes first, since sliding moves
+ * all that lies packed above. If the block's own stretch has too little room, a hole of at least
+ * `more` can open only in another. */
+static bool clear_above(const struct pass *pass, const struct block *block, size_t more)
+{
+    size_t end = range_position(pass->range, block->start + block->footprint);
+    struct piece wanted = {end, end + more};
+
+    if (wanted.to > pass->range->pieces.granules || in_the_way(pass, wanted) == SIZE_MAX)
+        return false;
+    return evict(pass, wanted) || open_above(pass, block, more) ||
+           (open_hole(pass, max_size(in_the_way(pass, wanted), more)) && evict(pass, wanted));
+}
+
 static bool make_room(const struct pass *pass, size_t goal, const struct block *growing)
 {
     size_t credit = oct_zone_credit(pass->zone) / GRANULE;
@@ -179,11 +240,14 @@ static bool make_room(const struct pass *pass, size_t goal, const struct block *
         return goal <= credit && open_hole(pass, goal);
 
     size_t more = excess(goal, growing->footprint / GRANULE);
-    bool may_leave = goal <= credit && fate_of(pass, growing) != OCT_STAYS;
-    if (may_leave && piece_length(oct_pieces_longest(&pass->range->pieces)) >= goal)
-        return true;
-    return (more <= credit && open_above(pass, growing, more)) ||
-           (may_leave && open_hole(pass, goal));
+    if (more > credit)
+        return false;
+    if (stays(pass, growing))
+        return clear_above(pass, growing, more);
+
+    bool may_leave = goal <= credit;
+    return (may_leave && piece_length(oct_pieces_longest(&pass->range->pieces)) >= goal) ||
+           open_above(pass, growing, more) || (may_leave && open_hole(pass, goal));
 }
 
 bool oct_compact(oct_zone *zone, const struct oct_mover *mover, size_t size,
@@ -200,25 +264,6 @@ bool oct_compact(oct_zone *zone, const struct oct_mover *mover, size_t size,
     if (zone->range->span)
         oct_mapped_review(zone);
     return done;
-}
-
-/* The most free granules between two blocks that stay. */
-static size_t longest_after_compaction(const struct pass *pass)
-{
-    size_t longest = 0, floor = 0;
-    struct block block;
-
-    for (size_t at = 0; oct_contiguous_next(pass->zone, &at, &block);) {
-        enum oct_fate fate = fate_of(pass, &block);
-
-        if (fate == OCT_MOVES)
-            floor += block.footprint / GRANULE;
-        if (fate == OCT_STAYS) {
-            longest = max_size(longest, range_position(pass->range, block.start) - floor);
-            floor = at;
-        }
-    }
-    return max_size(longest, pass->range->pieces.granules - floor);
 }
 
 static void release(struct window cached, void *range)
@@ -248,11 +293,31 @@ static size_t longest_after_flush(oct_zone *zone)
     return longest;
 }
 
+/* The largest block that a hole can give. */
+static size_t size_in(oct_zone *zone, size_t length, size_t refund)
+{
+    length = min_size(length, (oct_compact_room(zone) + refund) / GRANULE);
+    return length > 0 ? length * GRANULE - zone->policy.note_size : OCT_NO_SIZE;
+}
+
 size_t oct_compact_largest(oct_zone *zone, const struct oct_mover *mover)
 {
-    size_t length = mover ? longest_after_compaction(&(struct pass){zone, zone->range, mover})
-                          : longest_after_flush(zone);
+    if (!mover)
+        return size_in(zone, longest_after_flush(zone), 0);
 
-    length = min_size(length, excess(zone_limit(zone), oct_zone_live(zone).bytes) / GRANULE);
-    return length > 0 ? length * GRANULE - zone->policy.note_size : OCT_NO_SIZE;
+    struct outcome outcome = oct_forecast_walk(zone, mover);
+    return size_in(zone, outcome.purged.free_granules, outcome.going * GRANULE);
+}
+
+bool oct_compact_forecast(oct_zone *zone, const struct oct_mover *mover,
+                          struct oct_forecast *forecast)
+{
+    if (!oct_forecast_open(zone))
+        return false;
+
+    struct outcome outcome = oct_forecast_recall(zone, mover);
+    size_t going = outcome.going * GRANULE;
+    *forecast = (struct oct_forecast){size_in(zone, outcome.compacted.free_granules, 0),
+                                      size_in(zone, outcome.purged.free_granules, going), going};
+    return true;
 }

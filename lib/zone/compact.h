@@ -9,6 +9,8 @@
 bool oct_compact(oct_zone *zone, const struct oct_mover *mover, size_t size,
                  const struct block *growing);
 size_t oct_compact_largest(oct_zone *zone, const struct oct_mover *mover);
+bool oct_compact_forecast(oct_zone *zone, const struct oct_mover *mover,
+                          struct oct_forecast *forecast);
 size_t oct_compact_room(oct_zone *zone);
 
 /* The bounds of the zone's blocks. */

@@ -179,26 +179,41 @@ void oct_contiguous_mark(struct range *range, const char *start, size_t length, 
     size_t position = range_position(range, start), mark = mark_for(length);
 
     if (range->span)
-        mapped_of(range)->live_bytes += length * GRANULE;
+        range_add_live(range, start, length);
     oct_pieces_split(&range->pieces, position);
     oct_pieces_split(&range->pieces, position + length);
     if (range->marks)
         range->marks[position] = (uint8_t)(mark == MARK_LONG ? mark : mark + bias);
 }
 
-void oct_contiguous_slide(const struct block *block, size_t position)
+size_t oct_contiguous_place_outside(struct range *range, struct piece part, size_t length)
+{
+    struct place above =
+        lowest_place(range, (struct piece){part.to, range->pieces.granules}, length);
+
+    if (above.hole.to != 0)
+        return above.from;
+
+    struct piece below =
+        oct_pieces_find(&range->pieces, length, (struct piece){0, part.from}, true);
+    return below.to != 0 ? below.to - length : SIZE_MAX;
+}
+
+void oct_contiguous_move(const struct block *block, size_t position)
 {
     struct range *range = block->zone->range;
     size_t from = range_position(range, block->start), length = block->footprint / GRANULE;
-    struct piece hole = give(block->zone, (struct piece){from, from + length});
 
-    take(block->zone, hole, (struct piece){position, position + length});
+    give(block->zone, (struct piece){from, from + length});
+    take(block->zone, piece_at(range, position), (struct piece){position, position + length});
     memmove(range_address(range, position), block->start, block->footprint);
     range->handle_floor = min_size(range->handle_floor, position);
     if (!range->marks)
         return;
     range->marks[position] = range->marks[from];
     range->marks[from] = 0;
+    range_remove_live(range, block->start, length);
+    range_add_live(range, range_address(range, position), length);
     if (is_profiling())
         oct_profile_moved(block->start, range_address(range, position));
     if (OCT_CHECKING)
@@ -220,8 +235,10 @@ void oct_contiguous_clear(oct_zone *zone)
         }
         at = piece.to;
     }
-    if (range->span)
+    if (range->span) {
         mapped_of(range)->live_bytes = 0;
+        oct_forecast_close(&mapped_of(range)->forecast);
+    }
 }
 
 static bool is_own_piece(const struct range *range, size_t position)
@@ -229,7 +246,7 @@ static bool is_own_piece(const struct range *range, size_t position)
     return !range->marks || range->marks[position] == MARK_LONG;
 }
 
-static struct block block_at(oct_zone *zone, size_t position)
+struct block oct_contiguous_block(oct_zone *zone, size_t position)
 {
     struct range *range = zone->range;
     size_t length = is_own_piece(range, position)
@@ -260,7 +277,7 @@ enum finding oct_contiguous_locate(oct_zone *zone, const void *address, struct b
         start = floor + excess(oct_marks_after_last(range->marks + floor, position - floor), 1);
     }
 
-    struct block found = block_at(zone, start);
+    struct block found = oct_contiguous_block(zone, start);
     if (distance(found.start, address) >= found.footprint)
         return FOUND_FREE;
     *block = found;
@@ -276,7 +293,7 @@ bool oct_contiguous_next(oct_zone *zone, size_t *position, struct block *block)
         bool is_hole = starts_hole(&range->pieces, at);
 
         if (!is_hole && (!range->marks || range->marks[at] != 0)) {
-            *block = block_at(zone, at);
+            *block = oct_contiguous_block(zone, at);
             *position = at + block->footprint / GRANULE;
             return true;
         }

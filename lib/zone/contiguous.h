@@ -4,6 +4,7 @@
 #define OCT_CONTIGUOUS_H
 
 #include "cache.h"
+#include "forecast.h"
 #include "pieces.h"
 
 /* A piece in use is one block, or else a run of blocks with a class, cached or live, which only
@@ -25,6 +26,7 @@ struct mapped_range {
     struct zone_cache caches[2]; /* for pointers and handles */
     /* Right only in an exact zone, where the Mac may ask for it after every call. */
     size_t live_bytes;
+    struct forecast forecast;
     struct span *records; /* where this structure and its arrays lie */
     uint64_t *resident;   /* a bit for each grain */
     unsigned grain_shift; /* of a grain's length */
@@ -76,6 +78,31 @@ static inline struct piece whole_range(const struct range *range)
     return (struct piece){0, range->pieces.granules};
 }
 
+/* NULL unless the zone remembers its blocks' fates. */
+static inline struct forecast *forecast_of(const struct range *range)
+{
+    return range->span && mapped_of(range)->forecast.stale ? &mapped_of(range)->forecast : NULL;
+}
+
+/* Call these when a block of a mapped range begins and ends its life. */
+ALWAYS_INLINE void range_add_live(const struct range *range, const void *block, size_t length)
+{
+    mapped_of(range)->live_bytes += length * GRANULE;
+    forecast_note_change(&mapped_of(range)->forecast, range_position(range, block));
+}
+
+ALWAYS_INLINE void range_remove_live(const struct range *range, const void *block, size_t length)
+{
+    range_add_live(range, block, 0 - length);
+}
+
+static inline enum oct_fate block_fate(const struct block *block, const struct oct_mover *mover)
+{
+    return block->note && block->note->family == OCT_FAMILY_HANDLE
+               ? mover->fate(mover->context, block->note->tag)
+               : OCT_STAYS;
+}
+
 /* ---- mapped.c: a mapped range's life, and its resident memory ---- */
 
 /* Gives the zone a range, whose first pages are its extra bytes. */
@@ -110,11 +137,18 @@ void oct_contiguous_mark(struct range *range, const char *start, size_t length, 
 void oct_contiguous_fence(struct range *range, struct window region);
 void oct_contiguous_give_cached(oct_zone *zone, const struct cached *blocks, size_t count);
 
-/* Moves a live block into the hole beside it. */
-void oct_contiguous_slide(const struct block *block, size_t position);
+/* Moves a live block to a place that is free, or would be without it. */
+void oct_contiguous_move(const struct block *block, size_t position);
+
+/* Where a block of `length` granules could lie outside a part of the range, or SIZE_MAX: as near
+ * above it as can be, or else as near below. No hole holds the granule just below the part. */
+size_t oct_contiguous_place_outside(struct range *range, struct piece part, size_t length);
 
 /* Frees everything. Nothing is cached. */
 void oct_contiguous_clear(oct_zone *zone);
+
+/* The live block that starts there. */
+struct block oct_contiguous_block(oct_zone *zone, size_t position);
 
 enum finding oct_contiguous_locate(oct_zone *zone, const void *address, struct block *block);
 

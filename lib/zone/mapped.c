@@ -79,6 +79,7 @@ void oct_mapped_close(oct_zone *zone)
     mapped->range.span->checks = NULL;
 #endif
     end_huge_pages(mapped);
+    oct_forecast_close(&mapped->forecast);
     oct_resident_subtract(zone->held);
     oct_budget_grant(&mapped->granted, 0);
     oct_range_give(mapped->range.span);

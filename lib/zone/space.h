@@ -62,7 +62,7 @@ static inline void space_unmark(const struct block *block)
         return;
     *space_marks(block->zone, block->start) = 0;
     if (range_of(block->zone))
-        mapped_of(block->zone->range)->live_bytes -= block->footprint;
+        range_remove_live(block->zone->range, block->start, block->footprint / GRANULE);
     else
         *length_at(block->start + block->footprint - GRANULE) = 0;
 }

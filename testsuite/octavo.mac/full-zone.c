@@ -182,6 +182,21 @@ static void a_neighbour_that_made_way_can_grow_too(void)
     }
 }
 
+/* Compaction has packed the handles against the zone's end, so all the room is below them. */
+static void they_make_way_downward_too(void)
+{
+    set_option("mac_heap", "4M");
+    for (size_t i = 0; i < 100; i++)
+        handles[i] = filled_handle(3000, i);
+    CompactMem(maxSize);
+    HLock(handles[10]);
+    Ptr place = *handles[10];
+    CHECK_RESULT(SetHandleSize(handles[10], 250000), noErr);
+    CHECK(*handles[10] == place && test_is_filled(place, 3000, 10));
+    for (size_t i = 0; i < 100; i++)
+        CHECK(i == 10 || is_filled(handles[i], 3000, i));
+}
+
 static void room_taken_ahead_of_growth_is_given_back(void)
 {
     static const char bytes[100];
@@ -426,6 +441,7 @@ int main(void)
     RUN(a_locked_handle_grows_wherever_a_pointer_would);
     RUN(its_movable_neighbours_make_way);
     RUN(a_neighbour_that_made_way_can_grow_too);
+    RUN(they_make_way_downward_too);
     RUN(room_taken_ahead_of_growth_is_given_back);
     RUN(a_large_full_cache_is_not_compacted_over_and_over);
     RUN(a_large_request_does_not_cost_the_whole_cache);

@@ -23,7 +23,7 @@ static Size largest_size;
 static THz home;
 static Handle in_hand[2], reserve;
 static struct {
-    int purges, grow_zone_calls, failures, moves, reserves;
+    int purges, grow_zone_calls, failures, moves, reserves, evictions[2];
 } seen;
 
 /* Whether to ask for every figure before each call, and a digest of where the calls left things. */
@@ -191,13 +191,58 @@ static void duplicate(struct slot *slot, const struct slot *source)
     }
 }
 
+/* What lies above a block that cannot move, up to where it wants to reach. */
+struct way {
+    const char *from, *to;
+    bool is_barred;
+    Size displaced;
+};
+
+static int survey(const struct oct_block *block, void *context)
+{
+    struct way *way = context;
+    const char *start = block->start;
+    if (start <= way->from || start >= way->to)
+        return 0;
+    way->is_barred |= block->family != OCT_FAMILY_HANDLE ||
+                      (HGetState(RecoverHandle(block->start)) & kHandleLockedMask);
+    way->displaced += (Size)block->footprint;
+    return 0;
+}
+
+/* One rule for pointers and locked handles: either grows in place, if neither a block that cannot
+ * move nor the zone's end is in its way, and MaxBlock covers its growth and the handles that are.
+ */
+static bool must_grow_in_place(const struct slot *slot, Size size)
+{
+    enum {
+        OVERHEAD = 96 /* rounding, a header and red zones */
+    };
+    Ptr block = block_of(slot);
+    struct way way = {block, block + size + OVERHEAD, false, 0};
+    if (!is_asking || (slot->handle && !is_locked(slot)) || size <= slot->size ||
+        way.to > slot->zone->bkLim || (slot->zone == home && home != ApplicationZone()))
+        return false;
+    CHECK_EQUAL(oct_zone_walk(oct_zone_of(block), survey, &way), 0);
+
+    Size largest = slot->zone == home ? MaxBlock() : MaxBlockSys();
+    bool must =
+        !way.is_barred && largest >= size - slot->size + OVERHEAD && largest >= way.displaced;
+    seen.evictions[slot->handle != NULL] += must && way.displaced > 0;
+    return must;
+}
+
 static void resize(struct slot *slot)
 {
     Size size = random_size();
+    bool is_promised = must_grow_in_place(slot, size);
+    int calls = seen.grow_zone_calls;
     if (slot->handle)
         SetHandleSize(slot->handle, size);
     else
         SetPtrSize(slot->pointer, size);
+    if (is_promised)
+        CHECK(MemError() == noErr && seen.grow_zone_calls == calls);
     if (succeeded())
         refill(slot, size < slot->size ? size : slot->size, size);
     else
@@ -274,6 +319,26 @@ static void probe(Size figure)
     CHECK_EQUAL(seen.grow_zone_calls, calls);
 }
 
+static enum oct_fate fate_in_model(void *purging, unsigned tag)
+{
+    for (const struct slot *slot = slots; slot < slots + SLOTS; slot++)
+        if (slot->zone == home && slot->handle == (Handle)(void *)((Ptr)home + 16 * (size_t)tag))
+            return is_locked(slot)                                   ? OCT_STAYS
+                   : purging && (slot->state & kHandlePurgeableMask) ? OCT_GOES
+                                                                     : OCT_MOVES;
+    return OCT_MOVES;
+}
+
+/* The figures are remembered from call to call, and must be those that a fresh walk finds. They
+ * leave room for a master pointer if none is free. */
+static void check_against_a_walk(long figure, bool purging)
+{
+    struct oct_mover mover = {fate_in_model, NULL, purging ? slots : NULL};
+    size_t walked = oct_zone_largest(oct_zone_of(home->bkLim - 1), &mover);
+    long expected = walked == OCT_NO_SIZE ? 0 : (long)walked;
+    CHECK(figure == expected || figure == (expected > 32 ? expected - 32 : 0));
+}
+
 static void ask_everything(void)
 {
     long free = FreeMem(), largest = MaxBlock(), total, contiguous;
@@ -281,6 +346,10 @@ static void ask_everything(void)
     CHECK(largest <= contiguous && FreeMemSys() >= MaxBlockSys());
     CHECK(FreeMem() == free && MaxBlock() == largest);
     CHECK(PurgeSpaceTotal() == total && PurgeSpaceContiguous() == contiguous);
+    if (home == ApplicationZone()) {
+        check_against_a_walk(largest, false);
+        check_against_a_walk(contiguous, true);
+    }
 }
 
 /* Inside Macintosh's emergency reserve: once it is given up, small blocks of any mix of sizes fit.
@@ -465,6 +534,8 @@ static void run_in_a_buffer(uint64_t seed, int steps)
 static void a_tight_heap(void)
 {
     run_model(1, 512 << 10, 8000);
+    /* The checking build's zones are four times as long, and there a pointer meets no handle. */
+    CHECK((seen.evictions[0] > 0 || test_is_checking()) && seen.evictions[1] > 0);
 }
 
 static void a_tight_heap_scrambled(void)
