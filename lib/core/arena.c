@@ -19,14 +19,17 @@ static size_t slab_slack(const struct arena *arena)
     return arena->slab_bytes - arena->slab_used_bytes - arena->slab_purged_bytes;
 }
 
+/* Purged memory that lies between live blocks keeps its descriptors resident. */
 static struct usage usage_of(const struct arena *arena)
 {
     const struct pool *pool = &arena->pool;
     size_t waiting = arena->depot_bytes + arena->large_depot_bytes;
+    size_t purged = pool_bytes(pool, RUN_CLEAN) + arena->slab_purged_bytes;
 
     ASSERT(arena->slab_bytes + arena->large_bytes + arena->reserve_bytes <= pool_used(pool));
     return (struct usage){.live = excess(arena->slab_used_bytes + arena->large_bytes, waiting),
-                          .slack = slab_slack(arena) + pool_bytes(pool, RUN_ZEROED) + pool->stuck,
+                          .slack = slab_slack(arena) + pool_bytes(pool, RUN_ZEROED) + pool->stuck +
+                                   purged / SEGMENT_SIZE * sizeof(struct span),
                           .idle = pool_idle(pool) + waiting + arena->reserve_bytes};
 }
 

@@ -310,11 +310,12 @@ bool oct_cache_grow_large(struct span *large, size_t size)
 {
     size_t old = load_relaxed(large->capacity);
 
-    if (old == 0 || size <= old || size > large->room ||
-        (size + COLOUR_ROOM) / HUGE_PAGE > old / HUGE_PAGE)
+    if (old == 0 || size <= old || size > large->room)
         return false;
 
     size_t capacity = min_size(fitted_capacity(size), large->room);
+    if (large_enters_huge_page(large, capacity))
+        return false;
     store_relaxed(large->capacity, capacity);
     oct_cache_count_large(0, capacity - old);
     return true;

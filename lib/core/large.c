@@ -115,15 +115,25 @@ static bool room_suits(size_t room, size_t old, size_t capacity)
     return capacity >= room / 16 * 7 && old - capacity <= min_size(max_size(old / 8, MIB), old / 2);
 }
 
+/* The block has grown past `from`, where the untouched part of its span began. */
+static void offer_growth(struct span *large, char *from)
+{
+    if (large->zeroed)
+        oct_huge_offer(large->pool, from, large_end(large), span_end(large));
+}
+
 static bool resize_span(struct span *span, size_t capacity, size_t size, size_t most)
 {
     struct arena *arena = arena_of(span);
     size_t old_size = span->size;
+    char *untouched = span->zeroed ? large_end(span) : span_end(span);
 
     arena_lock(arena);
     bool done = size <= old_size || oct_pool_extend(span, size, most);
-    if (done)
+    if (done) {
         store_relaxed(span->capacity, capacity);
+        offer_growth(span, untouched);
+    }
     if (size < old_size)
         oct_pool_shorten(span, size);
     if (kind_at(span->start) == KIND_LARGE) {
@@ -140,44 +150,41 @@ bool oct_large_resize(struct span *large, size_t capacity, size_t grain, bool sp
     size_t old = load_relaxed(large->capacity);
 
     if (span_at(large->start)->size_class != 0) {
-        if (capacity > large->room)
-            return false;
-    } else if (capacity != old &&
-               !(spare && room_suits(large->size - colour_room(large), old, capacity))) {
-        if (kind_at(large->start) == KIND_LARGE)
-            grain = max_size(grain, grain_for(capacity));
-
-        size_t size = round_up(capacity + colour_room(large), grain);
-        size_t most = spare ? round_up(size + (with_spare(size) - size) / 4, grain) : size;
-
-        return resize_span(large, capacity, size, most);
+        if (capacity <= large->room)
+            store_relaxed(large->capacity, capacity);
+        return capacity <= large->room;
     }
-    store_relaxed(large->capacity, capacity);
-    return true;
-}
+    large->zeroed &= capacity >= old;
+    if (capacity == old || (spare && room_suits(large->size - colour_room(large), old, capacity))) {
+        if (large_enters_huge_page(large, capacity))
+            return resize_span(large, capacity, large->size, large->size);
+        store_relaxed(large->capacity, capacity);
+        return true;
+    }
+    if (kind_at(large->start) == KIND_LARGE)
+        grain = max_size(grain, grain_for(capacity));
 
-void oct_large_advise(struct span *large, size_t dense)
-{
-    char *from = align_up(large->start, HUGE_PAGE);
-    char *to = align_down(large->start + min_size(dense, large->size), HUGE_PAGE);
-
-    if (from < to && oct_huge_suits(true))
-        oct_huge_advise(from, distance(from, to), true);
+    size_t size = round_up(capacity + colour_room(large), grain);
+    size_t most = spare ? round_up(size + (with_spare(size) - size) / 4, grain) : size;
+    return resize_span(large, capacity, size, most);
 }
 
 /* A move that copies nothing needs less spare room, which counts against `ulimit -v`. */
-struct span *oct_large_remap(struct span *large, size_t capacity, bool growing, size_t dense)
+struct span *oct_large_remap(struct span *large, size_t capacity, bool growing)
 {
     struct arena *arena = arena_of(large);
     size_t old_size = large->size, size = round_up(capacity + colour_room(large), SEGMENT_SIZE);
     size_t roomy = min_size(with_spare(size), size + size / 8 + REMAP_SPARE);
+    size_t old_capacity = load_relaxed(large->capacity);
     uint8_t colour = large->colour;
 
     arena_lock(arena);
-    struct span *moved = growing ? oct_pool_remap(large, roomy, dense) : NULL;
-    if (moved || (moved = oct_pool_remap(large, size, dense))) {
+    struct span *moved = growing ? oct_pool_remap(large, roomy) : NULL;
+    if (moved || (moved = oct_pool_remap(large, size))) {
         arena->large_bytes -= old_size;
         store_relaxed(publish(arena, moved, colour)->capacity, capacity);
+        moved->zeroed = true;
+        offer_growth(moved, load_relaxed(moved->block) + old_capacity);
     }
     oct_arena_unlock(arena);
     return moved;

@@ -80,11 +80,24 @@ struct span *oct_large_collect(size_t bytes);
  * and with `spare` may keep or take room to grow. */
 bool oct_large_resize(struct span *large, size_t capacity, size_t grain, bool spare);
 
-/* Asks for huge pages for the first `dense` bytes of a block's span. */
-void oct_large_advise(struct span *large, size_t dense);
+/* The end of the usable bytes of a block that has a span to itself. */
+static inline char *large_end(const struct span *large)
+{
+    return large->start + large->colour * CACHE_LINE + load_relaxed(large->capacity);
+}
+
+/* Whether a block of a megabyte or more would reach into another huge page, at that capacity. */
+static inline bool large_enters_huge_page(const struct span *large, size_t capacity)
+{
+    if (LIKELY(capacity < HUGE_PAGE / 2))
+        return false;
+
+    char *end = large_end(large);
+    return distance(end, align_up(end, HUGE_PAGE)) + load_relaxed(large->capacity) < capacity;
+}
 
 /* Moves the pages of a default zone's block to a bigger span, with spare room if it is `growing`.
- * `dense` is as above. Returns its new descriptor, or NULL if they cannot be moved. */
-struct span *oct_large_remap(struct span *large, size_t capacity, bool growing, size_t dense);
+ * Returns its new descriptor, or NULL if they cannot be moved. */
+struct span *oct_large_remap(struct span *large, size_t capacity, bool growing);
 
 #endif

@@ -4,13 +4,12 @@
 struct span *oct_medium_new_slab(struct arena *arena, unsigned size_class)
 {
     const struct size_class *class = &oct_classes[size_class];
-    struct want want = {.size = slab_size(size_class)};
+    struct want want = {.size = slab_size(size_class), .or_else = slab_size(size_class)};
     struct span *slab = oct_arena_take(arena, &want);
     size_t left_over = want.size - (size_t)(class->blocks - 1) * class->stride - class->size;
 
     if (!slab)
         return NULL;
-    slab->zeroed = want.dirty_bytes == 0;
     slab->colour = arena_colour(arena, min_size(left_over, 4 * KIB) / CACHE_LINE);
     for (size_t offset = 0; offset < slab->size; offset += SEGMENT_SIZE) {
         store_relaxed(span_at(slab->start + offset)->block, NULL);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define SAMPLE_SIZE (4 * KIB)
+#define SAMPLES     4
 
 /* From this size up, clearing takes much longer than sampling (calloc-l). */
 #define WORTH_SAMPLING (256 * KIB)
@@ -17,12 +18,12 @@ static bool is_blank(const char *sample)
 }
 
 /* An odd number of pages between samples keeps them out of step with a regular, sparse table. */
-bool oct_looks_filled(const char *start, size_t size, size_t samples)
+static bool looks_filled(const char *start, size_t size)
 {
-    size_t stride = ((size / samples / SAMPLE_SIZE - 2) | 1) * SAMPLE_SIZE;
+    size_t stride = ((size / SAMPLES / SAMPLE_SIZE - 2) | 1) * SAMPLE_SIZE;
     const char *sample = align_up(start + stride / 2, SAMPLE_SIZE);
 
-    for (; samples > 0; samples--, sample += stride)
+    for (unsigned i = 0; i < SAMPLES; i++, sample += stride)
         if (is_blank(sample))
             return false;
     return true;
@@ -33,8 +34,8 @@ static void clear_piece(char *start, size_t size)
     char *from = align_up(start, oct_os_page_size()),
          *to = align_down(start + size, oct_os_page_size());
 
-    if (size < WORTH_SAMPLING || from >= to || oct_os_is_locked() ||
-        oct_looks_filled(start, size, 4) || !oct_os_purge(from, distance(from, to)))
+    if (size < WORTH_SAMPLING || from >= to || oct_os_is_locked() || looks_filled(start, size) ||
+        !oct_os_purge(from, distance(from, to)))
         from = to = start;
     memset(start, 0, distance(start, from));
     memset(to, 0, distance(to, start + size));

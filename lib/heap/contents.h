@@ -5,9 +5,6 @@
 
 #include "base/base.h"
 
-/* Whether each of `samples` pages, spread over the range, holds more than zeros. */
-bool oct_looks_filled(const char *start, size_t size, size_t samples);
-
 /* Zeroes the range, without making pages resident that seem not to be. */
 void oct_clear(char *start, size_t size);
 

@@ -1,7 +1,6 @@
 /* Resizing any block, in place or by moving it. */
 #include "base/profile_hooks.h"
 #include "block.h"
-#include "contents.h"
 #include "core/cache.h"
 #include "heap.h"
 
@@ -11,19 +10,6 @@
 /* From this size up, moving a block's pages beats copying it to memory that is not resident. */
 #define REMAP_SIZE (2 * MIB)
 
-/* A block that is full as it grows may have huge pages for a quarter more (grow-huge): that is all
- * that they can waste. Below this size a quarter is less than one of them. */
-#define DENSE_SIZE    (4 * HUGE_PAGE)
-#define DENSE_SAMPLES 16
-
-static size_t dense_bytes(const struct block *block)
-{
-    bool is_full = block->capacity >= DENSE_SIZE &&
-                   oct_looks_filled(block->start, block->capacity, DENSE_SAMPLES);
-
-    return is_full ? block->capacity + block->capacity / 4 : 0;
-}
-
 static bool resize_plain_large(const struct block *block, size_t size, bool spare)
 {
     size_t capacity = fitted_capacity(size);
@@ -31,8 +17,6 @@ static bool resize_plain_large(const struct block *block, size_t size, bool spar
     if (!oct_large_resize(block->span, capacity, SEGMENT_SIZE, spare))
         return false;
     oct_cache_count_large(0, capacity - block->capacity);
-    if (spare && capacity / HUGE_PAGE > block->capacity / HUGE_PAGE)
-        oct_large_advise(block->span, dense_bytes(block));
     if (is_profiling())
         oct_profile_resized(NULL, block->start, size);
     return true;
@@ -78,8 +62,7 @@ static void *move_very_large(const struct block *block, const struct request *re
         return copy_and_free(block, start, request->size);
 
     size_t capacity = fitted_capacity(request->size);
-    struct span *moved =
-        oct_large_remap(block->span, capacity, request->growing, dense_bytes(block));
+    struct span *moved = oct_large_remap(block->span, capacity, request->growing);
     if (!moved)
         return NULL;
     oct_cache_count_large(0, capacity - block->capacity);

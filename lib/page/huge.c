@@ -4,19 +4,25 @@
 #include "os/options.h"
 #include "os/os.h"
 
-#define EARLY_DENSE                                                                                \
-    (384 * KIB) /* python-start, perl-start; a smaller heap would be mostly waste                  \
-                 */
+#include <string.h>
+
+/* An early start serves python-start and perl-start; a smaller heap would be mostly waste. With
+ * classes=fine, which asks for a lean heap, all pools start late. */
+#define EARLY_DENSE (384 * KIB)
 #define EARLY_POOLS 2
-#define WASTE_PARTS 8
+#define LATE_DENSE  (8 * HUGE_PAGE)
 
 /* Each step is a mapping to the kernel, so steps grow with the pool. */
 #define LARGEST_STEP (32 * MIB)
 
-/* Guesses serve gawk, sqlite and store-l. One page stands for this many bytes of them: an odd
- * number of pages, to stay out of step with the blocks. */
-#define SAMPLED_BYTES (68 * KIB)
-#define LARGEST_GUESS MIB
+/* Guesses serve gawk, sqlite, store-l and grow-large. A sample stands for more as the pool grows,
+ * so that those in doubt stay few. */
+#define GUESS_PARTS    5
+#define SAMPLE_PAGE    (4 * KIB)
+#define LEAST_STRIDE   (64 * KIB)
+#define LONG_STRIDE    (512 * KIB)
+#define LARGEST_STRIDE (64 * MIB)
+#define MOST_BACK_OFF  6
 
 static atomic_uint pools_that_asked;
 
@@ -42,9 +48,11 @@ static bool is_ready(struct density *density)
 {
     if (density->dense < EARLY_DENSE || all_are_huge() || !is_allowed())
         return false;
+    if (density->dense < LATE_DENSE && load_relaxed(oct_options.classes) == CLASSES_FINE)
+        return false;
     if (density->rank == 0)
         density->rank = atomic_fetch_add(&pools_that_asked, 1) + 1;
-    return density->rank <= EARLY_POOLS || density->dense / WASTE_PARTS >= HUGE_PAGE;
+    return density->rank <= EARLY_POOLS || density->dense >= LATE_DENSE;
 }
 
 size_t oct_huge_step(struct pool *pool)
@@ -55,67 +63,143 @@ size_t oct_huge_step(struct pool *pool)
 }
 
 /* The program may have protected the page, so the kernel reads it, a word at a time. A block's data
- * most often lies at its start. */
+ * most often lies at its start. With no other thread to protect it meanwhile, all of it is read. */
 static bool holds_data(const char *page)
 {
     static const uint16_t offsets[] = {0, 72, 264, 528, 1032, 2056, 3088, 4088};
 
+    if (!OCT_CHECKING && SINGLE_THREADED)
+        return oct_os_is_readable(page) && (*page || memcmp(page, page + 1, SAMPLE_PAGE - 1) != 0);
     for (size_t i = 0; i < LENGTH_OF(offsets); i++)
         if (oct_os_word_is_set(page + offsets[i]))
             return true;
     return false;
 }
 
+static void drop_sample(struct density *density, const struct page_sample *sample)
+{
+    density->guessed -= sample->is_guess ? sample->bytes : 0;
+}
+
 /* A blank page may yet be filled, so it stays, while there is room. */
 static void look_at_samples(struct density *density)
 {
+    size_t before = density->dense;
     unsigned kept = 0;
 
     for (unsigned i = 0; i < density->count; i++) {
-        if (holds_data(density->samples[i]))
-            density->dense += SAMPLED_BYTES;
-        else if (i < MOST_SAMPLES / 4 && density->count - i > MOST_SAMPLES / 2)
-            density->written_off += SAMPLED_BYTES;
-        else
-            density->samples[kept++] = density->samples[i];
+        const struct page_sample *sample = &density->samples[i];
+        bool is_proved = holds_data(sample->page);
+        unsigned most_kept = sample->is_guess ? MOST_SAMPLES / 4 * 3 : MOST_SAMPLES / 4;
+
+        if (!is_proved && kept + density->count - i <= most_kept) {
+            density->samples[kept++] = *sample;
+            continue;
+        }
+        if (is_proved)
+            density->dense += sample->bytes;
+        else if (sample->is_guess)
+            density->written_off += sample->bytes;
+        drop_sample(density, sample);
     }
     density->count = kept;
     density->asked = 0;
+    density->back_off =
+        density->dense > before ? 0 : (uint8_t)min_size(density->back_off + 1U, MOST_BACK_OFF);
 }
 
-static bool has_room_to_guess(const struct density *density, size_t size)
+/* An odd number of pages, to stay out of step with the blocks. */
+static size_t stride_for(const struct density *density, size_t size)
+{
+    size_t stride = max_size(density->dense / 128, clamp_size(size / 8, LEAST_STRIDE, LONG_STRIDE));
+
+    return round_down(min_size(stride, LARGEST_STRIDE), SAMPLE_PAGE) | SAMPLE_PAGE;
+}
+
+/* How much of `size` bytes may be guessed. What the last zeroed runs left over counts too. */
+static size_t room_to_guess(struct pool *pool, size_t size)
 {
     static const size_t bonus[EARLY_POOLS + 1] = {0, 3 * MIB, 512 * KIB};
-    size_t sampled = density->count * SAMPLED_BYTES + density->unsampled + size;
+    const struct density *density = &pool->density;
+    size_t step = oct_huge_step(pool);
 
-    return sampled <= MOST_SAMPLES * SAMPLED_BYTES &&
-           sampled + density->written_off <=
-               density->dense / WASTE_PARTS +
-                   (density->rank <= EARLY_POOLS ? bonus[density->rank] : 0);
+    if (step == 0)
+        return 0;
+
+    size_t allowed =
+        density->dense / GUESS_PARTS + (density->rank <= EARLY_POOLS ? bonus[density->rank] : 0);
+    size_t doubt =
+        density->guessed + density->written_off + excess(pool_bytes(pool, RUN_ZEROED), step);
+    size_t coverable = (MOST_SAMPLES - density->count) * stride_for(density, size);
+    return min_size(size, min_size(excess(allowed, doubt), coverable));
 }
 
 /* Looking is rationed, so that a program whose blocks stay blank pays little for it. */
-bool oct_huge_may_guess(struct pool *pool, size_t size)
+static size_t ask_to_guess(struct pool *pool, size_t size)
 {
     struct density *density = &pool->density;
+    size_t room = room_to_guess(pool, size);
 
-    if (size > LARGEST_GUESS || !is_ready(density))
-        return false;
-    density->asked += min_size(size, 2 * SAMPLED_BYTES);
-    if (!has_room_to_guess(density, size) && density->asked >= density->count * SAMPLED_BYTES / 4)
-        look_at_samples(density);
-    return has_room_to_guess(density, size);
+    density->asked += min_size(size, LONG_STRIDE);
+    if (room == size || density->count == 0 ||
+        density->asked < density->count * (LEAST_STRIDE / 4) << density->back_off)
+        return room;
+    look_at_samples(density);
+    return room_to_guess(pool, size);
 }
 
-void oct_huge_guess(struct pool *pool, char *start, size_t size)
+bool oct_huge_may_guess(struct pool *pool, size_t size)
+{
+    return ask_to_guess(pool, size) == size;
+}
+
+/* Samples of small pages leave room for the guesses. */
+void oct_huge_watch(struct pool *pool, const char *start, size_t size, bool is_guess)
 {
     struct density *density = &pool->density;
+    size_t stride = stride_for(density, size), most = is_guess ? MOST_SAMPLES : MOST_SAMPLES / 2;
 
-    for (density->unsampled += size; density->unsampled >= SAMPLED_BYTES;) {
-        ASSERT(density->count < MOST_SAMPLES);
-        density->unsampled -= SAMPLED_BYTES;
-        density->samples[density->count++] = start + size - density->unsampled - 4 * KIB;
+    if (all_are_huge() || !is_allowed())
+        return;
+    density->unsampled = min_size(density->unsampled, stride - SAMPLE_PAGE) + size;
+    while (density->unsampled >= stride && density->count < most) {
+        density->unsampled -= stride;
+        density->samples[density->count++] = (struct page_sample){
+            start + size - density->unsampled - SAMPLE_PAGE, (uint32_t)stride, is_guess};
+        density->guessed += is_guess ? stride : 0;
     }
+    if (is_guess)
+        density->written_off += density->unsampled - density->unsampled % stride;
+    density->unsampled %= stride;
+}
+
+/* Advice splits a mapping, and only a whole one can be remapped. The kernel joins the parts again
+ * only if it was written to before the split; so a new span, up to `end`, is. */
+static void advise_part(char *start, size_t size, char *end)
+{
+    oct_huge_advise(start, distance(start, end), true);
+    if (start + size < end) {
+        *(volatile char *)start = 0;
+        oct_huge_advise(start + size, distance(start + size, end), false);
+    }
+}
+
+void oct_huge_offer(struct pool *pool, char *from, char *to, char *end)
+{
+    char *first = align_up(from, HUGE_PAGE);
+    char *last = lower(align_up(to, HUGE_PAGE), align_down(end, HUGE_PAGE));
+
+    if (first >= last)
+        return;
+
+    size_t size = round_down(ask_to_guess(pool, distance(first, last)), HUGE_PAGE);
+    if (size > 0) {
+        advise_part(first, size, from == first ? end : first + size);
+        oct_huge_watch(pool, first, size, true);
+    }
+    if (first + size < to)
+        oct_huge_watch(pool, first + size, round_down(distance(first + size, to), SAMPLE_PAGE),
+                       false);
 }
 
 /* A purged page wastes nothing, and may soon be another mapping's. */
@@ -123,9 +207,12 @@ static void forget_density(struct density *density, const char *start, size_t si
 {
     unsigned kept = 0;
 
-    for (unsigned i = 0; i < density->count; i++)
-        if (distance(start, density->samples[i]) >= size)
+    for (unsigned i = 0; i < density->count; i++) {
+        if (distance(start, density->samples[i].page) >= size)
             density->samples[kept++] = density->samples[i];
+        else
+            drop_sample(density, &density->samples[i]);
+    }
     density->count = kept;
     density->dense = excess(density->dense, size);
     density->written_off = min_size(density->written_off, resident);
@@ -138,7 +225,7 @@ static bool is_huge(const void *address)
 
 /* A page at either end may be shared with a neighbour, so `false` leaves its mark alone: the mark
  * says only that some of the page may have the advice. */
-void oct_huge_record(const char *start, size_t size, bool huge)
+static void record(const char *start, size_t size, bool huge)
 {
     const char *page = huge ? align_down(start, HUGE_PAGE) : align_up(start, HUGE_PAGE);
     const char *end = huge ? start + size : align_down(start + size, HUGE_PAGE);
@@ -151,7 +238,7 @@ void oct_huge_record(const char *start, size_t size, bool huge)
 void oct_huge_advise(char *start, size_t size, bool huge)
 {
     oct_os_advise_huge(start, size, huge);
-    oct_huge_record(start, size, huge);
+    record(start, size, huge);
 }
 
 /* A system may be set to give huge pages unasked. */
@@ -171,4 +258,16 @@ void oct_huge_forget(struct pool *pool, char *start, size_t size)
         to -= HUGE_PAGE;
     if (from < to && !all_are_huge())
         oct_huge_advise(from, distance(from, to), false);
+}
+
+void oct_huge_moved(struct pool *pool, const char *from, size_t size, const char *to,
+                    size_t new_size)
+{
+    struct density *density = &pool->density;
+
+    for (struct page_sample *sample = density->samples; sample < density->samples + density->count;
+         sample++)
+        if (distance(from, sample->page) < size)
+            sample->page = to + distance(from, sample->page);
+    record(to, new_size, all_are_huge());
 }

@@ -106,14 +106,12 @@ static struct span *fit_in_huge_pages(struct pool *pool, struct want *want)
 {
     if (want->alignment > want->size)
         return NULL;
-    if (!want->dense && !oct_huge_may_guess(pool, want->size))
+    if (!want->dense && (want->size >= HUGE_PAGE || !oct_huge_may_guess(pool, want->size)))
         return NULL;
 
     struct span *run = fit(pool, RUN_ZEROED, want);
     if (!run && add_huge_pages(pool))
         run = fit(pool, RUN_ZEROED, want);
-    if (run && !want->dense)
-        oct_huge_guess(pool, first_multiple(run->start, want->alignment), want->size);
     return run;
 }
 
@@ -125,6 +123,8 @@ static struct span *choose(struct pool *pool, struct want *want)
     if (run || want->only_dirty || (run = fit_in_huge_pages(pool, want)) ||
         !oct_resident_allows(want->size))
         return run;
+    if (want->size >= HUGE_PAGE && oct_huge_step(pool) > 0)
+        want->alignment = max_size(want->alignment, HUGE_PAGE);
     run = oct_run_best_fit(pool, RUN_CLEAN, want->size, want->alignment);
     return run ? run : grow(pool, want->size, want->alignment);
 }
@@ -155,6 +155,7 @@ struct span *oct_pool_hold(struct pool *pool, char *start, size_t size)
     span->start = start;
     span->pool = pool;
     span->size_class = span->shift = span->colour = 0;
+    span->zeroed = false;
     ZONE_FIELDS_INIT(span);
 #if OCT_CHECKING
     CHECK_SPAN_INIT(span);
@@ -162,6 +163,17 @@ struct span *oct_pool_hold(struct pool *pool, char *start, size_t size)
     span_set_size(span, size);
     set_kind(start, KIND_HELD);
     return span;
+}
+
+/* A block with spare room is sure to use only `or_else` bytes. Metadata is never dense. */
+static void judge_density(struct pool *pool, const struct want *want, char *start, bool is_huge)
+{
+    if (want->dense)
+        pool->density.dense += want->size;
+    else if (want->size >= HUGE_PAGE && want->or_else > 0)
+        oct_huge_offer(pool, start, start + want->or_else, start + want->size);
+    else if (is_huge || want->or_else > 0)
+        oct_huge_watch(pool, start, want->size, is_huge);
 }
 
 struct span *oct_pool_take(struct pool *pool, struct want *want)
@@ -176,13 +188,17 @@ struct span *oct_pool_take(struct pool *pool, struct want *want)
     }
 
     char *start = first_multiple(run->start, want->alignment);
-    want->dirty_bytes = run->state == RUN_DIRTY ? want->size : 0;
+    enum run_state state = run->state;
+    want->dirty_bytes = state == RUN_DIRTY ? want->size : 0;
     cut_from_run(pool, run, start, want->size);
-    if (want->dirty_bytes == 0) {
-        pool->density.dense += want->dense ? want->size : 0;
+    if (state != RUN_DIRTY) {
+        judge_density(pool, want, start, state == RUN_ZEROED);
         populate(start, want->size, want->dense);
     }
-    return oct_pool_hold(pool, start, want->size);
+
+    struct span *span = oct_pool_hold(pool, start, want->size);
+    span->zeroed = state != RUN_DIRTY;
+    return span;
 }
 
 static void withdraw(struct span *span)
@@ -223,6 +239,7 @@ bool oct_pool_extend(struct span *span, size_t least, size_t most)
         char *start = next;
 
         next = lower(span_end(span_at(start)), last);
+        span->zeroed = span_at(start)->state == RUN_CLEAN && (span->zeroed || start == end);
         cut_from_run(span->pool, span_at(start), start, distance(start, next));
     }
     populate(end, size - span->size, false);
@@ -241,20 +258,19 @@ void oct_pool_shorten(struct span *span, size_t size)
 
 /* The kernel moves huge pages whole only if they keep their offset, and grows only a range that is
  * one mapping, with one kind of advice. */
-struct span *oct_pool_remap(struct span *span, size_t size, size_t dense)
+struct span *oct_pool_remap(struct span *span, size_t size)
 {
     struct pool *pool = span->pool;
     char *old_start = span->start;
     size_t unit = oct_os_is_locked() ? mapping_unit() : HUGE_PAGE;
     size_t old_size = span->size, offset = offset_in(old_start, unit);
     size_t mapping_size = round_up(offset + size, unit);
-    bool huge = oct_huge_suits(dense > 0);
 
     size = mapping_size - offset;
     if (((uintptr_t)old_start | old_size) % mapping_unit() != 0 ||
         !oct_resident_allows(size - old_size))
         return NULL;
-    oct_huge_advise(old_start, old_size, huge);
+    oct_huge_advise_new(old_start, old_size);
 
     char *mapping =
         oct_os_can_remap(old_start, old_size) ? oct_os_map(mapping_size, unit, false) : NULL;
@@ -275,11 +291,7 @@ struct span *oct_pool_remap(struct span *span, size_t size, size_t dense)
         span_publish(span, kind, &pool->lock);
         return NULL;
     }
-    oct_huge_record(mapping + offset, size, huge);
-
-    size_t kept = round_down(offset + dense, HUGE_PAGE);
-    if (huge && kept < mapping_size && !oct_huge_suits(false))
-        oct_huge_advise(mapping + kept, mapping_size - kept, false);
+    oct_huge_moved(pool, old_start, old_size, mapping + offset, size);
     pool->mapped += size - old_size;
     oct_resident_add(size - old_size);
     return oct_pool_hold(pool, mapping + offset, size);

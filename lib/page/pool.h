@@ -34,9 +34,8 @@ bool oct_pool_extend(struct span *span, size_t least, size_t most);
 void oct_pool_shorten(struct span *span, size_t size);
 
 /* Moves a span's pages to a new span of at least `size` bytes, as oct_pool_take returns one.
- * Returns NULL, and changes nothing, if they cannot be moved. The first `dense` bytes may have huge
- * pages. */
-struct span *oct_pool_remap(struct span *span, size_t size, size_t dense);
+ * Returns NULL, and changes nothing, if they cannot be moved. */
+struct span *oct_pool_remap(struct span *span, size_t size);
 
 /* The first cuts a held span to `size` bytes, and returns the rest as another, or NULL. The second
  * makes one span of two adjacent ones. Their holder needs no pool's lock for these. */

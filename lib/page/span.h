@@ -46,7 +46,7 @@ struct span {
     bool swept : 1;     /* a slab in its bin's `swept` list */
     union {
         uint8_t state;    /* of a free run */
-        bool zeroed;      /* a medium slab: its free blocks are zeros */
+        bool zeroed;      /* a medium slab's free blocks, or a large block's spare room, are new */
         bool holds_zones; /* a slab of metadata */
     };
     union {

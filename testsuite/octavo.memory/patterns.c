@@ -92,7 +92,7 @@ static void batches(void)
 
 static void thinned_buffers(void)
 {
-    for (size_t size = 10 * KIB; size < MIB; size *= 3) {
+    for (size_t size = 10 * KIB / 3; size < MIB; size *= 3) {
         size_t count = 200 * MIB / size;
         void **blocks = make_list(count);
 
@@ -348,6 +348,36 @@ static void doubled_table(void)
     observe(live);
 }
 
+/* Each stops just inside a huge page. */
+static void buffers_in_step(void)
+{
+    char *buffers[32];
+
+    for (size_t i = 0; i < 32; i++)
+        buffers[i] = make(4 * KIB, 4 * KIB);
+    for (size_t size = 4 * KIB; size < 2 * MIB + 32 * KIB; size += 4 * KIB) {
+        for (size_t i = 0; i < 32; i++) {
+            buffers[i] = resize(buffers[i], size + 4 * KIB);
+            memset(buffers[i] + size, 'x', 4 * KIB);
+        }
+    }
+    observe(live);
+}
+
+/* The same pages are filled again and again, which proves no more than filling them once. */
+static void refills_then_arrays(void)
+{
+    char *buffer = make(30 * MIB, 30 * MIB);
+
+    for (int round = 0; round < 200; round++) {
+        buffer = resize(resize(buffer, 30 * MIB), 33 * MIB);
+        memset(buffer + 30 * MIB, 'x', 3 * MIB);
+    }
+    for (int i = 0; i < 100; i++)
+        make(4 * MIB, 100)[3 * MIB] = 1;
+    observe(live);
+}
+
 static void *fill_a_little_then_sleep(void *number)
 {
     (void)number;
@@ -366,5 +396,6 @@ const struct pattern sparse_patterns[] = {
     {"coroutine-stacks", coroutine_stacks}, {"sparse-table", sparse_table},
     {"unused-buffers", unused_buffers},     {"buffers-among-nodes", buffers_among_nodes},
     {"doubled-buffers", doubled_buffers},   {"doubled-table", doubled_table},
+    {"buffers-in-step", buffers_in_step},   {"refills", refills_then_arrays},
     {"small-threads", small_threads},       {NULL, NULL},
 };

@@ -142,7 +142,8 @@ static const struct workload footprints[MAX_WORKLOADS] = {
     PATTERN("a-few-frees-each"),
     PATTERN("sleeping-threads"), PATTERN("scattered-frees"), PATTERN("coroutine-stacks"),
     PATTERN("sparse-table"), PATTERN("unused-buffers"), PATTERN("buffers-among-nodes"),
-    PATTERN("doubled-buffers"), PATTERN("doubled-table"), PATTERN("small-threads"),
+    PATTERN("doubled-buffers"), PATTERN("doubled-table"), PATTERN("buffers-in-step"), PATTERN("refills"),
+    PATTERN("small-threads"),
 };
 
 static const struct workload programs[MAX_WORKLOADS] = {
