@@ -118,6 +118,9 @@ static const struct workload flatness[MAX_WORKLOADS] = {
     {"flat-native-holes", FINITE_HEAP, "native-holes limit=1024M live=100K min=2000 max=20000 ops=1M", "limit=16M live=1K"},
     {"flat-large-holes",  FINITE_HEAP, "pointer-holes limit=1024M live=25K min=16000 max=24000 ops=256K", "limit=16M live=256"},
     {"flat-handle-cache", FINITE_HEAP, "handle-cache limit=1024M min=16 max=40000 ops=200K", "limit=16M"},
+    {"flat-refusal",      FINITE_HEAP, "refusal limit=1024M min=2000 max=20000 ops=200K", "limit=16M"},
+    {"flat-max-block",    FINITE_HEAP, "max-block limit=1024M min=2000 max=20000 ops=200K", "limit=16M"},
+    {"flat-cache-floor",  FINITE_HEAP, "cache-floor limit=1024M min=16 max=40000 ops=500K", "limit=16M"},
     {"flat-native-cache", FINITE_HEAP, "native-cache limit=1024M min=16 max=40000 ops=500K", "limit=16M"},
 };
 
