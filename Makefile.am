@@ -3,8 +3,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/lib
-# Reports unwind through the libraries, and on m68k and PowerPC C code has no tables by default.
-AM_CFLAGS = -std=gnu11 -pthread -fasynchronous-unwind-tables $(WARNING_CFLAGS)
+AM_CFLAGS = -std=gnu11 $(SYSTEM_CFLAGS) $(WARNING_CFLAGS)
 
 # For a library's CPPFLAGS: libtool then compiles each source once, and puts the same
 # position-independent object in the shared library and in the archive.
@@ -12,8 +11,11 @@ if SHARED
 compile_once = -shared
 endif
 
-# Call stacks need the index of the unwind tables, which musl-gcc leaves out.
-library_ldflags = -Wl,--eh-frame-hdr -version-info $(LIBRARY_VERSION) -no-undefined
+library_ldflags = $(LIBRARY_LDFLAGS) -version-info $(LIBRARY_VERSION) -no-undefined
+
+# For a legacy layer. liboctavo keeps pointers to its handlers, so dlclose must leave it mapped.
+layer_cflags = $(AM_CFLAGS) $(LIBRARY_CFLAGS)
+layer_ldflags = $(library_ldflags) $(STAY_LOADED)
 
 pkgconfigdir = $(libdir)/pkgconfig
 

@@ -10,6 +10,34 @@ AM_SILENT_RULES([yes])
 # The libraries' interface version, current:revision:age as libtool counts it.
 AC_SUBST([LIBRARY_VERSION], [1:0:1])
 
+AC_CANONICAL_HOST
+AS_CASE([$host_os],
+        [linux*], [own_system=linux],
+        [mingw*], [own_system=windows],
+        [emscripten*], [own_system=wasm],
+        [own_system=posix])
+AC_ARG_WITH([system],
+            [AS_HELP_STRING([--with-system=posix],
+                            [on Linux, use the plain back end that macOS and FreeBSD get])],
+            [system=$withval], [system=$own_system])
+AS_CASE([$own_system,$system],
+        [linux,posix], [AC_DEFINE([OCT_POSIX], [1], [Defined to use the POSIX back end on Linux.])],
+        [*,$own_system], [],
+        [AC_MSG_ERROR([--with-system=$system does not suit $host_os, whose back end is $own_system])])
+AC_SUBST([system])
+AM_CONDITIONAL([LINUX], [test $system = linux])
+AM_CONDITIONAL([POSIX], [test $system = posix])
+AM_CONDITIONAL([WINDOWS], [test $system = windows])
+AM_CONDITIONAL([WASM], [test $system = wasm])
+AS_CASE([$host_os], [darwin*], [is_macos=yes], [is_macos=no])
+AM_CONDITIONAL([MACOS], [test $is_macos = yes])
+
+AS_CASE([$system,$enable_override],
+        [linux,*], [],
+        [*,yes], [AC_MSG_ERROR([--enable-override needs Linux: elsewhere the host's malloc is left alone])],
+        [enable_override=no])
+AS_IF([test $system = wasm], [enable_shared=no])
+
 OCT_ARG_SWITCH([range-check], [no], [--enable-range-check],
                [make liboctavo the checking allocator])
 OCT_ARG_SWITCH([override], [yes], [--disable-override],
@@ -48,9 +76,26 @@ AS_CASE(["$CC $CFLAGS"], [*-fsanitize=thread*|*-fsanitize=address*], [START_FIRS
         [START_FIRST=-Wl,-z,initfirst])
 AC_SUBST([START_FIRST])
 
+# Flags for all code, for the libraries' code, for linking them, and to keep one loaded for good.
+# Reports unwind through the libraries: on m68k and PowerPC C code has no tables by default, musl-gcc
+# leaves out their index, and 32-bit Windows follows frame pointers.
+AS_CASE([$system,$host],
+        [wasm,*], [LIBRARY_CFLAGS=-fvisibility=hidden],
+        [windows,x86_64*], [LIBRARY_CFLAGS=-mcmodel=small LIBRARY_LDFLAGS=-Wc,-static-libgcc],
+        [windows,*], [LIBRARY_CFLAGS=-fno-omit-frame-pointer LIBRARY_LDFLAGS=-Wc,-static-libgcc],
+        [*darwin*], [LIBRARY_CFLAGS=-fvisibility=hidden],
+        [SYSTEM_CFLAGS='-pthread -fasynchronous-unwind-tables'
+         LIBRARY_CFLAGS='-fvisibility=hidden -ftls-model=initial-exec -fno-plt'
+         LIBRARY_LDFLAGS=-Wl,--eh-frame-hdr
+         STAY_LOADED=-Wl,-z,nodelete])
+AC_SUBST([SYSTEM_CFLAGS])
+AC_SUBST([LIBRARY_CFLAGS])
+AC_SUBST([LIBRARY_LDFLAGS])
+AC_SUBST([STAY_LOADED])
+
 AM_PROG_AR
 : "${AR_FLAGS=cr}"
-LT_INIT
+LT_INIT([win32-dll])
 AC_SUBST([ARFLAGS], [$AR_FLAGS])
 AM_CONDITIONAL([SHARED], [test $enable_shared = yes])
 
@@ -72,14 +117,14 @@ AC_SUBST([OCTAVO_LIBS])
 
 # How the other libraries link with liboctavo. libtool splits the full path of a .la file at spaces,
 # so in such a directory they go behind its back.
-AS_CASE([$enable_shared,`pwd`],
-        [yes,*' '*], [LIBOCTAVO='-Wl,lib/.libs/liboctavo.so,-rpath,$(libdir)'],
-        [no,*' '*], [LIBOCTAVO=],
+AS_CASE([$system,$enable_shared,`pwd`],
+        [linux,yes,*' '*], [LIBOCTAVO='-Wl,lib/.libs/liboctavo.so,-rpath,$(libdir)'],
+        [*,no,*' '*], [LIBOCTAVO=],
         [LIBOCTAVO=lib/liboctavo.la])
 AC_SUBST([LIBOCTAVO])
-AS_CASE([$enable_shared,`pwd`],
-        [yes,*' '*], [LIBOCTAVO_MAC=-Wl,compat/mac/.libs/liboctavo-mac.so],
-        [no,*' '*], [LIBOCTAVO_MAC=],
+AS_CASE([$system,$enable_shared,`pwd`],
+        [linux,yes,*' '*], [LIBOCTAVO_MAC=-Wl,compat/mac/.libs/liboctavo-mac.so],
+        [*,no,*' '*], [LIBOCTAVO_MAC=],
         [LIBOCTAVO_MAC=compat/mac/liboctavo-mac.la])
 AC_SUBST([LIBOCTAVO_MAC])
 
@@ -93,16 +138,24 @@ AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 AS_IF([test $enable_range_check = yes], [allocator=checking], [allocator=fast])
+AS_CASE([$system],
+        [linux], [checks='red zones, quarantine, guard pages, leak search, calls of libc'
+                  tools='preloading, the heap profiler, the octavo command'],
+        [wasm], [checks='red zones, quarantine' tools=none],
+        [checks='red zones, quarantine, guard pages' tools=none])
 cat <<SUMMARY
 
 $PACKAGE_STRING is configured:
 
   prefix            $prefix
+  system            $host_os, by the $system back end
   compiler          $CC $CFLAGS
   libraries         shared: $enable_shared, static: $enable_static
   allocator         $allocator
   smallest block    $smallest_block bytes
   replaces malloc   $enable_override
+  checking has      $checks
+  tools             $tools
 
 SUMMARY
 OCT_ADVISE_PATH([$bindir], [PATH], [$PATH])

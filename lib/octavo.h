@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#ifdef __GNUC__
+#if defined __GNUC__ && !defined _WIN32
 #define OCT_API __attribute__((__visibility__("default")))
 #else
 #define OCT_API

@@ -2,11 +2,7 @@
  * in a block of the other. Their records are outside the buffers, which may vanish unannounced. */
 #include "heap.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 size_t octm_buffer_count;
 struct heap **octm_buffers;
@@ -92,17 +88,11 @@ static bool is_intact(const struct heap *heap)
     return heap->zone->sparePtr == (const char *)heap;
 }
 
-/* The kernel reads the byte as the start of a path, and fails where we would fault. The checking
- * library would object to this use of libc's access. */
-static bool is_readable(const void *zero_byte)
-{
-    return syscall(SYS_faccessat, AT_FDCWD, zero_byte, F_OK, 0) == 0 || errno != EFAULT;
-}
-
-/* Whether is_intact can run: these two fields lie on either side of the one that it reads. */
+/* Whether is_intact can run. A Zone may lie at any address, so the field may straddle two pages. */
 static bool is_mapped(const struct heap *heap)
 {
-    return is_readable(&heap->zone->unused) && is_readable(&heap->zone->heapData);
+    const char *field = (const char *)heap->zone + offsetof(Zone, sparePtr);
+    return oct_system_is_readable(field) && oct_system_is_readable(field + sizeof(Ptr) - 1);
 }
 
 static bool is_lost(const struct heap *heap)

@@ -1,28 +1,85 @@
 /* The lock, the start-up and the per-thread result code. */
 #include "entry.h"
 
-#include <pthread.h>
+#include <string.h>
 
-__thread OSErr MemErr;
-__thread struct thread octm_thread;
+DEFINE_MEM_ERR;
+OCT_THREAD_LOCAL struct thread octm_threads;
 bool octm_checking;
 
 static const size_t off;
 const volatile size_t *octm_scrambling = &off, *octm_purging_always = &off;
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+/* Most programs make all their calls on one thread, whatever others they have. So the lock is
+ * biased to the first thread that takes it, which enters with plain stores. The first other thread
+ * to want it ends that for good, and pays for both sides with a barrier. */
+enum bias {
+    UNCLAIMED,
+    BIASED,
+    SHARED
+};
+
+static oct_mutex mutex = OCT_MUTEX_INITIALIZER;
+static _Atomic(enum bias) bias; /* changes under the mutex */
+static atomic_bool favourite_is_inside;
+
+static void set_inside(bool inside)
+{
+    atomic_store_explicit(&favourite_is_inside, inside, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+/* After the barrier, the favourite has either shown that it is inside, or will see the change. */
+static NOINLINE void take_mutex(void)
+{
+    if (octm_thread.is_favourite)
+        set_inside(false);
+    octm_thread.is_favourite = false;
+    oct_system_lock(&mutex);
+    if (bias == UNCLAIMED && oct_system_has_barrier()) {
+        bias = BIASED;
+        octm_thread.is_favourite = true;
+        set_inside(true);
+        oct_system_unlock(&mutex);
+    } else if (bias == BIASED) {
+        bias = SHARED;
+        oct_system_barrier();
+        for (unsigned attempts = 0; favourite_is_inside; attempts++)
+            oct_system_yield(attempts);
+    }
+}
 
 /* The lock nests, so that fork handlers and error handlers may make calls. */
 void octm_acquire(void)
 {
-    if (octm_thread.lock_depth++ == 0)
-        pthread_mutex_lock(&mutex);
+    if (octm_thread.lock_depth++ > 0)
+        return;
+    if (LIKELY(octm_thread.is_favourite)) {
+        set_inside(true);
+        if (LIKELY(atomic_load_explicit(&bias, memory_order_relaxed) == BIASED))
+            return;
+    }
+    take_mutex();
 }
 
 void octm_release(void)
 {
-    if (--octm_thread.lock_depth == 0)
-        pthread_mutex_unlock(&mutex);
+    if (--octm_thread.lock_depth > 0)
+        return;
+    if (LIKELY(octm_thread.is_favourite))
+        set_inside(false);
+    else
+        oct_system_unlock(&mutex);
+}
+
+/* A thread that was ending the bias has left the mutex locked. */
+static void release_in_child(void)
+{
+    static const oct_mutex open = OCT_MUTEX_INITIALIZER;
+
+    if (octm_thread.is_favourite)
+        memcpy(&mutex, &open, sizeof mutex);
+    octm_release();
 }
 
 void octm_blame(const void *caller)
@@ -42,9 +99,14 @@ void octm_start_up(void)
 
 __attribute__((constructor)) static void load(void)
 {
-    static struct oct_fork_handlers handlers = {octm_acquire, octm_release, octm_release, NULL};
+    static struct oct_fork_handlers handlers = {octm_acquire, octm_release, release_in_child, NULL};
     octm_start_up();
     oct_at_fork(&handlers);
+}
+
+OSErr *oct_mac_error_address(void)
+{
+    return &MemErr;
 }
 
 OSErr MemError(void)

@@ -7,41 +7,46 @@
 #ifndef OCTM_ENTRY_H
 #define OCTM_ENTRY_H
 
+#include <octavo-system.h>
+
 #pragma GCC visibility push(default)
 #include <Gestalt.h>
 #include <LowMem.h>
 #include <OSUtils.h>
 #pragma GCC visibility pop
 
-#include <octavo.h>
-
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-#if __has_include(<sys/single_threaded.h>)
-#include <sys/single_threaded.h>
-#define ONE_THREAD __libc_single_threaded
-#else
-#define ONE_THREAD false
-#endif
-
 #define LIKELY(condition)   __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define NOINLINE            __attribute__((noinline))
-#define HIDDEN              __attribute__((visibility("hidden")))
-#define CALLER              __builtin_return_address(0)
+#define HIDDEN              OCT_HIDDEN
+#define CALLER              OCT_CALLER
+#define ALIAS               OCT_ALIAS
+#define ONE_THREAD          OCT_ONE_THREAD
 
-/* Gives a call a second name. */
-#define ALIAS(name, call) __typeof__(call)(name) __attribute__((alias(#call)))
+/* Where <LowMem.h> cannot name the variable, it goes through a call. */
+#ifdef MemErr
+#undef MemErr
+extern HIDDEN OCT_THREAD_LOCAL OSErr octm_errors;
+#define MemErr         OCT_OWN(octm_errors)
+#define DEFINE_MEM_ERR OCT_THREAD_LOCAL OSErr octm_errors
+#else
+#define DEFINE_MEM_ERR __thread OSErr MemErr
+#endif
 
 struct thread {
     THz zone;            /* the current zone; NULL stands for the application zone */
     unsigned lock_depth; /* nonzero while this thread holds the lock */
+    bool is_favourite;   /* the lock is, or lately was, biased to this thread */
     const void *caller;  /* in the checking build, the code that made this call */
 };
 
-extern HIDDEN __thread struct thread octm_thread;
+extern HIDDEN OCT_THREAD_LOCAL struct thread octm_threads;
+#define octm_thread OCT_OWN(octm_threads)
+
 extern HIDDEN bool octm_checking;
 
 /* The options mac_scramble and mac_purge. */

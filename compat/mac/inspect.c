@@ -99,15 +99,14 @@ static const char *const kinds[] = {
 };
 
 /* dprintf would call malloc, which may be built on NewPtr. Returns false if the write fails. */
-__attribute__((format(printf, 2, 3))) static bool print(const struct dump *dump, const char *format,
-                                                        ...)
+OCT_PRINTF(2, 3) static bool print(const struct dump *dump, const char *format, ...)
 {
     char line[160];
     va_list arguments;
     va_start(arguments, format);
     int length = vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    return length < (int)sizeof line && write(dump->descriptor, line, (size_t)length) == length;
+    return length < (int)sizeof line && write(dump->descriptor, line, (unsigned)length) == length;
 }
 
 static int dump_block(const struct oct_block *block, void *context)

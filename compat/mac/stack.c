@@ -1,27 +1,21 @@
 /* The calls that measure this thread's stack. */
 #include "heap.h"
 
-#include <pthread.h>
-
 /* Kept back for a signal handler's frame and the system's own rounding. */
 #define MARGIN 4096
 
-static __thread struct {
+static OCT_THREAD_LOCAL struct {
     char *lowest;
     size_t size;
-} stack;
+} stacks;
+#define stack OCT_OWN(stacks)
 
 /* libc may call malloc here, so no lock is held and the result code is put back. */
 static void find_stack(void)
 {
-    pthread_attr_t attributes;
     OSErr saved = MemErr;
-    if (!stack.lowest && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        void *lowest = NULL;
-        pthread_attr_getstack(&attributes, &lowest, &stack.size);
-        pthread_attr_destroy(&attributes);
-        stack.lowest = lowest;
-    }
+    if (!stack.lowest && !oct_system_stack(&stack.lowest, &stack.size))
+        stack.lowest = NULL;
     MemErr = saved;
 }
 
@@ -34,7 +28,7 @@ long StackSpace(void)
     return unused > MARGIN && unused <= stack.size ? as_figure(unused - MARGIN) : 0;
 }
 
-__attribute__((weak)) Ptr LMGetCurStackBase(void)
+OCT_WEAK Ptr LMGetCurStackBase(void)
 {
     find_stack();
     return stack.lowest ? stack.lowest + stack.size : __builtin_frame_address(0);

@@ -1,8 +1,6 @@
 /* The application, system and temporary heaps, and finding the heap that a call means. */
 #include "standard.h"
 
-#include <sys/resource.h>
-
 #define MIB ((size_t)1 << 20)
 
 #define SMALLEST_HEAP ((size_t)64 << 10)
@@ -29,10 +27,8 @@ static size_t option(const char *name)
 /* Under an address-space limit, the defaults leave nearly half of it to the rest of the program. */
 static size_t default_capacity(void)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / 4 < DEFAULT_HEAP)
-        return (size_t)(limit.rlim_cur / 4);
-    return DEFAULT_HEAP;
+    size_t share = oct_system_address_limit() / 4;
+    return share < DEFAULT_HEAP ? share : DEFAULT_HEAP;
 }
 
 static size_t capacity_of(enum heap_name name)

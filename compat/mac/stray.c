@@ -1,6 +1,14 @@
 /* Reports on addresses that are not what a call takes. */
 #include "stray.h"
 
+#include <limits.h>
+
+#if LONG_MAX < INTPTR_MAX
+#define WIDE_TYPE "an intptr_t"
+#else
+#define WIDE_TYPE "a long"
+#endif
+
 #define WINDOW ((uint64_t)1 << 32)
 
 static bool fits_32_bits(uintptr_t address)
@@ -32,8 +40,8 @@ bool octm_report_if_truncated(const void *address)
         return false;
     report(OCT_ERROR_MISMATCH, address,
            block.family == OCT_FAMILY_MASTERS
-               ? "a handle was truncated to 32 bits; keep it in a long, or set mac_low=1"
-               : "a pointer was truncated to 32 bits; keep it in a long, or set mac_low=1");
+               ? "a handle was truncated to 32 bits; keep it in " WIDE_TYPE ", or set mac_low=1"
+               : "a pointer was truncated to 32 bits; keep it in " WIDE_TYPE ", or set mac_low=1");
     return true;
 }
 

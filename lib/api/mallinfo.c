@@ -5,7 +5,6 @@
 #include "os/report.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 #define GLIBC_M_TRIM_THRESHOLD (-1)
 #define GLIBC_M_MXFAST         1
@@ -60,7 +59,7 @@ void oct_malloc_stats(void)
     struct oct_stats stats;
 
     oct_get_stats(&stats);
-    oct_say("octavo: statistics of %s, process %ld", program_invocation_short_name, (long)getpid());
+    oct_say("octavo: statistics of %s, process %ld", oct_os_program_name(), oct_os_process_id());
     oct_say("  live     %12zu bytes in %zu blocks", stats.live_bytes, stats.live_blocks);
     oct_say("  resident %12zu bytes, of which %zu are in free runs", stats.resident_bytes,
             stats.idle_bytes);

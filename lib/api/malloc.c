@@ -11,7 +11,6 @@
 #include "zone_fast.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 NO_INLINE static void *alloc_plain(size_t size)
 {
@@ -274,25 +273,8 @@ size_t oct_page_size(void)
     return oct_os_page_size();
 }
 
-/* The library starts before all others, glibc among them, which has yet to set `environ`. */
-static void start(int argc, char **argv, char **environment)
-{
-    (void)argc, (void)argv;
-    if (!environ)
-        environ = environment;
-    oct_options_load();
-    if (!OCT_CHECKING && load_relaxed(oct_options.classes) == CLASSES_FINE)
-        oct_class_use_fine();
-    oct_cache_prepare();
-    oct_heap_prepare_for_fork();
-    oct_lock_allow_bias();
-    oct_foreign_find_system_heap();
-    oct_process_starts();
-}
-
-/* These two stand here because every program that allocates links this file. In a static program,
- * the section's name puts `start` before any constructor. */
-__attribute__((section(".init_array.00000"), used)) static __typeof__(start) *const starter = start;
+/* These two stand here because every program that allocates links this file. */
+AT_START(oct_process_starts)
 
 __attribute__((destructor(101))) static void finish(void)
 {

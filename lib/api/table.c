@@ -5,12 +5,12 @@ static _Atomic(const struct oct_table_detour *) current_detour;
 
 /* Leads to a flag that is set while there is neither a detour nor a second thread, so that one test
  * serves for both. */
-static _Atomic(const char *) is_direct = SINGLE_THREADED_FLAG;
+static _Atomic(const char *) is_direct = OCT_ONE_THREAD_FLAG;
 
 void oct_set_table_detour(const struct oct_table_detour *detour)
 {
     atomic_store(&current_detour, detour);
-    atomic_store(&is_direct, detour ? "" : SINGLE_THREADED_FLAG);
+    atomic_store(&is_direct, detour ? "" : OCT_ONE_THREAD_FLAG);
 }
 
 ALWAYS_INLINE oct_zone *zone_of_table(const struct _malloc_zone_t *table)

@@ -2,7 +2,7 @@
 #ifndef OCT_BASE_H
 #define OCT_BASE_H
 
-#include "octavo.h"
+#include "octavo-system.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -13,8 +13,7 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE       static inline __attribute__((always_inline))
 #define NO_INLINE           __attribute__((noinline))
-/* On shared variables, so that position-independent code reaches them directly. */
-#define INTERNAL __attribute__((visibility("hidden")))
+#define INTERNAL            OCT_HIDDEN
 
 /* Plain loads and stores, for a word that other threads read without its lock. */
 #define load_relaxed(object)         atomic_load_explicit(&(object), memory_order_relaxed)
@@ -64,7 +63,8 @@ static inline bool is_power_of_two(size_t value)
 /* `value` is not 0. */
 static inline unsigned floor_log2(size_t value)
 {
-    return (unsigned)(8 * sizeof(long) - 1) - (unsigned)__builtin_clzl(value);
+    return sizeof value > sizeof(unsigned) ? 63U - (unsigned)__builtin_clzll(value)
+                                           : 31U - (unsigned)__builtin_clz((unsigned)value);
 }
 
 /* In all five, `unit` is a power of two. */

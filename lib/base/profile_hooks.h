@@ -14,10 +14,9 @@ struct sample_filter {
 /* NULL until profiling starts, and never again. */
 extern INTERNAL _Atomic(struct sample_filter *) oct_sample_filter;
 
-ALWAYS_INLINE bool is_profiling(void)
-{
-    return !OCT_CHECKING && UNLIKELY(load_relaxed(oct_sample_filter) != NULL);
-}
+/* A macro, so that even at -O0 no call of a profiler that is absent remains. */
+#define is_profiling()                                                                             \
+    (OCT_HAS_PROFILER && !OCT_CHECKING && UNLIKELY(load_relaxed(oct_sample_filter) != NULL))
 
 /* Neighbouring blocks share a cache line of the filter. */
 ALWAYS_INLINE size_t filter_index(const void *block)

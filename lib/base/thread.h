@@ -5,7 +5,7 @@
 
 #include "base.h"
 
-#define MAX_ARENAS 64
+#define MAX_ARENAS (OCT_HAS_PAGING ? 64 : OCT_HAS_THREADS ? 8 : 1)
 
 /* A thread that hardly allocates never pays for a cache. */
 #define WARM_UP_CALLS 8
@@ -21,6 +21,7 @@ struct thread {
     bool holds_all_locks : 1; /* it has frozen the heap, and may still allocate */
 };
 
-extern INTERNAL _Thread_local struct thread oct_thread;
+extern INTERNAL OCT_THREAD_LOCAL struct thread oct_threads;
+#define oct_thread OCT_OWN(oct_threads)
 
 #endif

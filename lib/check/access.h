@@ -7,7 +7,6 @@
 #include "view.h"
 
 #include <string.h>
-#include <sys/uio.h>
 
 enum access {
     ACCESS_WOULD_READ,
@@ -99,19 +98,5 @@ static inline bool access_check_string(const char *string, size_t limit, enum ac
 
 /* Reports a memcpy whose ranges overlap, if they are in a block. */
 void oct_access_overlaps(const void *to, const void *from, size_t size, struct call call);
-
-/* These two go around a system call that moves up to `count` buffers, and has moved `bytes` or
- * returned -1. The kernel would stop at a guard page in silence, so that of a block that is shorter
- * than its buffer is open in between. */
-void oct_access_lend(const struct iovec *buffers, size_t count);
-void oct_access_moved(const struct iovec *buffers, size_t count, ssize_t bytes, enum access access,
-                      struct call call);
-
-/* For a range of at most a page or so. */
-static inline bool is_readable(const void *start, size_t size)
-{
-    return oct_os_is_readable(align_down(start, GRANULE)) &&
-           oct_os_is_readable(align_down((const char *)start + size - 1, GRANULE));
-}
 
 #endif

@@ -12,7 +12,7 @@
 
 #include <errno.h>
 
-_Thread_local const void *oct_blamed;
+OCT_THREAD_LOCAL const void *oct_blamed_callers;
 
 /* Takes a serial number for a call in a usable zone. Sets errno if the call is to fail. */
 static bool begin(const oct_zone *zone, struct origin *origin, struct call call)

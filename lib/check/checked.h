@@ -11,11 +11,12 @@ struct call {
 };
 
 /* In an inlined function this is the caller of the one that it is part of. */
-#define CALLER          __builtin_return_address(0)
+#define CALLER          OCT_CALLER
 #define THIS_CALL(name) ((struct call){name, CALLER})
 #define BLAMED(name)    ((struct call){name, oct_blamed ? oct_blamed : CALLER})
 
-extern INTERNAL _Thread_local const void *oct_blamed;
+extern INTERNAL OCT_THREAD_LOCAL const void *oct_blamed_callers;
+#define oct_blamed OCT_OWN(oct_blamed_callers)
 
 /* The call that made a block, which only its own counterpart may free; see operators.c. */
 enum maker {

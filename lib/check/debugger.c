@@ -109,7 +109,9 @@ size_t oct_touch_begin(oct_zone *zone)
     if (oct_checked_zone_is_usable(zone, THIS_CALL("oct_touch_begin")))
         oct_walk_each(public_zone(zone), watch, &watched);
     if (watched == 0 && !oct_lifecycle_wants_pages(NULL))
-        oct_say("octavo: touch tracking needs the option guard=page");
+        oct_say("octavo: touch tracking needs %s", OCT_HAS_GUARD_PAGES
+                                                       ? "the option guard=page"
+                                                       : "guard pages, which this system lacks");
     return watched;
 }
 

@@ -33,7 +33,7 @@ struct deferred {
     struct facts facts;
 };
 
-_Thread_local struct deferred *oct_deferred_errors;
+OCT_THREAD_LOCAL struct deferred *oct_deferred_error_lists;
 
 /* The first line of the report at hand, and the part of it that follows the kind. */
 static char headline[512];
@@ -84,8 +84,7 @@ static const char *place_in_words(const struct facts *facts, const void *address
 }
 
 /* With an address, the headline reads "KIND at ADDRESS". */
-__attribute__((format(printf, 3, 4))) static void compose(const char *kind, const void *address,
-                                                          const char *format, ...)
+OCT_PRINTF(3, 4) static void compose(const char *kind, const void *address, const char *format, ...)
 {
     int length = address ? snprintf(headline, sizeof headline, "octavo: %s at %p: ", kind, address)
                          : snprintf(headline, sizeof headline, "octavo: %s: ", kind);
@@ -226,15 +225,17 @@ void oct_error_touched(enum oct_error error, const struct view *view, const void
     oct_print_unlock();
 }
 
-void oct_error_crashed(const char *kind, const char *words, const struct view *view,
-                       const void *context)
+void oct_error_crashed(const struct fault *fault, const void *context)
 {
+    struct explanation wild;
     struct facts facts;
 
-    facts_of(view, &facts);
+    if (oct_is_printing() || !oct_wild_explain_fault(fault, &wild))
+        return;
+    facts_of(&wild.source, &facts);
     oct_print_lock();
-    compose(kind, NULL, "%s", words);
-    print_report(kind, NULL, &facts, oct_stack_interrupted(context, caught_depth()), false);
+    compose(wild.kind, NULL, "%s on %s", fault->name, wild.words);
+    print_report(wild.kind, NULL, &facts, oct_stack_interrupted(context, caught_depth()), false);
     oct_print_unlock();
 }
 

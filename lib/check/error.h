@@ -4,11 +4,13 @@
 #define OCT_CHECK_ERROR_H
 
 #include "checked.h"
+#include "os/code.h"
 #include "view.h"
 
 #define CAUGHT_DEPTH 16 /* the least frames of the call that a report is made in */
 
-extern INTERNAL _Thread_local struct deferred *oct_deferred_errors;
+extern INTERNAL OCT_THREAD_LOCAL struct deferred *oct_deferred_error_lists;
+#define oct_deferred_errors OCT_OWN(oct_deferred_error_lists)
 
 /* The report will read: CALL `deed` offset N of a block of N bytes`remark`. */
 __attribute__((cold)) void oct_error_defer(enum oct_error error, const struct view *view,
@@ -35,12 +37,11 @@ static inline void report_deferred_errors(struct call call)
 __attribute__((cold)) void oct_error_dead_zone(const oct_zone *zone, uint32_t history,
                                                struct call call);
 
-/* These two are for a signal handler, whose third argument is `context`. They take no lock of the
- * heap's, and nothing suppresses them. In the second, `view` may be NULL. */
+/* These two are for a fault's handler; see oct_stack_interrupted. They take no lock of the
+ * heap's, and nothing suppresses them. The second says nothing unless it can tell the cause. */
 void oct_error_touched(enum oct_error error, const struct view *view, const void *address,
                        const void *context);
-void oct_error_crashed(const char *kind, const char *message, const struct view *view,
-                       const void *context);
+void oct_error_crashed(const struct fault *fault, const void *context);
 
 /* Prints what is known of an address, and returns whether it is in or beside a block. */
 bool oct_print_address(const void *address);

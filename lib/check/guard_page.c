@@ -3,17 +3,14 @@
  */
 #include "guard_page.h"
 
-#include "crash.h"
 #include "error.h"
-#include "os/kernel.h"
 #include "os/os.h"
 #include "os/report.h"
+#include "system.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #define MOST_PROTECTED_BLOCKS 25000
-#define GUARD_REMOVE          103 /* MADV_GUARD_REMOVE */
 
 enum markers {
     MARKERS_UNTRIED,
@@ -48,25 +45,25 @@ static bool protect_another(char *start, size_t size)
     return true;
 }
 
-/* The engine must never get a closed page back. So these two go straight to the kernel, past the
- * fail_system option, and a refusal ends the program. */
-static void must_open(long result)
+/* The engine must never get a closed page back. So a refusal ends the program. */
+static void must_open(char *start, size_t size, bool marked)
 {
-    if (result != 0) {
-        oct_say("octavo: the kernel will not open a guard page: raise its vm.max_map_count");
+    if (!oct_os_open_pages(start, size, marked)) {
+        oct_say("octavo: the kernel will not open a guard page%s",
+                OCT_OS_LINUX ? ": raise its vm.max_map_count" : "");
         abort();
     }
 }
 
 static void unprotect(char *start, size_t size)
 {
-    must_open(kernel(SYS_mprotect, (uintptr_t)start, size, PROT_READ | PROT_WRITE, 0, 0));
+    must_open(start, size, false);
 }
 
 static void unmark(char *start, size_t size)
 {
     if (load_relaxed(markers) == MARKERS_WORK)
-        must_open(kernel(SYS_madvise, (uintptr_t)start, size, GUARD_REMOVE, 0, 0));
+        must_open(start, size, true);
 }
 
 unsigned oct_guard_page_add(const struct block *block)

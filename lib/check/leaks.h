@@ -14,7 +14,7 @@ void oct_leaks_wipe_stack(void);
 /* Copies of a block's address that our calls have left on the stack would hide its leak. */
 static inline void leaks_forget_stack(void)
 {
-    if (load_relaxed(oct_options.leaks) == LEAKS_UNREACHABLE)
+    if (OCT_HAS_LEAK_SEARCH && load_relaxed(oct_options.leaks) == LEAKS_UNREACHABLE)
         oct_leaks_wipe_stack();
 }
 

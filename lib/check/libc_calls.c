@@ -1,11 +1,11 @@
 /* The shared library's stand-ins for libc's calls, made from libc_table.h. */
 #undef _FORTIFY_SOURCE
 
-#include "access.h"
-#include "crash.h"
+#include "buffers.h"
 #include "format.h"
 #include "interpose.h"
 #include "os/output.h"
+#include "signals.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

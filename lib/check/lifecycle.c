@@ -22,7 +22,7 @@
 
 bool oct_lifecycle_wants_pages(const oct_zone *zone)
 {
-    return load_relaxed(oct_options.guard) == GUARD_PAGE && !is_buffer(zone);
+    return OCT_HAS_GUARD_PAGES && load_relaxed(oct_options.guard) == GUARD_PAGE && !is_buffer(zone);
 }
 
 static size_t front_for(const oct_zone *zone, const struct request *request)

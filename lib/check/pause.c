@@ -1,9 +1,9 @@
 /* Finding and signalling the other threads. */
 #include "pause.h"
 
-#include "crash.h"
 #include "os/os.h"
 #include "proc.h"
+#include "signals.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,13 +3,12 @@
 #include "print.h"
 
 #include "base/check_hooks.h"
-#include "os/kernel.h"
 #include "os/os.h"
 #include "os/output.h"
 #include "stack/symbols.h"
 
+#include <errno.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -26,23 +25,20 @@ static struct output record = {record_text, 0, sizeof record_text};
 
 /* The process whose thread is printing: the child of a fork must not wait for its parent's. */
 static atomic_long printer;
-static _Thread_local unsigned print_depth;
+static OCT_THREAD_LOCAL unsigned print_depths;
+#define print_depth OCT_OWN(print_depths)
 static int saved_errno, saved_cancel_state;
-
-static long process_id(void)
-{
-    return kernel(SYS_getpid, 0, 0, 0, 0, 0);
-}
 
 void oct_print_lock(void)
 {
     if (print_depth++ > 0)
         return;
-    for (unsigned tries = 0; atomic_exchange(&printer, process_id()) == process_id(); tries++)
+    for (unsigned tries = 0; atomic_exchange(&printer, oct_os_process_id()) == oct_os_process_id();
+         tries++)
         oct_os_yield(tries);
     record.used = 0;
     saved_errno = errno;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved_cancel_state);
+    saved_cancel_state = oct_os_hold_cancellation();
 }
 
 void oct_print_unlock(void)
@@ -50,7 +46,7 @@ void oct_print_unlock(void)
     ASSERT(print_depth > 0);
     if (print_depth == 1) {
         oct_symbols_close();
-        pthread_setcancelstate(saved_cancel_state, NULL);
+        oct_os_restore_cancellation(saved_cancel_state);
         errno = saved_errno;
         atomic_store(&printer, 0);
     }
@@ -130,21 +126,15 @@ static void put_number(struct output *buffer, const char *name, size_t number)
     put(buffer, digits);
 }
 
-/* glibc sets the name only after this library has started. */
-static const char *program_name(void)
-{
-    return program_invocation_short_name ? program_invocation_short_name : "";
-}
-
 static void open_object(struct output *buffer, const char *kind, const char *message)
 {
     put(buffer, "{\"kind\":");
     put_quoted(buffer, kind);
     put_name(buffer, "message");
     put_quoted(buffer, message);
-    put_number(buffer, "pid", (size_t)process_id());
+    put_number(buffer, "pid", (size_t)oct_os_process_id());
     put_name(buffer, "program");
-    put_quoted(buffer, program_name());
+    put_quoted(buffer, oct_os_program_name());
 }
 
 void oct_checked_say_as_json(const char *line)
@@ -216,7 +206,7 @@ void oct_print_pointer(const char *name, const void *address)
 
 void oct_print_process(void)
 {
-    oct_print_line("process", "%ld, %s", process_id(), program_name());
+    oct_print_line("process", "%ld, %s", oct_os_process_id(), oct_os_program_name());
 }
 
 static void print_frame(const char *label, bool is_first, const struct symbol *symbol,

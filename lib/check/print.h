@@ -19,8 +19,7 @@ void oct_print_open(const char *kind, const char *headline, const char *message)
 void oct_print_close(void);
 
 /* A line of text under a label; nothing in JSON. */
-__attribute__((format(printf, 2, 3))) void oct_print_line(const char *label, const char *format,
-                                                          ...);
+OCT_PRINTF(2, 3) void oct_print_line(const char *label, const char *format, ...);
 
 /* A member of the JSON object; nothing in text. A NULL string is left out. */
 void oct_print_string(const char *name, const char *string);

@@ -1,13 +1,11 @@
 /* What the checking layer does as the process starts and as it exits. */
 #include "base/check_hooks.h"
 #include "error.h"
-#include "interpose.h"
 #include "leaks.h"
-#include "os/output.h"
 #include "print.h"
-#include "roots.h"
 #include "serial.h"
 #include "suppress.h"
+#include "system.h"
 #include "tally.h"
 #include "tool.h"
 #include "walk.h"
@@ -41,13 +39,8 @@ void oct_checked_process_starts(void)
     oct_tool_detect();
     oct_is_starting = true;
     batches_expire();
-    oct_os_remember_stderr();
-    if (oct_interpose_start)
-        oct_interpose_start();
-    else
-        oct_os_copy_stderr_at_exit();
+    oct_checked_system_starts();
     oct_is_starting = false;
-    oct_roots_watch_forks();
     store_relaxed(has_started, 1);
     load_suppressions();
 }

@@ -3,15 +3,14 @@
 
 #include "error.h"
 #include "os/options.h"
+#include "os/os.h"
 #include "os/report.h"
 #include "tool.h"
 #include "walk.h"
 
-#include <signal.h>
-
 #define BATCH_SIZE 4096
 
-_Thread_local struct batch oct_batch;
+OCT_THREAD_LOCAL struct batch oct_batches;
 _Atomic uint32_t oct_generation = 1;
 bool oct_is_starting;
 
@@ -70,7 +69,7 @@ static void obey_options(size_t serial, struct call call)
     }
     if (serial == load_relaxed(oct_options.break_at)) {
         oct_say("octavo: stopping at allocation %zu", serial);
-        raise(SIGTRAP);
+        oct_os_break();
     }
 }
 

@@ -11,7 +11,8 @@ struct batch {
     uint32_t generation; /* 0 while an option needs a look at every call */
 };
 
-extern INTERNAL _Thread_local struct batch oct_batch;
+extern INTERNAL OCT_THREAD_LOCAL struct batch oct_batches;
+#define oct_batch OCT_OWN(oct_batches)
 
 /* Changes when batches must be given up. Always odd. */
 extern INTERNAL _Atomic uint32_t oct_generation;

@@ -1,10 +1,10 @@
 /* Reading a file of suppressions, however an editor has saved it. */
-#include "os/kernel.h"
+#include "os/os.h"
 #include "os/output.h"
 #include "os/report.h"
 #include "suppress.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <string.h>
 
 #define LARGEST_FILE MIB
@@ -12,26 +12,22 @@
 static char path[PATH_SIZE];
 static struct scratch text, rules; /* the rules point into the text */
 
+static bool take_piece(const char *piece, size_t length)
+{
+    for (size_t i = 0; i < length && oct_scratch_add(&text, 1); i++)
+        ((char *)text.items)[text.count - 1] = piece[i];
+    return text.count <= LARGEST_FILE && !text.failed;
+}
+
 /* Returns what is wrong, or NULL. */
 static const char *read_text(void)
 {
-    long file =
-        kernel(SYS_openat, (uintptr_t)AT_FDCWD, (uintptr_t)path, O_RDONLY | O_CLOEXEC, 0, 0);
-    long got = file;
-    char piece[512] = "";
+    int error = oct_os_read_file(path, take_piece);
 
-    while (file >= 0 && text.count <= LARGEST_FILE) {
-        got = kernel(SYS_read, (uintptr_t)file, (uintptr_t)piece, sizeof piece, 0, 0);
-        if (got <= 0 && got != -EINTR)
-            break;
-        for (long i = 0; i < got && oct_scratch_add(&text, 1); i++)
-            ((char *)text.items)[text.count - 1] = piece[i];
-    }
-    kernel(SYS_close, (uintptr_t)file, 0, 0, 0, 0);
-    if (got < 0)
-        return got == -ENOENT   ? "there is no such file"
-               : got == -EISDIR ? "it is a directory"
-                                : "it cannot be read";
+    if (error != 0)
+        return error == ENOENT   ? "there is no such file"
+               : error == EISDIR ? "it is a directory"
+                                 : "it cannot be read";
     if (text.count > LARGEST_FILE)
         return "it is larger than 1 MiB";
     return !oct_scratch_add(&text, 1) || text.failed ? "there is no memory" : NULL;
@@ -139,9 +135,13 @@ static const char *parse_rule(char *line, struct rule *rule)
 static void parse(char *rest)
 {
     for (size_t number = 1; rest; number++) {
-        char *line = skip_blanks(strsep(&rest, "\n")), *comment = strstr(line, " #");
+        char *line = skip_blanks(rest);
         struct rule rule, *kept;
 
+        if ((rest = strchr(line, '\n')))
+            *rest++ = '\0';
+
+        char *comment = strstr(line, " #");
         if (comment)
             *comment = '\0';
         /* A report's whole line may have been pasted. */

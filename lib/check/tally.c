@@ -1,7 +1,7 @@
 /* The list of distinct errors. */
 #include "tally.h"
 
-#include "os/kernel.h"
+#include "os/os.h"
 #include "print.h"
 #include "suppress.h"
 
@@ -23,7 +23,7 @@ static struct scratch errors;
 static struct distinct_error *own_errors(void)
 {
     static long owner;
-    long process = kernel(SYS_getpid, 0, 0, 0, 0, 0);
+    long process = oct_os_process_id();
 
     if (owner != process)
         errors.count = 0;

@@ -1,7 +1,7 @@
 /* valgrind's client requests, and AddressSanitizer's calls for allocators. */
 #include "tool.h"
 
-#if __has_include(<valgrind/memcheck.h>)
+#if defined __ELF__ && __has_include(<valgrind/memcheck.h>)
 #include <valgrind/memcheck.h>
 #else
 #define NOT_SENT(...)                     ((void)0)
@@ -14,8 +14,14 @@
 #define VALGRIND_FREELIKE_BLOCK(...)      NOT_SENT()
 #endif
 
+/* Only ELF's linkers let a name stay undefined unasked. */
+#ifdef __ELF__
 __attribute__((weak)) void __asan_poison_memory_region(const volatile void *start, size_t size);
 __attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *start, size_t size);
+#else
+static void (*__asan_poison_memory_region)(const volatile void *, size_t),
+    (*__asan_unpoison_memory_region)(const volatile void *, size_t);
+#endif
 
 bool oct_has_tool;
 

@@ -8,10 +8,9 @@
 
 #include <stdio.h>
 
-#define REGISTER_WORDS min_size(sizeof(mcontext_t) / sizeof(uintptr_t), 40)
-#define STACK_WORDS    256
-#define RECENT_BLOCKS  16 /* of each queue of freed blocks */
-#define NULL_PAGES     (64 * KIB)
+#define STACK_WORDS   256
+#define RECENT_BLOCKS 16 /* of each queue of freed blocks */
+#define NULL_PAGES    (64 * KIB)
 
 /* The pattern byte that `word` is made of, or 0. An offset may have changed its lower half. */
 static uint8_t pattern_in(uintptr_t word)
@@ -135,23 +134,22 @@ bool oct_wild_explain_argument(const void *address, struct explanation *result)
 
 /* x86-64 gives no address for a fault on poison, and arm64 only a part, so a register must tell. A
  * jump through a freed block leaves only that block's address in one. */
-bool oct_wild_explain_fault(const void *address, const void *context, struct explanation *result)
+bool oct_wild_explain_fault(const struct fault *fault, struct explanation *result)
 {
-    const mcontext_t *machine = &((const ucontext_t *)context)->uc_mcontext;
-    const uintptr_t *registers = (const void *)machine;
-    const uintptr_t *stack = (const uintptr_t *)INTERRUPTED(*machine).sp;
+    const void *address = fault->address;
+    const uintptr_t *registers = fault->registers, *stack = fault->stack;
     uint8_t pattern = pattern_in((uintptr_t)address);
     struct view *source = &result->source;
 
     if (!pattern && address && is_mappable(address))
         return explain_truncation(address, result);
-    for (size_t i = 0; !pattern && i < REGISTER_WORDS; i++)
+    for (size_t i = 0; !pattern && i < fault->register_count; i++)
         pattern = pattern_in(registers[i]);
     if (!pattern)
         return address ? explain_truncation(address, result)
-                       : find_in_words(registers, REGISTER_WORDS, 0, source) &&
+                       : find_in_words(registers, fault->register_count, 0, source) &&
                              word_source(true, result);
-    return word_source(find_in_words(registers, REGISTER_WORDS, pattern, source) ||
+    return word_source(find_in_words(registers, fault->register_count, pattern, source) ||
                            find_in_words(stack, STACK_WORDS, pattern, source) ||
                            find_in_quarantine(pattern, RECENT_BLOCKS, source),
                        result);

@@ -3,6 +3,7 @@
 #ifndef OCT_CHECK_WILD_H
 #define OCT_CHECK_WILD_H
 
+#include "os/code.h"
 #include "view.h"
 
 struct explanation {
@@ -11,9 +12,8 @@ struct explanation {
     struct view source; /* STATE_UNUSED if no block was found */
 };
 
-/* These return false if they cannot tell. `context` is a signal handler's third argument, and a
- * fault's `address` is NULL only if the processor gave none. */
+/* These return false if they cannot tell. */
 bool oct_wild_explain_argument(const void *address, struct explanation *result);
-bool oct_wild_explain_fault(const void *address, const void *context, struct explanation *result);
+bool oct_wild_explain_fault(const struct fault *fault, struct explanation *result);
 
 #endif

@@ -10,7 +10,8 @@
 #define DEAD_ZONES 256
 
 /* Of the zone that this thread is destroying. */
-static _Thread_local uint32_t history_of_end;
+static OCT_THREAD_LOCAL uint32_t histories_of_end;
+#define history_of_end OCT_OWN(histories_of_end)
 
 /* A dead zone has no use for its step, so that holds the history of its end. */
 oct_zone *oct_checked_zone_buried(oct_zone *zone)

@@ -5,7 +5,6 @@
 #include "base/profile_hooks.h"
 #include "meta.h"
 
-#include <pthread.h>
 #include <string.h>
 
 #define NEVER_AGAIN UINT8_MAX
@@ -13,15 +12,14 @@
 #define FIRST_SWEEP 32 /* caches */
 
 struct cache oct_no_cache;
-_Thread_local struct thread oct_thread = {.cache = &oct_no_cache, .front = &oct_no_cache};
+OCT_THREAD_LOCAL struct thread oct_threads = {.cache = &oct_no_cache, .front = &oct_no_cache};
 
 static struct {
     struct lock lock;
     struct link *caches;
     size_t count;
     size_t swept; /* the least that `count` has been since the last sweep */
-    bool has_key;
-    pthread_key_t exit_key;
+    bool hears_of_exits;
 } registry;
 
 /* The live large blocks that no cache counts. */
@@ -109,11 +107,9 @@ static void close_cache(void)
     oct_meta_free(cache);
 }
 
-/* Later destructors, and libc itself, may still call: they go to the arenas directly. The key's
- * value is not to be trusted, as glibc may leave that of an earlier thread on the same stack. */
-static void thread_exits(void *value)
+/* Later destructors, and libc itself, may still call: they go to the arenas directly. */
+static void thread_exits(void)
 {
-    (void)value;
     oct_thread.slow_calls = NEVER_AGAIN;
     if (oct_thread.cache == &oct_no_cache)
         return;
@@ -163,7 +159,7 @@ static struct cache *open_cache(void)
     struct cache *cache = NULL;
 
     lock_acquire(&registry.lock);
-    if (registry.has_key) {
+    if (registry.hears_of_exits) {
         oct_thread.arena = (uint8_t)choose_arena();
         cache = oct_meta_calloc(sizeof *cache);
     }
@@ -181,7 +177,7 @@ static struct cache *open_cache(void)
 
 void oct_cache_prepare(void)
 {
-    registry.has_key = pthread_key_create(&registry.exit_key, thread_exits) == 0;
+    registry.hears_of_exits = oct_os_watch_threads(thread_exits);
 }
 
 struct cache *oct_cache_warm_up(void)
@@ -197,12 +193,12 @@ struct cache *oct_cache_warm_up(void)
     struct cache *cache = open_cache();
     if (!cache)
         return NULL;
-    oct_thread.cache = cache; /* first, for pthread_setspecific may allocate */
+    oct_thread.cache = cache; /* first, for the watch may allocate */
     oct_thread.front = is_profiling() ? &oct_no_cache : cache;
     oct_thread.bias = &cache->bias;
-    if (pthread_setspecific(registry.exit_key, cache) == 0)
+    if (oct_os_watch_this_thread())
         return cache;
-    thread_exits(cache);
+    thread_exits();
     return NULL;
 }
 

@@ -35,7 +35,7 @@ static void clear_piece(char *start, size_t size)
          *to = align_down(start + size, oct_os_page_size());
 
     if (size < WORTH_SAMPLING || from >= to || oct_os_is_locked() || looks_filled(start, size) ||
-        !oct_os_purge(from, distance(from, to)))
+        !oct_os_zero(from, distance(from, to)))
         from = to = start;
     memset(start, 0, distance(start, from));
     memset(to, 0, distance(to, start + size));

@@ -5,9 +5,6 @@
 
 #include "zone/zone.h"
 
-/* Call at start-up. */
-void oct_foreign_find_system_heap(void);
-
 /* The allocator that owns `address`, or NULL. `finding` is what oct_block_find made of it. */
 const struct oct_foreign_heap *oct_foreign_owner(const void *address, enum finding finding);
 

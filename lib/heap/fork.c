@@ -4,21 +4,7 @@
 #include "base/profile_hooks.h"
 #include "core/cache.h"
 #include "heap.h"
-
-#include <pthread.h>
-
-/* glibc's fork takes the lock of its list of streams after all handlers have run, and a thread may
- * hold that while it waits for one that is allocating. So the handler takes it first. musl hides
- * its lock; on m68k glibc's is misaligned, and a second fork would abort on waiting for it. */
-#if defined __GLIBC__ && !defined __m68k__
-void _IO_list_lock(void);
-void _IO_list_unlock(void);
-void _IO_list_resetlock(void);
-#else
-#define _IO_list_lock()      ((void)0)
-#define _IO_list_unlock()    ((void)0)
-#define _IO_list_resetlock() ((void)0)
-#endif
+#include "os/os.h"
 
 static _Atomic(struct oct_fork_handlers *) newest;
 
@@ -52,7 +38,7 @@ static void before_fork(void)
     bool threaded = !SINGLE_THREADED;
 
     if (threaded)
-        _IO_list_lock();
+        oct_os_lock_streams();
     oct_thread.fork_handlers = (uint8_t)min_size(count_from(handlers), UINT8_MAX);
     for (; handlers; handlers = handlers->next)
         if (handlers->prepare)
@@ -74,7 +60,7 @@ static void after_fork_in_parent(void)
 {
     oct_profile_after_fork(false);
     if (thaw())
-        _IO_list_unlock();
+        oct_os_unlock_streams(false);
     finish_oldest_first(atomic_load(&newest), false);
 }
 
@@ -86,11 +72,11 @@ static void after_fork_in_child(void)
     if (oct_thread.holds_all_locks)
         oct_heap_each_lock(oct_lock_forget_waiters, NULL);
     if (thaw())
-        _IO_list_resetlock();
+        oct_os_unlock_streams(true);
     finish_oldest_first(atomic_load(&newest), true);
 }
 
 void oct_heap_prepare_for_fork(void)
 {
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    oct_os_at_fork(before_fork, after_fork_in_parent, after_fork_in_child);
 }

@@ -9,13 +9,7 @@
 #include "base/hooks.h"
 #include "base/thread.h"
 
-#if __has_include(<sys/single_threaded.h>)
-#include <sys/single_threaded.h>
-#define SINGLE_THREADED_FLAG (&__libc_single_threaded)
-#else
-#define SINGLE_THREADED_FLAG ""
-#endif
-#define SINGLE_THREADED (*SINGLE_THREADED_FLAG != 0)
+#define SINGLE_THREADED OCT_ONE_THREAD
 
 struct lock {
     _Alignas(4) atomic_uint depth; /* above 1 only for a thread that holds all locks */

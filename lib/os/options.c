@@ -3,17 +3,17 @@
 
 #include "base/check_hooks.h"
 #include "base/profile_hooks.h"
+#include "os.h"
 #include "output.h"
 #include "report.h"
 #include "settings.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <unistd.h>
 
 struct options oct_options = {.retain = RETAIN_BY_RULE,
                               .huge_pages = HUGE_PAGES_DENSE,
+                              .mac_low = sizeof(long) < sizeof(void *), /* a refCon is a long */
                               .stack = 8,
                               .exit_code = 23,
                               .profile_rate = 48 * KIB};
@@ -58,17 +58,14 @@ static void apply_list(const char *text)
     }
 }
 
-/* Searches `environ` itself: a wrapper of getenv may allocate. */
 void oct_options_load(void)
 {
-    static const char prefix[] = "OCTAVO_OPTIONS=";
     static atomic_uint loaded;
+    const char *list;
 
-    if (load_relaxed(loaded) || !environ || atomic_exchange(&loaded, 1) || getauxval(AT_SECURE))
-        return;
-    for (char **entry = environ; *entry; entry++)
-        if (strncmp(*entry, prefix, sizeof prefix - 1) == 0)
-            apply_list(*entry + sizeof prefix - 1);
+    if (!load_relaxed(loaded) && oct_os_environment("OCTAVO_OPTIONS", &list) &&
+        !atomic_exchange(&loaded, 1) && list)
+        apply_list(list);
 }
 
 int oct_set_option(const char *name, const char *value)

@@ -5,7 +5,7 @@
 #include "base/base.h"
 
 /* Writes one line to standard error, or to the file that the log option names. */
-__attribute__((format(printf, 1, 2))) void oct_say(const char *format, ...);
+OCT_PRINTF(1, 2) void oct_say(const char *format, ...);
 
 /* The word that follows "octavo:" in a report. */
 const char *oct_error_name(enum oct_error error);

@@ -118,6 +118,7 @@ static bool parse_size(struct text text, size_t *value)
 
 static bool parse_signal(struct text text, size_t *value)
 {
+#if OCT_HAS_PROFILER
     static const int numbers[] = {SIGUSR1, SIGUSR2, SIGHUP,  SIGINT,  SIGQUIT,  SIGTERM,
                                   SIGALRM, SIGURG,  SIGPROF, SIGCONT, SIGWINCH, SIGPWR};
 
@@ -129,6 +130,10 @@ static bool parse_signal(struct text text, size_t *value)
         return false;
     *value = (size_t)numbers[*value];
     return true;
+#else
+    (void)text, (void)value;
+    return false;
+#endif
 }
 
 static bool parse_value(const struct option_info *option, struct text text, size_t *value)

@@ -46,7 +46,7 @@ static bool renew_stock(size_t least)
         size_t size = round_up(max_size(wanted, least), oct_os_page_size());
         char *start = oct_os_map(size, 0, true);
 
-        if (start && size >= HUGE_PAGE)
+        if (OCT_HAS_HUGE_PAGES && start && size >= HUGE_PAGE)
             oct_os_advise_huge(start, size, false);
         if (start) {
             stock.next = start;
@@ -59,9 +59,10 @@ static bool renew_stock(size_t least)
 }
 
 /* `size` bytes of zeros, or NULL. */
-static void *take_from_stock(size_t size)
+static void *take_from_stock(size_t size, bool committed)
 {
-    if (stock.left < size && !renew_stock(size + TABLE_BYTES))
+    if ((stock.left < size && !renew_stock(size + TABLE_BYTES)) ||
+        (committed && !oct_os_commit(stock.next, size)))
         return NULL;
     stock.left -= size;
     stock.next += size;
@@ -73,7 +74,7 @@ static bool ensure_leaf(const char *address)
     if (leaf_of(address) != &oct_map_empty_leaf)
         return true;
 
-    struct leaf *leaf = take_from_stock(leaf_bytes());
+    struct leaf *leaf = take_from_stock(leaf_bytes(), true);
     if (leaf)
         atomic_store(&oct_map_root[(uintptr_t)address >> LEAF_SHIFT],
                      (uintptr_t)leaf - kinds_before_leaf((uintptr_t)address >> LEAF_SHIFT));
@@ -83,19 +84,31 @@ static bool ensure_leaf(const char *address)
 static bool ensure_table(const char *address)
 {
     if (!has_table(address))
-        atomic_store(&LEAF_ENTRY(tables, address, TABLE_SIZE), take_from_stock(TABLE_BYTES));
+        atomic_store(&LEAF_ENTRY(tables, address, TABLE_SIZE), take_from_stock(TABLE_BYTES, false));
     return has_table(address);
 }
 
-static bool make_tables(char *first, size_t size)
+static bool make_tables(char *first, size_t size, bool sparse)
 {
     for (size_t offset = 0; offset < size; offset += TABLE_SIZE)
-        if (!ensure_leaf(first + offset) || !ensure_table(first + offset))
+        if (!ensure_leaf(first + offset) || !ensure_table(first + offset) ||
+            (!sparse && !oct_os_commit(span_at(first + offset), TABLE_BYTES)))
             return false;
     return true;
 }
 
-bool oct_map_cover(const char *start, size_t size)
+static bool commit_descriptor(const char *segment)
+{
+    return !has_table(segment) || oct_os_commit(span_at(segment), sizeof(struct span));
+}
+
+bool oct_map_commit(const char *boundary)
+{
+    return !OCT_NEEDS_COMMIT ||
+           (commit_descriptor(boundary - SEGMENT_SIZE) && commit_descriptor(boundary));
+}
+
+bool oct_map_cover(const char *start, size_t size, bool sparse)
 {
     char *first = align_down(start, TABLE_SIZE);
     char *last = align_down(start + size - 1, SEGMENT_SIZE);
@@ -103,13 +116,13 @@ bool oct_map_cover(const char *start, size_t size)
     if (!is_mappable(last))
         return false;
     lock_acquire(&map_lock);
-    bool covered = make_tables(first, distance(first, start + size));
+    bool covered = make_tables(first, distance(first, start + size), sparse);
     store_relaxed(lowest_covered, load_relaxed(lowest_covered)
-                                      ? lower(load_relaxed(lowest_covered), first)
-                                      : first);
+                                      ? lower(load_relaxed(lowest_covered), (char *)start)
+                                      : (char *)start);
     store_relaxed(highest_covered, higher(load_relaxed(highest_covered), last));
     lock_release(&map_lock);
-    return covered;
+    return covered && (!sparse || (oct_map_commit(start) && oct_map_commit(start + size)));
 }
 
 struct length_table *oct_map_cover_lengths(const char *segment)
@@ -120,7 +133,7 @@ struct length_table *oct_map_cover_lengths(const char *segment)
         return table;
     lock_acquire(&map_lock);
     if (!(table = length_table_of(segment)) &&
-        (table = take_from_stock(round_up(sizeof *table, oct_os_page_size())))) {
+        (table = take_from_stock(round_up(sizeof *table, oct_os_page_size()), true))) {
         table->start = (uintptr_t)align_down(segment, TABLE_SIZE);
         table->next = load_relaxed(*length_chain_of(segment));
         atomic_store(length_chain_of(segment), table);
@@ -133,7 +146,8 @@ bool oct_map_release_stock(size_t wanted)
 {
     lock_acquire(&map_lock);
     size_t size = round_down(stock.left, oct_os_page_size());
-    bool released = size >= wanted && oct_os_unmap(stock.next + stock.left - size, size);
+    bool released =
+        OCT_UNMAPS_PARTS && size >= wanted && oct_os_unmap(stock.next + stock.left - size, size);
     if (released) {
         stock.left -= size;
         stock.mapped -= size;
@@ -146,7 +160,7 @@ void oct_map_purge(const char *start, size_t size)
 {
     struct span *first = NULL, *end = NULL; /* adjacent tables go in one call */
 
-    while (size > 0) {
+    while (OCT_HAS_PAGING && size > 0) {
         size_t piece = min_size(size, TABLE_SIZE - offset_in(start, TABLE_SIZE));
         struct length_table *table = length_table_of(start);
 

@@ -13,11 +13,11 @@
 #endif
 
 #define ADDRESS_BITS (sizeof(void *) == 8 ? WIDE_ADDRESS_BITS : 32)
-#define LEAF_SHIFT   30
+#define LEAF_SHIFT   (OCT_HAS_PAGING ? 30 : 26) /* without paging, a table costs its whole size */
 #define LEAF_SIZE    ((size_t)1 << LEAF_SHIFT)
 #define LEAF_COUNT   ((size_t)1 << (ADDRESS_BITS - LEAF_SHIFT))
-#define TABLE_SIZE   (4 * MIB) /* the address space that one table of descriptors covers */
-#define STRETCH_SIZE MIB       /* the farthest that a search for a span's start goes */
+#define TABLE_SIZE   ((OCT_HAS_PAGING ? 4 : 1) * MIB) /* what one table of descriptors covers */
+#define STRETCH_SIZE MIB /* the farthest that a search for a span's start goes */
 #define HUGE_PAGE    (2 * MIB)
 
 struct leaf {
@@ -29,6 +29,7 @@ struct leaf {
     /* The start of the span that last reached into each stretch from below. May be stale. */
     _Atomic(char *) entrants[LEAF_SIZE / STRETCH_SIZE];
     _Atomic bool huge[LEAF_SIZE / HUGE_PAGE]; /* the kernel may have been asked for one here */
+    bool committed[OCT_NEEDS_COMMIT ? LEAF_SIZE / SEGMENT_SIZE : 1]; /* see range.h */
 };
 
 /* An entry of the root is 0, or where the kind of address 0 would lie if its leaf's array went back
@@ -138,8 +139,10 @@ static inline void span_set_size(struct span *span, size_t size)
         store_relaxed(LEAF_ENTRY(entrants, stretch, STRETCH_SIZE), span->start);
 }
 
-/* Makes the tables for a new range of the heap. */
-bool oct_map_cover(const char *start, size_t size);
+/* Makes the tables for a new range of the heap. In a `sparse` one only the descriptors at its ends
+ * are committed; the second call does that for those on either side of `boundary`. */
+bool oct_map_cover(const char *start, size_t size, bool sparse);
+bool oct_map_commit(const char *boundary);
 
 /* Unmaps the room that was set aside for more tables, if it comes to `wanted` bytes. */
 bool oct_map_release_stock(size_t wanted);

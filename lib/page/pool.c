@@ -3,6 +3,7 @@
 
 #include "base/check_hooks.h"
 #include "huge.h"
+#include "purge.h"
 
 /* A pool grows by a quarter, between these steps: modest ones suit `ulimit -v` and 32 bits. */
 #define FIRST_STEP   (512 * KIB)
@@ -11,9 +12,9 @@
 
 #define WORTH_POPULATING (32 * KIB) /* git; and any program, where there are no huge pages */
 
-struct span *oct_pool_adopt(struct pool *pool, char *start, size_t size)
+struct span *oct_pool_adopt(struct pool *pool, char *start, size_t size, bool sparse)
 {
-    if (!oct_map_cover(start, size)) {
+    if (!oct_map_cover(start, size, sparse)) {
         oct_os_unmap(start, size);
         return NULL;
     }
@@ -25,8 +26,9 @@ struct span *oct_pool_adopt(struct pool *pool, char *start, size_t size)
 /* What is left over at the end of a step may never be used, so a step holds several such spans. */
 static size_t next_step(const struct pool *pool, size_t wanted)
 {
-    if (oct_os_is_locked())
-        return LOCKED_STEP;
+    if (oct_os_is_locked()) /* mappings that cannot merge must grow all the same */
+        return OCT_UNMAPS_PARTS ? LOCKED_STEP
+                                : clamp_size(pool->mapped / 8, LOCKED_STEP, LARGEST_STEP);
     if (pool->mapped == 0)
         return FIRST_STEP;
     return clamp_size(max_size(pool->mapped / 4, 8 * min_size(wanted, LARGEST_STEP)), HUGE_PAGE,
@@ -39,12 +41,14 @@ static struct span *map_run(struct pool *pool, size_t least, size_t size, size_t
 
     if (!start)
         return NULL;
+    if (OCT_NEEDS_COMMIT) /* it was committed only to refuse an absurd size */
+        oct_os_decommit(start, size);
     if (pool->mapped > 0)
         oct_os_probe_locking(start);
-    if (oct_os_is_locked() && size > least + LOCKED_STEP &&
+    if (OCT_UNMAPS_PARTS && oct_os_is_locked() && size > least + LOCKED_STEP &&
         oct_os_unmap(start + least, size - least))
         size = least;
-    return oct_pool_adopt(pool, start, size);
+    return oct_pool_adopt(pool, start, size, false);
 }
 
 /* Maps a step more, and backs off to the least that will do. Returns the new clean run. */
@@ -57,7 +61,8 @@ static struct span *grow(struct pool *pool, size_t wanted, size_t alignment)
 
     size_t least = round_up(wanted, mapping_unit()),
            size = max_size(least, next_step(pool, wanted));
-    size_t unit = size >= HUGE_PAGE && !oct_os_is_locked() ? HUGE_PAGE : mapping_unit();
+    size_t unit =
+        OCT_HAS_HUGE_PAGES && size >= HUGE_PAGE && !oct_os_is_locked() ? HUGE_PAGE : mapping_unit();
     struct span *run;
 
     size = round_up(size, unit);
@@ -104,7 +109,7 @@ static struct span *fit(const struct pool *pool, enum run_state state, struct wa
 
 static struct span *fit_in_huge_pages(struct pool *pool, struct want *want)
 {
-    if (want->alignment > want->size)
+    if (!OCT_HAS_HUGE_PAGES || want->alignment > want->size)
         return NULL;
     if (!want->dense && (want->size >= HUGE_PAGE || !oct_huge_may_guess(pool, want->size)))
         return NULL;
@@ -123,10 +128,17 @@ static struct span *choose(struct pool *pool, struct want *want)
     if (run || want->only_dirty || (run = fit_in_huge_pages(pool, want)) ||
         !oct_resident_allows(want->size))
         return run;
-    if (want->size >= HUGE_PAGE && oct_huge_step(pool) > 0)
+    if (OCT_HAS_HUGE_PAGES && want->size >= HUGE_PAGE && oct_huge_step(pool) > 0)
         want->alignment = max_size(want->alignment, HUGE_PAGE);
     run = oct_run_best_fit(pool, RUN_CLEAN, want->size, want->alignment);
-    return run ? run : grow(pool, want->size, want->alignment);
+    if (!run && !OCT_HAS_PAGING) {
+        oct_purge_thoroughly(pool, 0); /* the host's malloc may merge what we cannot */
+        run = oct_run_best_fit(pool, RUN_CLEAN, want->size, want->alignment);
+    }
+    if (!run)
+        run = grow(pool, want->size, want->alignment);
+    return run && oct_os_commit(first_multiple(run->start, want->alignment), want->size) ? run
+                                                                                         : NULL;
 }
 
 static void cut_from_run(struct pool *pool, struct span *run, char *start, size_t size)
@@ -189,15 +201,16 @@ struct span *oct_pool_take(struct pool *pool, struct want *want)
 
     char *start = first_multiple(run->start, want->alignment);
     enum run_state state = run->state;
-    want->dirty_bytes = state == RUN_DIRTY ? want->size : 0;
+    want->dirty_bytes = state == RUN_DIRTY || !OCT_PURGE_ZEROES ? want->size : 0;
     cut_from_run(pool, run, start, want->size);
     if (state != RUN_DIRTY) {
-        judge_density(pool, want, start, state == RUN_ZEROED);
+        if (OCT_HAS_HUGE_PAGES)
+            judge_density(pool, want, start, state == RUN_ZEROED);
         populate(start, want->size, want->dense);
     }
 
     struct span *span = oct_pool_hold(pool, start, want->size);
-    span->zeroed = state != RUN_DIRTY;
+    span->zeroed = want->dirty_bytes == 0;
     return span;
 }
 
@@ -233,13 +246,14 @@ bool oct_pool_extend(struct span *span, size_t least, size_t most)
     if (size < least)
         return false;
     size = size >= most ? most : least;
-    if (!oct_resident_allows(size - span->size))
+    if (!oct_resident_allows(size - span->size) || !oct_os_commit(end, size - span->size))
         return false;
     for (char *next = end, *last = span->start + size; next < last;) {
         char *start = next;
 
         next = lower(span_end(span_at(start)), last);
-        span->zeroed = span_at(start)->state == RUN_CLEAN && (span->zeroed || start == end);
+        span->zeroed = OCT_PURGE_ZEROES && span_at(start)->state == RUN_CLEAN &&
+                       (span->zeroed || start == end);
         cut_from_run(span->pool, span_at(start), start, distance(start, next));
     }
     populate(end, size - span->size, false);
@@ -267,7 +281,7 @@ struct span *oct_pool_remap(struct span *span, size_t size)
     size_t mapping_size = round_up(offset + size, unit);
 
     size = mapping_size - offset;
-    if (((uintptr_t)old_start | old_size) % mapping_unit() != 0 ||
+    if (!OCT_HAS_REMAP || ((uintptr_t)old_start | old_size) % mapping_unit() != 0 ||
         !oct_resident_allows(size - old_size))
         return NULL;
     oct_huge_advise_new(old_start, old_size);
@@ -276,7 +290,7 @@ struct span *oct_pool_remap(struct span *span, size_t size)
         oct_os_can_remap(old_start, old_size) ? oct_os_map(mapping_size, unit, false) : NULL;
     if (!mapping)
         return NULL;
-    if (!oct_map_cover(mapping, mapping_size)) {
+    if (!oct_map_cover(mapping, mapping_size, false)) {
         oct_os_unmap(mapping, mapping_size);
         return NULL;
     }

@@ -42,8 +42,8 @@ struct span *oct_pool_remap(struct span *span, size_t size);
 struct span *oct_pool_split(struct span *span, size_t size);
 void oct_pool_join(struct span *span, struct span *above);
 
-/* Makes a clean run of a new mapping, or unmaps it and returns NULL. */
-struct span *oct_pool_adopt(struct pool *pool, char *start, size_t size);
+/* Makes a clean run of a new mapping, or unmaps it and returns NULL. See oct_map_cover. */
+struct span *oct_pool_adopt(struct pool *pool, char *start, size_t size, bool sparse);
 
 /* Makes a held span of a range that has been cut from a run. */
 struct span *oct_pool_hold(struct pool *pool, char *start, size_t size);

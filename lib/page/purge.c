@@ -9,7 +9,7 @@
 
 /* Unmapping splits a mapping, and a process may have only 65,530: so short runs stay mapped. */
 #define UNMAP_ON_PURGE (64 * MIB)
-#define UNMAP_ON_TRIM  MIB
+#define UNMAP_ON_TRIM  (OCT_HAS_PAGING ? MIB : SEGMENT_SIZE)
 
 /* A page of descriptors covers less than this. */
 #define DESCRIPTORS_REACH (oct_os_page_size() / 128 * SEGMENT_SIZE)
@@ -21,10 +21,13 @@ static bool unmap_run(struct pool *pool, struct span *run)
     enum run_state state = run->state;
     char *start = align_up(run->start, oct_os_page_size());
     char *end = align_down(span_end(run), oct_os_page_size());
-    size_t size = distance(start, end);
 
+    if (!OCT_UNMAPS_PARTS)
+        oct_os_narrow_to_mappings(&start, &end);
     if (start >= end)
         return false;
+
+    size_t size = distance(start, end);
     oct_run_cut(pool, run, start, size);
     oct_map_purge(start, size);
     if (!oct_os_unmap(start, size)) {
@@ -56,12 +59,14 @@ static bool is_worth_unmapping(const struct span *run, size_t long_enough)
 static void add_clean(struct pool *pool, char *start, size_t size)
 {
     struct span *run = oct_run_add(pool, start, size, RUN_CLEAN);
+    bool unmaps = run->size >= UNMAP_ON_TRIM &&
+                  is_worth_unmapping(run, oct_os_is_locked() ? 0 : UNMAP_ON_PURGE);
 
-    if (run->size >= UNMAP_ON_TRIM &&
-        is_worth_unmapping(run, oct_os_is_locked() ? 0 : UNMAP_ON_PURGE))
+    if (!unmaps || !OCT_UNMAPS_PARTS)
+        purge_descriptors(run, start - min_size(DESCRIPTORS_REACH, distance(run->start, start)),
+                          start + size + DESCRIPTORS_REACH);
+    if (unmaps)
         unmap_run(pool, run);
-    else
-        purge_descriptors(run, start - DESCRIPTORS_REACH, start + size + DESCRIPTORS_REACH);
 }
 
 static bool is_clean(const struct span *run)
@@ -90,7 +95,7 @@ static void purge_run(struct pool *pool, struct span *run, char *start)
 
     size_t size = distance(start, end);
     oct_huge_forget(pool, from, distance(from, to));
-    if (oct_os_purge(from, distance(from, to))) {
+    if (oct_os_decommit(from, distance(from, to))) {
         oct_run_cut(pool, run, start, size);
         oct_resident_subtract(size);
         add_clean(pool, start, size);
@@ -126,11 +131,13 @@ void oct_purge(struct pool *pool, enum run_state state, size_t keep)
 
 static void trim_clean_run(struct pool *pool, struct span *run, void *context)
 {
+    bool unmaps = is_worth_unmapping(run, UNMAP_ON_TRIM);
+
     (void)context;
-    if (is_worth_unmapping(run, UNMAP_ON_TRIM))
-        unmap_run(pool, run);
-    else
+    if (!unmaps || !OCT_UNMAPS_PARTS)
         purge_descriptors(run, run->start, span_end(run));
+    if (unmaps)
+        unmap_run(pool, run);
 }
 
 void oct_purge_thoroughly(struct pool *pool, size_t keep)
@@ -149,7 +156,7 @@ void oct_purge_span(struct span *span)
 
     unmark_segment(start);
     oct_huge_forget(pool, start, size);
-    if (oct_os_purge(start, size)) {
+    if (oct_os_decommit(start, size)) {
         add_clean(pool, start, size);
         return;
     }

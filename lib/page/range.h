@@ -9,6 +9,15 @@
  * 2 GiB. It does not count as resident: the caller counts what it touches. */
 struct span *oct_range_take(size_t size, bool low);
 
+/* The holder of a span commits each part before it uses it, which is quick if the map says that it
+ * has done so. The last call takes whole segments. */
+bool oct_range_commit_slow(const void *start, size_t size);
+static inline bool range_commit(const void *start, size_t size)
+{
+    return !OCT_NEEDS_COMMIT || oct_range_commit_slow(start, size);
+}
+bool oct_range_decommit(char *start, size_t size);
+
 /* Purges the span and takes it back. */
 void oct_range_give(struct span *span);
 

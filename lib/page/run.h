@@ -8,7 +8,7 @@
 
 /* Runs merge only with others in the same state, so one hole may be a chain of runs. */
 enum run_state {
-    RUN_CLEAN,  /* zeros, and not resident */
+    RUN_CLEAN,  /* not resident, nor committed; zeros if OCT_PURGE_ZEROES */
     RUN_ZEROED, /* zeros, in a huge page: resident as soon as any of that is touched */
     RUN_DIRTY,
     RUN_STATES

@@ -1,7 +1,10 @@
 /* Build ids and symbol tables. A file may be damaged, so every range in it is checked. */
 #include "elf_file.h"
 
+#include "symbols.h"
+
 #include <fcntl.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -148,4 +151,38 @@ const char *oct_elf_function_at(const struct elf_image *image, uint64_t address)
             sections[i].sh_link < header->e_shnum)
             name = name_in_table(image, &sections[i], &sections[sections[i].sh_link], address);
     return name;
+}
+
+/* The one file that is kept open for symbols. */
+static const struct module *open_module;
+static struct elf_image open_file;
+
+void oct_module_close_file(void)
+{
+    oct_elf_close(&open_file);
+    open_module = NULL;
+}
+
+static bool open_file_of(const struct module *module)
+{
+    if (open_module != module) {
+        oct_module_close_file();
+        open_module = oct_elf_open(&open_file, module->path) ? module : NULL;
+    }
+    return open_module != NULL;
+}
+
+enum module_state oct_module_state(const struct module *module)
+{
+    char id[BUILD_ID_SIZE];
+
+    if (!open_file_of(module))
+        return MODULE_MISSING;
+    oct_elf_identify(&open_file, id);
+    return strcmp(id, module->build_id) == 0 ? MODULE_PRESENT : MODULE_CHANGED;
+}
+
+const char *oct_module_function_at(const struct module *module, uint64_t offset)
+{
+    return open_file_of(module) ? oct_elf_function_at(&open_file, offset) : NULL;
 }

@@ -2,12 +2,9 @@
 #ifndef OCT_STACK_ELF_FILE_H
 #define OCT_STACK_ELF_FILE_H
 
-#include "base/base.h"
+#include "module.h"
 
 #include <link.h>
-
-/* Room for "sum-" or up to 32 bytes in hexadecimal, and a terminator. */
-#define BUILD_ID_SIZE 65
 
 /* A file, mapped whole; or, if `size` is 0, a loaded module whose addresses are moved by `base`. */
 struct elf_image {

@@ -1,6 +1,7 @@
 /* Asking the loader about addresses, without its lock, and remembering the answers. */
 #include "module.h"
 
+#include "elf_file.h"
 #include "os/kernel.h"
 #include "store.h"
 

@@ -3,7 +3,10 @@
 #ifndef OCT_STACK_MODULE_H
 #define OCT_STACK_MODULE_H
 
-#include "elf_file.h"
+#include "base/base.h"
+
+/* Room for "sum-" or up to 32 bytes in hexadecimal, and a terminator. */
+#define BUILD_ID_SIZE 65
 
 #define NO_MODULE    0 /* the number for code that the loader does not know, such as a JIT's */
 #define FIRST_MODULE 1

@@ -1,11 +1,18 @@
-/* Call stacks, for programs with or without frame pointers. Nothing here takes a lock or calls
- * malloc, so it serves under any lock and in signal handlers. */
+/* Call stacks, for programs with or without frame pointers. On Linux nothing here takes a lock or
+ * calls malloc, so it serves under any lock and in signal handlers. */
 #ifndef OCT_STACK_STACK_H
 #define OCT_STACK_STACK_H
 
-#include "cpu.h"
 #include "module.h"
 #include "os/stack_bounds.h"
+
+/* Linux has a walk of our own. Elsewhere the system's serves: see plain_walk.c. */
+#if OCT_OS_LINUX
+#include "cpu.h"
+#include "elf_file.h"
+#else
+#define CALLERS_REGISTERS 0, 0, 0
+#endif
 
 #define MOST_FRAMES       128
 #define FRAME_OFFSET_BITS 48
@@ -46,7 +53,8 @@ struct stack_trace *oct_stack_from(uintptr_t pc, uintptr_t sp, uintptr_t fp, uin
  * and the caller keeps the thread's `bounds` for it. */
 struct stack_trace *oct_stack_sample(struct stack_bounds *bounds, const void *caller, size_t depth);
 
-/* The stack at the instruction that a signal interrupted, from its handler's third argument. */
+/* The stack at an instruction that has faulted. `context` is the signal handler's third argument on
+ * Linux, and a struct fault elsewhere. */
 struct stack_trace *oct_stack_interrupted(const void *context, size_t depth);
 
 #endif

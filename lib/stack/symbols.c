@@ -2,21 +2,15 @@
  * for a module stays until oct_symbols_close. */
 #include "symbols.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include "os/code.h"
+
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     HELPER_COUNT = 8,
-    PATIENCE_SECONDS = 120,
     MOST_INLINED = 64,
     LONGEST_LINE = 64 * 1024,
     LONGEST_NAME = 1024, /* of a function or a file */
@@ -26,9 +20,7 @@ enum {
 struct helper {
     const struct module *module; /* NULL in an unused entry */
     enum module_state state;
-    struct elf_image file;
-    pid_t process; /* 0 if there is none */
-    int socket;
+    struct helper_process process;
 };
 
 static struct helper helpers[HELPER_COUNT];
@@ -39,76 +31,15 @@ static struct {
     size_t next, end;
 } input;
 
-/* The empty environment keeps LD_PRELOAD from the helper. */
-static _Noreturn void become_addr2line(int socket, const char *path)
-{
-    const char *const arguments[] = {"addr2line", "-C", "-a", "-f", "-i", "-e", path, NULL};
-    char *const environment[] = {NULL};
-    int channel = fcntl(socket, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-
-    dup2(channel, STDIN_FILENO);
-    dup2(channel, STDOUT_FILENO);
-    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
-    execvpe("addr2line", (char *const *)arguments, environment);
-    execvpe("llvm-addr2line", (char *const *)arguments, environment);
-    _exit(127);
-}
-
-/* posix_spawn allocates for its file actions, and fork would run the program's handlers. */
-static pid_t spawn(int socket, const char *path)
-{
-    sigset_t all, before;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pid_t process = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
-    if (process == 0)
-        become_addr2line(socket, path); /* NOLINT(clang-analyzer-unix.Vfork) */
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return process;
-}
-
-/* A set-id program must not run whatever its caller's PATH offers. */
-static void start_process(struct helper *helper)
-{
-    struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
-    int ends[2];
-
-    if (getauxval(AT_SECURE) || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return;
-
-    pid_t process = spawn(ends[1], helper->module->path);
-
-    /* If the program has closed standard error, the socket must not take its place. */
-    helper->socket = process > 0 ? fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
-    helper->process = process > 0 ? process : 0;
-    close(ends[0]);
-    close(ends[1]);
-    setsockopt(helper->socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-}
-
-static void stop_process(struct helper *helper)
-{
-    if (helper->process == 0)
-        return;
-    shutdown(helper->socket, SHUT_RDWR);
-    close(helper->socket);
-    while (waitpid(helper->process, NULL, 0) < 0 && errno == EINTR)
-        continue;
-    helper->process = 0;
-}
-
 static void dismiss(struct helper *helper)
 {
-    stop_process(helper);
-    oct_elf_close(&helper->file);
+    oct_os_helper_stop(&helper->process);
     helper->module = NULL;
 }
 
 static struct helper *helper_for(const struct module *module)
 {
     static size_t turn;
-    char id[BUILD_ID_SIZE];
 
     for (size_t i = 0; i < HELPER_COUNT; i++)
         if (helpers[i].module == module)
@@ -117,13 +48,9 @@ static struct helper *helper_for(const struct module *module)
     struct helper *helper = &helpers[turn++ % HELPER_COUNT];
     dismiss(helper);
     helper->module = module;
-    helper->state = MODULE_MISSING;
-    if (oct_elf_open(&helper->file, module->path)) {
-        oct_elf_identify(&helper->file, id);
-        helper->state = strcmp(id, module->build_id) == 0 ? MODULE_PRESENT : MODULE_CHANGED;
-    }
+    helper->state = oct_module_state(module);
     if (helper->state == MODULE_PRESENT)
-        start_process(helper);
+        oct_os_helper_start(&helper->process, module->path);
     return helper;
 }
 
@@ -137,16 +64,14 @@ static char *read_line(struct helper *helper)
 {
     static char line[LONGEST_LINE];
 
-    for (size_t length = 0; helper->process != 0;) {
+    for (size_t length = 0; helper->process.id != 0;) {
         if (input.next == input.end) {
-            ssize_t got = recv(helper->socket, input.bytes, sizeof input.bytes, 0);
-
-            if (got == 0 || (got < 0 && errno != EINTR))
-                stop_process(helper);
             input.next = 0;
-            input.end = got > 0 ? (size_t)got : 0;
+            input.end = oct_os_helper_read(&helper->process, input.bytes, sizeof input.bytes);
+            if (input.end == 0)
+                oct_os_helper_stop(&helper->process);
         } else if ((line[length] = input.bytes[input.next++]) == '\n') {
-            line[length] = '\0';
+            line[length - (length > 0 && line[length - 1] == '\r')] = '\0';
             return line;
         } else {
             length += length < sizeof line - 1;
@@ -180,7 +105,7 @@ static size_t ask(struct helper *helper, uint64_t offset, struct symbol *symbols
                           UINTPTR_MAX - 1);
     size_t count = 0;
 
-    send(helper->socket, question, (size_t)length, MSG_NOSIGNAL);
+    oct_os_helper_write(&helper->process, question, (size_t)length);
     read_line(helper);
     while ((line = read_line(helper)) && strncmp(line, "0x", 2) != 0) {
         size_t i = min_size(count, MOST_INLINED - 1);
@@ -206,12 +131,12 @@ size_t oct_symbols_find(const struct module *module, uint64_t offset, const stru
     if (!helper || helper->state != MODULE_PRESENT)
         return 1;
 
-    size_t count = helper->process ? ask(helper, offset, symbols) : 0;
+    size_t count = helper->process.id ? ask(helper, offset, symbols) : 0;
     if (count > 1 || symbols[0].file)
         return count;
 
     /* With no debug information, addr2line names the nearest symbol below, however far off. */
-    const char *name = oct_elf_function_at(&helper->file, offset);
+    const char *name = oct_module_function_at(module, offset);
     if (!name || !symbols[0].function)
         symbols[0].function = name;
     return 1;
@@ -221,6 +146,7 @@ void oct_symbols_close(void)
 {
     for (size_t i = 0; i < HELPER_COUNT; i++)
         dismiss(&helpers[i]);
+    oct_module_close_file();
 }
 
 /* How many characters at `at` are the word "operator" and its brackets, which open nothing. */

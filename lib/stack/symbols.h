@@ -16,6 +16,12 @@ enum module_state {
     MODULE_CHANGED  /* the file is no longer the one that was loaded, so it gives no names */
 };
 
+/* What symbols.c asks of a module's file, in elf_file.c or plain_walk.c. A name is NULL, or lasts
+ * until the next of these calls. */
+enum module_state oct_module_state(const struct module *module);
+const char *oct_module_function_at(const struct module *module, uint64_t offset);
+void oct_module_close_file(void);
+
 /* These read only the module's path and build_id. */
 enum module_state oct_symbols_state(const struct module *module);
 

@@ -84,7 +84,11 @@
 #define GENERATINGCFM 0
 #endif
 #ifndef TARGET_RT_BIG_ENDIAN
-#define TARGET_RT_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+#if defined __BYTE_ORDER__ && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#define TARGET_RT_BIG_ENDIAN 1
+#else
+#define TARGET_RT_BIG_ENDIAN 0
+#endif
 #endif
 #ifndef TARGET_RT_LITTLE_ENDIAN
 #define TARGET_RT_LITTLE_ENDIAN (!TARGET_RT_BIG_ENDIAN)
@@ -132,6 +136,10 @@
 #endif
 #ifndef FOUR_CHAR_CODE
 #define FOUR_CHAR_CODE(code) (code)
+#endif
+/* <windows.h> makes it __stdcall, which no Mac callback means. */
+#ifdef _WIN32
+#undef pascal
 #endif
 #ifndef pascal
 #define pascal

@@ -21,7 +21,7 @@
     !(defined __STDC_VERSION__ &&                                                                  \
       (__STDC_VERSION__ >= 202311L ||                                                              \
        (__STDC_VERSION__ > 201710L &&                                                              \
-        (__GNUC__ >= 13 || (defined __clang__ && __clang_major__ >= 15)))))
+        ((defined __GNUC__ && __GNUC__ >= 13) || (defined __clang__ && __clang_major__ >= 15)))))
 enum {
     false,
     true
@@ -38,8 +38,13 @@ typedef unsigned short UInt16;
 typedef short SInt16;
 typedef unsigned int UInt32;
 typedef int SInt32;
+#ifdef __GNUC__
 __extension__ typedef unsigned long long UInt64;
 __extension__ typedef long long SInt64;
+#else
+typedef unsigned long long UInt64;
+typedef long long SInt64;
+#endif
 typedef float Float32;
 typedef double Float64;
 
@@ -77,6 +82,14 @@ typedef char *Ptr;
 typedef Ptr *Handle;
 typedef long Size;
 typedef unsigned long ByteCount, ByteOffset, ItemCount;
+/* A refCon that can hold any pointer, as in Apple's later headers. A long cannot on Win64. */
+#if defined __LP64__ || defined _WIN64
+typedef void *SRefCon, *URefCon;
+#else
+typedef SInt32 SRefCon;
+typedef UInt32 URefCon;
+#endif
+typedef void *PRefCon;
 typedef void *LogicalAddress;
 typedef const void *ConstLogicalAddress;
 
@@ -96,12 +109,14 @@ typedef UInt16 UniChar;
 typedef unsigned char Style;
 
 /* Old code casts any function to a ProcPtr, so it can have no prototype. */
+#if (defined __GNUC__ || defined __clang__) && !defined __cplusplus
 #pragma GCC diagnostic push
-#ifndef __cplusplus
 #pragma GCC diagnostic ignored "-Wstrict-prototypes"
-#endif
 typedef long (*ProcPtr)();
 #pragma GCC diagnostic pop
+#else
+typedef long (*ProcPtr)();
+#endif
 typedef ProcPtr UniversalProcPtr, *ProcHandle;
 
 /* Pascal strings: a length byte, then the characters. */

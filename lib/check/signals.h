@@ -1,8 +1,9 @@
-/* The handler of SIGSEGV and SIGBUS, which explains a fault and then lets it take its course. */
-#ifndef OCT_CHECK_CRASH_H
-#define OCT_CHECK_CRASH_H
+/* Linux's handler of SIGSEGV and SIGBUS, which explains a fault and then lets it take its course.
+ */
+#ifndef OCT_CHECK_SIGNALS_H
+#define OCT_CHECK_SIGNALS_H
 
-#include "base/base.h"
+#include "system.h"
 
 #include <signal.h>
 
@@ -13,10 +14,6 @@ static inline bool is_crash_signal(int number)
 {
     return number == SIGSEGV || number == SIGBUS;
 }
-
-/* Handles the signals where the program does not. Guard pages need SIGSEGV handled `first`, ahead
- * of any handler that the program has or installs. */
-void oct_crash_catch(bool first);
 
 /* sigaction as the program sees it, with our handler left out. Rust installs its own only if it
  * finds none. */

@@ -1,14 +1,12 @@
 /* Standing between the kernel and the program's idea of what a fault does. */
-#include "crash.h"
+#include "signals.h"
 
 #include "error.h"
 #include "guard_page.h"
-#include "os/kernel.h"
-#include "print.h"
-#include "wild.h"
+#include "os/os.h"
+#include "stack/stack.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 int (*oct_plain_sigaction)(int, const struct sigaction *, struct sigaction *) = sigaction;
@@ -24,7 +22,7 @@ static atomic_long owner;
 
 static void take_ownership(void)
 {
-    store_relaxed(owner, kernel(SYS_getpid, 0, 0, 0, 0, 0));
+    store_relaxed(owner, oct_os_process_id());
 }
 
 static struct sigaction *wish_for(int number)
@@ -40,14 +38,16 @@ static bool has_handler(const struct sigaction *action)
 /* A plain null pointer needs no words. */
 static void explain(int number, const siginfo_t *info, const void *context)
 {
-    struct explanation wild;
-    char words[sizeof wild.words + 32];
+    const mcontext_t *machine = &((const ucontext_t *)context)->uc_mcontext;
 
-    if ((!info->si_addr && info->si_code != SI_KERNEL) || oct_is_printing() ||
-        !oct_wild_explain_fault(info->si_addr, context, &wild))
-        return;
-    snprintf(words, sizeof words, "%s on %s", number == SIGBUS ? "SIGBUS" : "SIGSEGV", wild.words);
-    oct_error_crashed(wild.kind, words, &wild.source, context);
+    if (info->si_addr || info->si_code == SI_KERNEL)
+        oct_error_crashed(
+            &(struct fault){.name = number == SIGBUS ? "SIGBUS" : "SIGSEGV",
+                            .address = info->si_addr,
+                            .registers = (const void *)machine,
+                            .register_count = min_size(sizeof *machine / sizeof(uintptr_t), 40),
+                            .stack = (const uintptr_t *)INTERRUPTED(*machine).sp},
+            context);
 }
 
 /* With the default action back, the instruction faults again and the kernel ends the process. A
@@ -93,7 +93,7 @@ static int install(int number, const struct sigaction *wish)
     struct sigaction ours = *wish;
 
     if ((wish->sa_handler != SIG_DFL && !(number == SIGSEGV && load_relaxed(goes_first))) ||
-        load_relaxed(owner) != kernel(SYS_getpid, 0, 0, 0, 0, 0))
+        load_relaxed(owner) != oct_os_process_id())
         return oct_plain_sigaction(number, wish, NULL);
     keep_wish(number, wish);
     ours.sa_sigaction = on_signal;
