@@ -93,6 +93,14 @@ ALWAYS_INLINE size_t lock_with_class(bool locking, oct_zone *zone, const void *b
     return length;
 }
 
+/* The mark is at hand, and the note may be a cache miss (flat-handle-cache). */
+static bool is_of_family(const struct block *block, enum oct_family family)
+{
+    return has_family_caches(block->zone) && is_cached_apart(family)
+               ? *space_marks(block->zone, block->start) / MARK_FAMILY == family
+               : block->note->family == family;
+}
+
 /* Returns whether it is a live block of this zone and family. If so, the zone is left locked. */
 static bool lock_block(oct_zone *zone, const void *address, enum oct_family family,
                        struct block *block)
@@ -103,7 +111,7 @@ static bool lock_block(oct_zone *zone, const void *address, enum oct_family fami
         return false;
 
     struct lock *lock = oct_block_lock(zone, address, block, &finding);
-    if (finding == FOUND_LIVE && block->zone == zone && block->note->family == family)
+    if (finding == FOUND_LIVE && block->zone == zone && is_of_family(block, family))
         return true;
     lock_switch(lock, NULL);
     return false;

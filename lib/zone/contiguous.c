@@ -183,7 +183,7 @@ void oct_contiguous_mark(struct range *range, const char *start, size_t length, 
     oct_pieces_split(&range->pieces, position);
     oct_pieces_split(&range->pieces, position + length);
     if (range->marks)
-        range->marks[position] = (uint8_t)(mark == MARK_LONG ? mark : mark + bias);
+        range->marks[position] = (uint8_t)(mark + bias);
 }
 
 size_t oct_contiguous_place_outside(struct range *range, struct piece part, size_t length)
@@ -220,6 +220,11 @@ void oct_contiguous_move(const struct block *block, size_t position)
         oct_checked_block_moved(range->span, block->start, range_address(range, position));
 }
 
+static bool is_own_piece(const struct range *range, size_t position)
+{
+    return !range->marks || range->marks[position] % MARK_FAMILY == MARK_LONG;
+}
+
 void oct_contiguous_clear(oct_zone *zone)
 {
     struct range *range = zone->range;
@@ -230,7 +235,7 @@ void oct_contiguous_clear(oct_zone *zone)
         if (!starts_hole(&range->pieces, at)) {
             if (range->marks)
                 memset(range->marks + at, 0,
-                       range->marks[at] == MARK_LONG ? 1 : piece_length(piece));
+                       is_own_piece(range, at) ? 1 : piece_length(piece));
             piece = give(zone, piece);
         }
         at = piece.to;
@@ -239,11 +244,6 @@ void oct_contiguous_clear(oct_zone *zone)
         mapped_of(range)->live_bytes = 0;
         oct_forecast_close(&mapped_of(range)->forecast);
     }
-}
-
-static bool is_own_piece(const struct range *range, size_t position)
-{
-    return !range->marks || range->marks[position] == MARK_LONG;
 }
 
 struct block oct_contiguous_block(oct_zone *zone, size_t position)

@@ -20,7 +20,7 @@ enum {
     MARK_LONG = LENGTH_CLASSES + 1,
     MARK_END,
     MARK_LIMIT,
-    /* A contiguous zone adds this to the class of a pointer block, and twice this to that of a
+    /* A contiguous zone adds this to the mark of a pointer block, and twice this to that of a
      * handle block, so that the same load checks the family. */
     MARK_FAMILY = MARK_LIMIT
 };
