@@ -137,7 +137,7 @@ static oct_zone *revive(oct_zone *zone, const struct oct_zone_config *config)
 /* Neither a child, nor contiguous, nor exact. */
 static oct_zone *create_ordinary(const struct oct_zone_config *config)
 {
-    struct home *home = &oct_homes[oct_thread.arena];
+    struct home *home = home_of(oct_thread.arena);
     oct_zone *zone = NULL;
 
     lock_acquire(&home->lock);

@@ -165,7 +165,9 @@ static void trim_zone(oct_zone *zone, void *context)
 
 void oct_zones_trim(void)
 {
-    for (struct home *home = oct_homes; home < oct_homes + load_relaxed(oct_arena_count); home++) {
+    for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++) {
+        struct home *home = home_of(arena);
+
         if (home->cached)
             oct_tree_drop_cached(home->cached);
         home->cached = NULL;

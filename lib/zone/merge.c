@@ -108,7 +108,7 @@ bool oct_tree_merge(oct_zone *zone, bool reuse_room)
 
         struct lock *parents = oct_tree_lock_parent(zone);
         if (reuse_room && zone->spans && !(zone->flags & ZONE_CHILD))
-            oct_homes[zone->home].has_merged_room = true;
+            home_of(zone->home)->has_merged_room = true;
         oct_tree_bequeath(zone, parent);
         list_remove(&zone->among_siblings);
         oct_tree_bury(zone);

@@ -12,13 +12,12 @@
 
 #define STRIPE_BITS 8
 
-#define HOME(arena)                                                                                \
+#define HOME_ZONE(home)                                                                            \
     {                                                                                              \
-        .lock = &oct_homes[arena].lock, .cache.lists = &oct_no_lists, .limit = SIZE_MAX,           \
-        .flags = ZONE_HOME                                                                         \
+        .lock = &(home)->lock, .cache.lists = &oct_no_lists, .limit = SIZE_MAX, .flags = ZONE_HOME \
     }
 
-struct home oct_homes[MAX_ARENAS] = {{.zone = HOME(0)}};
+struct home oct_first_home = {.zone = HOME_ZONE(&oct_first_home)}, oct_later_homes[MAX_ARENAS];
 
 /* Zones share a fixed table of locks, so that fork takes the same time however many there are, and
  * a zone in a buffer needs no undoing. */
@@ -35,7 +34,7 @@ struct lock *oct_tree_lock_for(const oct_zone *zone)
 
 void oct_tree_open_home(unsigned arena)
 {
-    oct_homes[arena].zone = (oct_zone)HOME(arena);
+    home_of(arena)->zone = (oct_zone)HOME_ZONE(home_of(arena));
 }
 
 void oct_tree_bury(oct_zone *zone)
@@ -109,7 +108,7 @@ static bool retire(oct_zone *zone)
     if (rest.end != span_end(extent))
         return false;
 
-    struct home *home = &oct_homes[zone->home];
+    struct home *home = home_of(zone->home);
     lock_acquire(&home->lock);
     bool is_wanted = !home->cached;
     if (is_wanted) {
@@ -165,7 +164,7 @@ static void visit_family(oct_zone *zone, zone_visitor *visit, void *context)
 void oct_tree_each(zone_visitor *visit, void *context)
 {
     for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++)
-        visit_family(&oct_homes[arena].zone, visit, context);
+        visit_family(&home_of(arena)->zone, visit, context);
 }
 
 void oct_tree_each_lock(lock_action *action, void *context)
@@ -173,5 +172,5 @@ void oct_tree_each_lock(lock_action *action, void *context)
     for (size_t i = 0; i < LENGTH_OF(stripes); i++)
         action(&stripes[i].lock, context);
     for (unsigned arena = 0; arena < load_relaxed(oct_arena_count); arena++)
-        action(&oct_homes[arena].lock, context);
+        action(&home_of(arena)->lock, context);
 }

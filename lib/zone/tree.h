@@ -15,24 +15,30 @@ struct home {
     bool has_merged_room; /* the holes in its extents are those of merged zones */
 };
 
-extern INTERNAL struct home oct_homes[MAX_ARENAS];
+/* Only the first is ready before any code has run, so only it takes room in the library's file. */
+extern INTERNAL struct home oct_first_home, oct_later_homes[MAX_ARENAS];
+
+static inline struct home *home_of(unsigned arena)
+{
+    return arena == 0 ? &oct_first_home : &oct_later_homes[arena];
+}
 
 static inline oct_zone *this_home(void)
 {
-    return &oct_homes[oct_thread.arena].zone;
+    return &home_of(oct_thread.arena)->zone;
 }
 
 /* The zone that lists this one among its children, lends to it, and inherits from it. */
 static inline oct_zone *tree_parent(const oct_zone *zone)
 {
-    return zone->flags & ZONE_CHILD ? zone->parent : &oct_homes[zone->home].zone;
+    return zone->flags & ZONE_CHILD ? zone->parent : &home_of(zone->home)->zone;
 }
 
 /* The handle that users know a block's zone by. */
 static inline oct_zone *public_zone(oct_zone *zone)
 {
     if (is_default_zone(zone))
-        return &oct_homes[0].zone;
+        return &oct_first_home.zone;
     return zone->flags & ZONE_SHARD ? zone->parent : zone;
 }
 
