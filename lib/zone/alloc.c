@@ -11,10 +11,13 @@
 #define REGION_SHARE   16
 
 /* A bump region serves every length, so short holes lie idle while it lasts. Each short hole that
- * serves makes the next region smaller, and each long one larger. */
+ * serves makes the next region smaller, and each long one larger. Without that a zone holds a
+ * quarter more in the test short_holes_are_used_between_larger_requests. */
 #define SHORT_HOLE       KIB
 #define SHORT_HOLE_SHIFT 4
 #define MOST_SHIFT       12
+
+#define MANY_HOLES (256 * KIB) /* with more, short holes stock the lists (zone-halves-l) */
 
 #define LEAST_REGION         KIB /* with less credit than such a region needs, there is none */
 #define LARGEST_RANGE_REGION (64 * KIB)
@@ -82,22 +85,20 @@ static bool refill(oct_zone *zone, struct zone_cache *cache, struct fit *fit)
 
     struct window region = take(zone, fit);
     bool is_own = region.start && !range_of(zone) && !is_borrowed(zone, region.start);
-    bool is_short = is_own && window_size(region) < SHORT_HOLE &&
-                    (window_size(region) < fit->most || has_surplus(zone));
+    bool has_many = zone->body && zone->body->hole_bytes > MANY_HOLES;
+    bool is_short =
+        is_own && window_size(region) < SHORT_HOLE && (window_size(region) < fit->most || has_many);
     if (zone->body)
         zone->body->region_shift =
             is_short ? min_size(shift + SHORT_HOLE_SHIFT, MOST_SHIFT) : excess(shift, 1);
     if (continues(zone, rest, region))
         region.start = rest.start;
-    else if (is_own && window_size(rest) - 1 < SHORT_HOLE && !is_borrowed(zone, rest.start))
-        oct_extent_give_scrap(zone, rest);
     else
         space_give(zone, rest);
     if (!region.start)
         return false;
     bump_open(zone, cache, region, space_marks(zone, region.start));
-    if (is_short && has_surplus(zone) && zone->policy.caches &&
-        fit->least <= LONGEST_EXACT * GRANULE)
+    if (is_short && has_many && zone->policy.caches && fit->least <= LONGEST_EXACT * GRANULE)
         oct_zone_cache_stock(zone, fit->least / GRANULE);
     return true;
 }

@@ -9,8 +9,8 @@
 
 #include <string.h>
 
-/* The lists may cost LEAST_BUDGET, plus as much again as is live up to MOST_BUDGET, plus a bonus.
- */
+/* The lists may cost LEAST_BUDGET, plus as much again as is live up to MOST_BUDGET (zone-refill-l,
+ * zone-halves-l), plus a bonus. */
 #define LEAST_BUDGET (256 * KIB)
 #define MOST_BUDGET  (4 * MIB)
 

@@ -253,7 +253,7 @@ static void open_all(oct_zone *zone, struct span *span)
     }
 }
 
-/* A zone grows by a quarter; an arena's sixteenth would mean more calls in zone-cycle-1000. A
+/* A zone grows by a quarter; an arena's sixteenth would mean more calls in zone-cycle-10000. A
  * step or a start size lets it double, and no more: a hint proves nothing about what is touched,
  * and many zones never reach the second page of their first extent. */
 static struct want growth(const oct_zone *zone, const struct fit *fit)
@@ -321,16 +321,16 @@ static void offer_below(const struct span *extent)
 }
 
 /* Accounts for granules that have become a hole. */
-ALWAYS_INLINE void gave(struct span *extent, size_t length, bool offered)
+ALWAYS_INLINE void gave(struct span *extent, size_t length)
 {
     extent->used = (uint16_t)(extent->used - length);
     if (UNLIKELY(extent->used == 0) && release(extent))
         return;
-    if (offered && UNLIKELY(extent->hole_bin != HOLE_BINS))
+    if (UNLIKELY(extent->hole_bin != HOLE_BINS))
         oct_extent_offer(extent);
 }
 
-ALWAYS_INLINE void give(oct_zone *zone, struct window part, bool offered)
+void oct_extent_give(oct_zone *zone, struct window part)
 {
     if (zone->body)
         zone->body->hole_bytes += window_size(part);
@@ -341,20 +341,10 @@ ALWAYS_INLINE void give(oct_zone *zone, struct window part, bool offered)
 
         part.start += (to - from) * GRANULE;
         bits_fill(extent->free_bits, from, to, true);
-        if (offered && bit_test(extent->free_bits, 0) && to - from < extent->used)
+        if (bit_test(extent->free_bits, 0) && to - from < extent->used)
             offer_below(extent);
-        gave(extent, to - from, offered);
+        gave(extent, to - from);
     }
-}
-
-void oct_extent_give(oct_zone *zone, struct window part)
-{
-    give(zone, part, true);
-}
-
-void oct_extent_give_scrap(oct_zone *zone, struct window part)
-{
-    give(zone, part, false);
 }
 
 /* Quicker than oct_extent_give for each, in zone-refill-l. */
@@ -376,7 +366,7 @@ void oct_extent_give_cached(oct_zone *zone, const struct cached *blocks, size_t 
         extent->free_bits[from / WORD_BITS] |= ones << from % WORD_BITS;
         extent->free_bits[(from + length - 1) / WORD_BITS] |= ones >> 1 >> (~from % WORD_BITS);
         zone->body->hole_bytes += length * GRANULE;
-        gave(extent, length, true);
+        gave(extent, length);
     }
 }
 

@@ -82,9 +82,6 @@ void oct_extent_give(oct_zone *zone, struct window part);
 void oct_extent_give_cached(oct_zone *zone, const struct cached *blocks, size_t count,
                             size_t length);
 
-/* Makes a hole that is not worth a search of its own. The extent's next free offers it. */
-void oct_extent_give_scrap(oct_zone *zone, struct window part);
-
 /* These put an extent with holes where searches find it, and take it away until its next free. */
 void oct_extent_offer(struct span *extent);
 void oct_extent_withhold(struct span *extent);

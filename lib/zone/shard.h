@@ -1,6 +1,6 @@
 /* Threads that keep meeting at a zone's lock get shards: hidden zones, one for each arena, that
  * allocate in its name under their home's lock. A shard lasts until its zone is reset or ends. A
- * zone with a limit gets none, since a limit needs one count. */
+ * zone with a limit gets none, since a limit needs one count. For the row zone-churn-shared. */
 #ifndef OCT_SHARD_H
 #define OCT_SHARD_H
 
