@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* The largest size whose rounding stays within maxSize. */
-#define MOST_ROUNDED ((size_t)maxSize - OCT_SEGMENT_SIZE)
+#define MOST_ROUNDED ((size_t)maxSize - LONGEST_GROWTH_STEP)
 
 static bool attempt_table(struct request *request)
 {

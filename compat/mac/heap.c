@@ -22,6 +22,11 @@ void octm_set_up_heap(struct heap *heap, THz zone, oct_zone *engine, short more_
     heap->base = (char *)zone - (uintptr_t)zone % MASTER_SIZE;
     heap->span = (size_t)(end - heap->base);
     heap->capacity = oct_zone_room(engine);
+
+    /* Long steps serve set-size-buffers and append-documents, but FreeMem counts them as used. */
+    heap->growth_step = OCT_SEGMENT_SIZE;
+    while (heap->growth_step < LONGEST_GROWTH_STEP && heap->growth_step <= heap->capacity / 1024)
+        heap->growth_step *= 2;
 }
 
 struct heap *octm_heap_of(const void *address)

@@ -16,6 +16,8 @@ enum heap_name {
  * tag of its block. Numbers stand in for addresses so that they keep no leaked handle alive. */
 #define MASTER_SIZE 16
 
+#define LONGEST_GROWTH_STEP ((uint32_t)1 << 20)
+
 struct table {
     uint32_t first, count;
     uint32_t preceding; /* the master pointers in earlier tables */
@@ -52,6 +54,9 @@ struct heap {
     /* A search for room takes back what ROUNDED blocks hold ahead of need. Growth is then exact for
      * as many steps as that pass cost, and until the heap is roomy again. */
     size_t exact_steps;
+
+    /* ROUNDED blocks double up to this power of two, and then grow by it. */
+    uint32_t growth_step;
 
     /* The work that compaction has borrowed; see compact.c. */
     uint64_t compaction_debt;

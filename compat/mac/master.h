@@ -206,12 +206,13 @@ static inline void set_block(struct master *master, Ptr data, size_t size)
     master->size = (uint32_t)size;
 }
 
-/* What a growing block takes ahead of need: with the engine's 8 bytes, a power of two up to a
- * segment, and then whole segments. */
+/* What a growing block takes ahead of need: with the engine's 8 bytes, a power of two up to the
+ * growth step, and then whole steps. Only the application heap has such blocks. */
 static inline size_t rounded_size(uint32_t size)
 {
     uint32_t last = (size + 7) | 31;
-    return (size_t)(last | (UINT32_MAX >> __builtin_clz(last) & (OCT_SEGMENT_SIZE - 1))) - 7;
+    return (size_t)(last | (UINT32_MAX >> __builtin_clz(last) & (APPLICATION->growth_step - 1))) -
+           7;
 }
 
 /* Frees a handle's block, and clears its public state. */

@@ -203,8 +203,10 @@ NO_INLINE static void *resize_slow(oct_zone *zone, void *address, enum oct_famil
     if (!may_move)
         return oct_no_memory();
 
+    /* A block that doubles has taken its own room to grow, and needs none left beside it. */
     void *moved;
-    if (FAST_PATH(fast_alloc, zone, size, family, tag, &moved)) {
+    if (FAST_PATH(fast_alloc, zone, size, family, tag, &moved) ||
+        (size / 2 >= block_size(&block) && (moved = alloc_slow(zone, size, family, tag, false)))) {
         memcpy(moved, address, block_size(&block));
         oct_exact_free(zone, address, family);
         return moved;

@@ -89,7 +89,7 @@ struct window oct_contiguous_take(oct_zone *zone, struct fit *fit)
     struct place place = {0};
 
     /* Blocks that grow by turns would leapfrog at each step, unless each leaves room for the one
-     * below it. For the row append-documents. */
+     * below it. For append-documents in a small heap, or with threads. */
     if (fit->growing && least <= oct_zone_credit(zone) / GRANULE / 16) {
         place = place_for(range, least + least / 4 * 3, fit->high);
         place.from += least / 8 * 3;
@@ -234,8 +234,7 @@ void oct_contiguous_clear(oct_zone *zone)
 
         if (!starts_hole(&range->pieces, at)) {
             if (range->marks)
-                memset(range->marks + at, 0,
-                       is_own_piece(range, at) ? 1 : piece_length(piece));
+                memset(range->marks + at, 0, is_own_piece(range, at) ? 1 : piece_length(piece));
             piece = give(zone, piece);
         }
         at = piece.to;

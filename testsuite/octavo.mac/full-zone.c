@@ -211,6 +211,19 @@ static void room_taken_ahead_of_growth_is_given_back(void)
     CHECK(CheckAllHeaps());
 }
 
+/* The program on which doubling is worst: each handle stops just past a power of two. */
+static void that_room_is_small_beside_the_heap(void)
+{
+    set_option("mac_heap", "64M");
+    for (Size size = 1 << 10; size <= 8 << 20; size *= 2) {
+        Handle handle = NewHandle(size / 2);
+        long free = FreeMem() + size / 2;
+        CHECK_RESULT(SetHandleSize(handle, size), noErr);
+        CHECK_AT_MOST(free - FreeMem(), size + (size < 64 << 10 ? size : 64 << 10) + 4096);
+        DisposeHandle(handle);
+    }
+}
+
 static void note_purge(Handle handle)
 {
     CHECK(GetHandleSize(handle) == 100000 && IsHandleValid(handle));
@@ -443,6 +456,7 @@ int main(void)
     RUN(a_neighbour_that_made_way_can_grow_too);
     RUN(they_make_way_downward_too);
     RUN(room_taken_ahead_of_growth_is_given_back);
+    RUN(that_room_is_small_beside_the_heap);
     RUN(a_large_full_cache_is_not_compacted_over_and_over);
     RUN(a_large_request_does_not_cost_the_whole_cache);
     RUN(only_as_much_is_purged_as_is_needed);
