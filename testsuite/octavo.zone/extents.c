@@ -59,12 +59,6 @@ static size_t bytes_in_use(oct_zone *zone)
 }
 
 /* Large pages go back whole, and a zone's blocks are spread over more of them. */
-static void needs_small_pages(void)
-{
-    if (oct_page_size() > OCT_SEGMENT_SIZE)
-        test_unsupported("the figure is for small pages");
-}
-
 static void blocks_are_rounded_to_16_and_lie_in_order(void)
 {
     oct_zone *zone = new_zone();
@@ -158,7 +152,7 @@ static void freed_blocks_are_neither_read_nor_written(void)
 
 static void freeing_in_any_order_gives_the_segments_back(void)
 {
-    needs_small_pages();
+    TEST_NEED_PAGES_UP_TO(OCT_SEGMENT_SIZE);
     for (int shuffled = 0; shuffled < 2; shuffled++) {
         oct_zone *zone = new_zone();
         fill(zone, MANY, 8, LARGEST_EXACT);

@@ -14,8 +14,7 @@ static void *blocks[MANY];
 static void needs_small_pages(void)
 {
     needs_fast_layout();
-    if (oct_page_size() != 4096)
-        test_unsupported("the figure is for 4K pages");
+    TEST_NEED_PAGES_UP_TO(4096);
 }
 
 /* Builds in a zone, keeps one result and merges, over and over. Malloc would hold 64 bytes each. */
