@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-void *oct_malloc_small(size_t size);
+void *oct_malloc_slow(size_t size);
 void *oct_malloc_large(size_t size);
 void *oct_calloc_slow(size_t size);
 /* `kind` is the map's for the block. `zone` is NULL but for the zone calls. */
@@ -43,9 +43,13 @@ ALWAYS_INLINE void *fast_malloc(size_t size)
 
     void *block;
 
-    if (LIKELY(is_small(size)) && LIKELY(front_pop(class_of(size), &block)))
+    if (UNLIKELY(!is_small(size)))
+        return oct_malloc_large(size);
+
+    size_t size_class = class_of(size);
+    if (LIKELY(front_pop(size_class, &block)) || pop_unsampled(size_class, size, &block))
         return block;
-    return is_small(size) ? oct_malloc_small(size) : oct_malloc_large(size);
+    return oct_malloc_slow(size);
 }
 
 ALWAYS_INLINE void free_unchecked(void *block, oct_zone *zone)

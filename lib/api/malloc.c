@@ -12,16 +12,9 @@
 
 #include <errno.h>
 
-NO_INLINE static void *alloc_plain(size_t size)
+NO_INLINE void *oct_malloc_slow(size_t size)
 {
     return oct_block_alloc(NULL, &(struct request){.size = size});
-}
-
-NO_INLINE void *oct_malloc_small(size_t size)
-{
-    void *block;
-
-    return LIKELY(pop_unsampled(class_of(size), size, &block)) ? block : alloc_plain(size);
 }
 
 void *oct_malloc_large(size_t size)
@@ -33,7 +26,7 @@ void *oct_malloc_large(size_t size)
         if (LIKELY(block))
             return block;
     }
-    return alloc_plain(size);
+    return oct_malloc_slow(size);
 }
 
 void *oct_calloc_slow(size_t size)

@@ -1,6 +1,7 @@
 /* A bump allocator over mappings, and the tables' growth. */
 #include "store.h"
 
+#include "os/lock.h"
 #include "os/os.h"
 
 #define CHUNK_SIZE    (256 * KIB)
@@ -52,7 +53,7 @@ static void place(struct table_array *array, uintptr_t key, uint64_t value)
     }
 }
 
-/* The old array stays, since another thread may be searching it. */
+/* The old array stays if another thread may be searching it. */
 static void grow(struct table *table, struct table_array *old)
 {
     size_t count = old ? 2 * (old->mask + 1) : FIRST_ENTRIES, used = 0;
@@ -70,7 +71,9 @@ static void grow(struct table *table, struct table_array *old)
         }
     }
     atomic_store(&array->used, used);
-    atomic_compare_exchange_strong(&table->array, &old, array);
+    if (atomic_compare_exchange_strong(&table->array, &old, array) && old && SINGLE_THREADED &&
+        !OCT_CHECKING)
+        oct_os_purge_within(old->entries, (old->mask + 1) * sizeof *old->entries);
 }
 
 void oct_table_add(struct table *table, uintptr_t key, uint64_t value)
