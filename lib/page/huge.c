@@ -28,13 +28,13 @@ static atomic_uint pools_that_asked;
 
 static bool all_are_huge(void)
 {
-    return load_relaxed(oct_options.huge_pages) == HUGE_PAGES_ALL;
+    return OCT_HAS_HUGE_PAGES && load_relaxed(oct_options.huge_pages) == HUGE_PAGES_ALL;
 }
 
 /* With larger pages, a huge one has 32 MiB or more. A limit leaves no room for waste. */
 static bool is_allowed(void)
 {
-    return load_relaxed(oct_options.huge_pages) != HUGE_PAGES_NEVER &&
+    return OCT_HAS_HUGE_PAGES && load_relaxed(oct_options.huge_pages) != HUGE_PAGES_NEVER &&
            oct_os_page_size() == 4 * KIB && load_relaxed(oct_options.limit) == 0 &&
            !oct_os_is_locked();
 }

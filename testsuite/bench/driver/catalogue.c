@@ -187,6 +187,7 @@ static const struct workload startup[MAX_WORKLOADS] = {
 static const struct workload zones[MAX_WORKLOADS] = {
     {"zone-cycle-10",     ZONE, "cycle live=10 min=8 max=256 ops=500K", NULL},
     {"zone-cycle-1000",   ZONE, "cycle live=1000 min=8 max=256 ops=12M", NULL},
+    {"zone-cycle-10000",  ZONE, "cycle live=10000 min=8 max=256 ops=8M", NULL},
     {"zone-cycle-100000", ZONE, "cycle live=100000 min=8 max=256 ops=12M", NULL},
     {"zone-cycle-once",   ZONE, "cycle live=100000 min=8 max=256 ops=1", NULL},
     {"zone-churn-s",      ZONE, "churn live=1K min=8 max=512 ops=12M", NULL},
