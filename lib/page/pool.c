@@ -206,7 +206,7 @@ struct span *oct_pool_take(struct pool *pool, struct want *want)
     if (state != RUN_DIRTY) {
         if (OCT_HAS_HUGE_PAGES)
             judge_density(pool, want, start, state == RUN_ZEROED);
-        populate(start, want->size, want->dense);
+        populate(start, want->size, want->dense && want->size > want->or_else);
     }
 
     struct span *span = oct_pool_hold(pool, start, want->size);
