@@ -163,6 +163,10 @@ OCT_API bool oct_system_stack(char **lowest, size_t *size);
 
 OCT_API bool oct_system_is_readable(const void *address);
 
+/* memmem, which Windows lacks. `length` is not 0. */
+OCT_API const void *oct_system_find(const void *text, size_t size, const void *pattern,
+                                    size_t length);
+
 /* The most that the process may map, or SIZE_MAX. */
 OCT_API size_t oct_system_address_limit(void);
 

@@ -88,6 +88,27 @@ void octm_blame(const void *caller)
     oct_blame(caller);
 }
 
+/* Room of a size that the compiler cannot know makes it restore the stack pointer from the frame
+ * pointer, whoever has popped the argument. */
+#define RESTORE_STACK_ON_RETURN()                                                                  \
+    volatile size_t unknown = 1;                                                                   \
+    volatile char *room = __builtin_alloca(unknown)
+
+NOINLINE long octm_call_grow_zone(GrowZoneUPP function, Size needed)
+{
+    RESTORE_STACK_ON_RETURN();
+    long freed = function(needed);
+    *room = 0;
+    return freed;
+}
+
+NOINLINE void octm_call_purge(PurgeUPP procedure, Handle handle)
+{
+    RESTORE_STACK_ON_RETURN();
+    procedure(handle);
+    *room = 0;
+}
+
 void octm_start_up(void)
 {
     if (octm_scrambling != &off)

@@ -59,6 +59,11 @@ void octm_acquire(void);
 void octm_release(void);
 void octm_blame(const void *caller);
 
+/* Call the program's functions, which may be __stdcall: on 32-bit Windows `pascal` means that once
+ * <windows.h> has been included. */
+long octm_call_grow_zone(GrowZoneUPP function, Size needed);
+void octm_call_purge(PurgeUPP procedure, Handle handle);
+
 /* One lock guards all of this layer's state. The engine locks its zones itself. */
 static inline void lock(void)
 {
