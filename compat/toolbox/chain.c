@@ -8,7 +8,7 @@
 static struct map system_file = {.number = kSystemResFile};
 
 struct chain octt_chain = {&system_file, &system_file, true, false};
-_Thread_local OSErr octt_resource_error;
+OCT_THREAD_LOCAL OSErr octt_resource_error;
 
 /* The Memory Manager tells the checking build of a handle that has been disposed of. */
 struct resource *octt_enter_with(Handle handle)

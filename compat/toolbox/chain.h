@@ -12,7 +12,7 @@ extern struct chain {
     bool is_started; /* the application's own file has been looked for */
 } octt_chain;
 
-extern _Thread_local OSErr octt_resource_error;
+extern OCT_THREAD_LOCAL OSErr octt_resource_error;
 
 void octt_start_chain(void);
 
@@ -25,7 +25,7 @@ static inline void enter(void)
 
 static inline void leave(OSErr result)
 {
-    octt_resource_error = unlock_with(result);
+    OCT_OWN(octt_resource_error) = unlock_with(result);
 }
 
 /* Enters, and finds a handle's resource. If there is none, leaves with resNotFound. */

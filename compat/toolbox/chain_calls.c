@@ -5,7 +5,7 @@
 
 CALL OSErr ResError(void)
 {
-    return octt_resource_error;
+    return OCT_OWN(octt_resource_error);
 }
 
 CALL short FSpOpenResFile(const FSSpec *spec, SignedByte permission)

@@ -244,9 +244,9 @@ CALL void WriteResource(Handle resource)
 /* A purge is none of the program's calls, so ResError stays. */
 static void write_before_purge(Handle handle)
 {
-    OSErr kept = octt_resource_error;
+    OSErr kept = OCT_OWN(octt_resource_error);
     write_resource(handle);
-    octt_resource_error = kept;
+    OCT_OWN(octt_resource_error) = kept;
 }
 
 CALL void SetResPurge(Boolean install)
@@ -262,7 +262,7 @@ static void remove_resource(Handle handle)
 {
     struct resource *found = octt_enter_with(handle);
     if (!found) {
-        octt_resource_error = rmvResFailed;
+        OCT_OWN(octt_resource_error) = rmvResFailed;
         return;
     }
     if (found->map != octt_chain.current || found->attributes & resProtected) {

@@ -14,19 +14,14 @@
 #include <Carbon.h>
 #pragma GCC visibility pop
 
-#include <octavo.h>
+#include <octavo-system.h>
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
-/* Marks a Mac call. A program's own version wins, so the library itself never calls one. MinGW's
- * linker does not find a weak definition. */
-#ifdef _WIN32
-#define CALL
-#else
-#define CALL __attribute__((weak))
-#endif
+/* Marks a Mac call. A program's own version wins, so the library itself never calls one. */
+#define CALL OCT_WEAK
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

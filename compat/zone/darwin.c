@@ -148,7 +148,7 @@ const char *malloc_get_zone_name(malloc_zone_t *zone)
 /* ---- Messages ---- */
 
 /* A zone's own members call this, so it keeps clear of stdio's locks and buffers if it can. */
-__attribute__((format(PRINTF_FORMAT, 1, 2))) void malloc_printf(const char *format, ...)
+OCT_PRINTF(1, 2) void malloc_printf(const char *format, ...)
 {
     char text[1024];
     int saved = errno;

@@ -1,23 +1,16 @@
-/* What this library needs of the system. Each file of system/ is compiled on every host, and is
- * empty on those that it is not for. */
+/* What this library needs of the system, beyond <octavo-system.h>. Each file of system/ is compiled
+ * on every host, and is empty on those that it is not for. */
 #ifndef OCT_HOST_H
 #define OCT_HOST_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <octavo-system.h>
 
 #ifdef _WIN32
 typedef void *host_once;
-#define HOST_ONCE     NULL
-#define WEAK          /* MinGW's linker does not find a weak definition */
-#define PRINTF_FORMAT __MINGW_PRINTF_FORMAT
+#define HOST_ONCE NULL
 #else
-#include <pthread.h>
 typedef pthread_once_t host_once;
-#define HOST_ONCE     PTHREAD_ONCE_INIT
-#define WEAK          __attribute__((weak))
-#define PRINTF_FORMAT printf
+#define HOST_ONCE PTHREAD_ONCE_INIT
 #endif
 
 #pragma GCC visibility push(hidden)
@@ -34,10 +27,6 @@ void oct_host_renew_lock(void); /* in the child of a fork */
 /* Keeps one block for the calling thread, and frees it when the thread ends or brings another.
  * Returns false, having done nothing, if the system has no room for that. */
 bool oct_host_keep_for_thread(void *block);
-
-/* Zeroed pages outside the heap, or NULL. They are given back all together. */
-void *oct_host_take_pages(size_t size);
-void oct_host_give_pages(void *pages, size_t size);
 
 /* These may change errno. An evicted page is not resident; it reads as it did, or as zeros. */
 void oct_host_unprotect_page(void *page);

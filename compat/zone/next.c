@@ -129,7 +129,7 @@ void vfree(void *block)
 }
 
 /* Weak, because liboctavo may have a cfree among its libc names. */
-WEAK void cfree(void *block)
+OCT_WEAK void cfree(void *block)
 {
     oct_free(block);
 }

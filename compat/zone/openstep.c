@@ -124,13 +124,13 @@ NSUInteger NSRealMemoryAvailable(void)
 
 void *NSAllocateMemoryPages(NSUInteger size)
 {
-    return oct_host_take_pages(size);
+    return oct_system_map(size);
 }
 
 void NSDeallocateMemoryPages(void *pages, NSUInteger size)
 {
     if (pages)
-        oct_host_give_pages(pages, size);
+        oct_system_unmap(pages, size);
 }
 
 void NSCopyMemoryPages(const void *source, void *destination, NSUInteger size)

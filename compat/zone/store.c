@@ -21,7 +21,7 @@ static atomic_size_t idle_pages;
 
 static void *new_page(void)
 {
-    return oct_host_take_pages(oct_page_size());
+    return oct_system_map(oct_page_size());
 }
 
 /* Takes zeroed bytes from the page that `cursor` points into, or from a new one. */

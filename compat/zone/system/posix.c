@@ -2,7 +2,6 @@
 #ifndef _WIN32
 #include "../host.h"
 
-#include <octavo.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -59,17 +58,6 @@ bool oct_host_keep_for_thread(void *block)
 }
 
 #ifndef __EMSCRIPTEN__
-void *oct_host_take_pages(size_t size)
-{
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
-}
-
-void oct_host_give_pages(void *pages, size_t size)
-{
-    munmap(pages, size);
-}
-
 void oct_host_unprotect_page(void *page)
 {
     mprotect(page, oct_page_size(), PROT_READ | PROT_WRITE);

@@ -2,7 +2,6 @@
 #ifdef _WIN32
 #include "../host.h"
 
-#include <octavo.h>
 #include <windows.h>
 
 /* Each such function leaves a pointer into this library with another, so it must stay loaded. */
@@ -23,17 +22,17 @@ void oct_host_once(host_once *once, void (*function)(void))
 
 /* A second reading lock would wait behind a writer that waits for the first. */
 static SRWLOCK lock = SRWLOCK_INIT;
-static _Thread_local unsigned readings;
+static OCT_THREAD_LOCAL unsigned readings;
 
 void oct_host_lock_for_reading(void)
 {
-    if (readings++ == 0)
+    if (OCT_OWN(readings)++ == 0)
         AcquireSRWLockShared(&lock);
 }
 
 void oct_host_unlock_for_reading(void)
 {
-    if (--readings == 0)
+    if (--OCT_OWN(readings) == 0)
         ReleaseSRWLockShared(&lock);
 }
 
@@ -73,17 +72,6 @@ bool oct_host_keep_for_thread(void *block)
         return false;
     oct_free(previous);
     return true;
-}
-
-void *oct_host_take_pages(size_t size)
-{
-    return VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
-}
-
-void oct_host_give_pages(void *pages, size_t size)
-{
-    (void)size;
-    VirtualFree(pages, 0, MEM_RELEASE);
 }
 
 void oct_host_unprotect_page(void *page)

@@ -2,6 +2,7 @@
 #include "system.h"
 
 #include <fcntl.h>
+#include <octavo-system.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,15 +36,31 @@ int system_scratch_file(void)
     return memfd_create("output", 0);
 }
 
+static const char *contents_of(const char *path)
+{
+    static char text[2000];
+    int file = open(path, O_RDONLY);
+    ssize_t length = read(file, text, sizeof text - 1);
+    CHECK(length > 0);
+    text[length] = '\0';
+    close(file);
+    return text;
+}
+
+static size_t number_after(const char *label, const char *text)
+{
+    const char *found = strstr(text, label);
+    CHECK(found);
+    return strtoul(found + strlen(label), NULL, 10);
+}
+
+/* Pages that the POSIX back end has purged stay until the kernel needs them, at no cost to it. */
 size_t system_resident_bytes(void)
 {
-    char text[200] = "";
-    int statm = open("/proc/self/statm", O_RDONLY);
-    CHECK(statm >= 0 && read(statm, text, sizeof text - 1) > 0);
-    close(statm);
-    const char *second_field = strchr(text, ' ');
-    CHECK(second_field);
-    return strtoul(second_field, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE);
+    if (OCT_PURGE_ZEROES)
+        return number_after(" ", contents_of("/proc/self/statm")) * (size_t)sysconf(_SC_PAGESIZE);
+    const char *totals = contents_of("/proc/self/smaps_rollup");
+    return (number_after("\nRss:", totals) - number_after("LazyFree:", totals)) * KIB;
 }
 
 /* Not by write(), which is checked. */
