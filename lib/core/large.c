@@ -23,10 +23,10 @@ static struct span *publish(struct arena *arena, struct span *span, uint8_t colo
     return span;
 }
 
-/* Only whole pages can be remapped. */
+/* Only whole pages can be remapped. A block that may be cached is too small for that. */
 static size_t grain_for(size_t size)
 {
-    return !OCT_CHECKING && size >= MIB ? mapping_unit() : SEGMENT_SIZE;
+    return !OCT_CHECKING && size >= LARGEST_CACHED ? mapping_unit() : SEGMENT_SIZE;
 }
 
 static struct span *take_span(struct arena *arena, struct want *want, bool coloured)

@@ -99,7 +99,7 @@ static size_t left_over(void)
 /* Slack may leave nothing, and each free would then purge. */
 static size_t least_idle(void)
 {
-    return base() / 8;
+    return base() / 16;
 }
 
 size_t oct_budget_overdraft(void)

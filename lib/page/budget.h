@@ -5,7 +5,7 @@
  * covered beforehand by a grant. What any thread can give back is idle, and has the rest:
  *
  *     granted <= 3/4 of the base
- *     idle <= max(base + live / 4 - granted - slack, base / 8)
+ *     idle <= max(base + live / 4 - granted - slack, base / 16)
  *
  * These calls need no lock. */
 #ifndef OCT_BUDGET_H

@@ -90,19 +90,29 @@ static void batches(void)
     }
 }
 
+static void thin_to_an_eighth(size_t size)
+{
+    size_t count = 200 * MIB / size;
+    void **blocks = make_list(count);
+
+    for (size_t i = 0; i < count; i++)
+        blocks[i] = make(size, size);
+    for (size_t i = 0; i < count; i++)
+        if (random_below(8) != 0)
+            drop(blocks[i]);
+    observe(live);
+}
+
+static void thinned_pages(void)
+{
+    thin_to_an_eighth(4 * KIB);
+    thin_to_an_eighth(3500);
+}
+
 static void thinned_buffers(void)
 {
-    for (size_t size = 10 * KIB / 3; size < MIB; size *= 3) {
-        size_t count = 200 * MIB / size;
-        void **blocks = make_list(count);
-
-        for (size_t i = 0; i < count; i++)
-            blocks[i] = make(size, size);
-        for (size_t i = 0; i < count; i++)
-            if (random_below(8) != 0)
-                drop(blocks[i]);
-        observe(live);
-    }
+    for (size_t size = 10 * KIB; size < MIB; size *= 3)
+        thin_to_an_eighth(size);
 }
 
 /* A cache with random eviction, whose entries grow from 128 bytes to 4M, and then start again. */
@@ -259,17 +269,12 @@ static void a_few_frees_each(void)
 }
 
 const struct pattern freeing_patterns[] = {
-    {"after-a-peak", after_a_peak},
-    {"batches", batches},
-    {"thinned-buffers", thinned_buffers},
-    {"drifting-sizes", drifting_sizes},
-    {"cut-buffers", cut_buffers},
-    {"cut-by-steps", buffers_cut_by_steps},
-    {"after-scratch", results_after_scratch},
-    {"sleeping-threads", sleeping_threads},
-    {"scattered-frees", scattered_frees},
-    {"a-few-frees-each", a_few_frees_each},
-    {NULL, NULL},
+    {"after-a-peak", after_a_peak},         {"batches", batches},
+    {"thinned-pages", thinned_pages},       {"thinned-buffers", thinned_buffers},
+    {"drifting-sizes", drifting_sizes},     {"cut-buffers", cut_buffers},
+    {"cut-by-steps", buffers_cut_by_steps}, {"after-scratch", results_after_scratch},
+    {"sleeping-threads", sleeping_threads}, {"scattered-frees", scattered_frees},
+    {"a-few-frees-each", a_few_frees_each}, {NULL, NULL},
 };
 
 /* Each sparse pattern follows dense work, which might make it look dense too. */

@@ -141,7 +141,7 @@ static const struct workload lockstep[MAX_WORKLOADS] = {
 
 static const struct workload footprints[MAX_WORKLOADS] = {
     PATTERN("after-a-peak"), PATTERN("batches"), PATTERN("drifting-sizes"), PATTERN("cut-buffers"),
-    PATTERN("thinned-buffers"), PATTERN("cut-by-steps"), PATTERN("after-scratch"),
+    PATTERN("thinned-pages"), PATTERN("thinned-buffers"), PATTERN("cut-by-steps"), PATTERN("after-scratch"),
     PATTERN("a-few-frees-each"),
     PATTERN("sleeping-threads"), PATTERN("scattered-frees"), PATTERN("coroutine-stacks"),
     PATTERN("sparse-table"), PATTERN("unused-buffers"), PATTERN("buffers-among-nodes"),
