@@ -216,7 +216,7 @@ static bool pick_range(const struct master *master, size_t offset, const void *p
     if (range->length == 0 || !is_in_range(pattern, range->length, false, "Munger"))
         return false;
     /* A pattern that the end of the block cuts short can match only at the offset itself. */
-    const char *match = memmem(rest, left, pattern, range->length);
+    const char *match = oct_system_find(rest, left, pattern, range->length);
     if (match)
         range->start += (size_t)(match - rest);
     return match;

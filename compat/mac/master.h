@@ -26,7 +26,7 @@ struct master {
     unsigned table : 22; /* its place in the heap's list of tables: the proof that it is real */
     unsigned owned : 1;  /* it has an owner or a word */
     unsigned doomed : 1; /* disposed of while PURGING: it ends when the purge does */
-    uint8_t state;
+    unsigned state : 8;  /* Windows would put a field of another type in a word of its own */
 };
 _Static_assert(sizeof(struct master) == MASTER_SIZE, "numbers count master pointers");
 

@@ -2,7 +2,8 @@
 #include "purge.h"
 
 /* The handle that this thread's purge procedure is looking at. */
-static __thread struct master *being_purged;
+static OCT_THREAD_LOCAL struct master *masters_being_purged;
+#define being_purged OCT_OWN(masters_being_purged)
 
 bool octm_is_purging_elsewhere(const struct master *master)
 {
@@ -20,7 +21,7 @@ static void tell_procedure(struct handle handle)
     PurgeUPP procedure = handle.heap->zone->purgeProc;
     if (procedure) {
         const void *caller = step_out();
-        procedure(&handle.master->data);
+        octm_call_purge(procedure, &handle.master->data);
         step_in(caller);
     }
 }

@@ -4,10 +4,11 @@
 /* How many times in a row a grow-zone function may claim success and yet free nothing. */
 #define MOST_FRUITLESS_CALLS 100
 
-__thread Handle octm_saved_handle;
+OCT_THREAD_LOCAL Handle octm_saved_handles;
 
 /* The stack frame that called this thread's running grow-zone function, or 0. */
-static __thread uintptr_t grow_zone_frame;
+static OCT_THREAD_LOCAL uintptr_t grow_zone_frames;
+#define grow_zone_frame OCT_OWN(grow_zone_frames)
 
 /* A request's hold on one of its handles, which a callback must leave as it is. */
 struct hold {
@@ -114,7 +115,7 @@ static NOINLINE bool call_grow_zone(const struct request *request)
     octm_saved_handle = (Handle)saved;
     grow_zone_frame = frame;
     const void *caller = step_out();
-    long freed = function(physical_size);
+    long freed = octm_call_grow_zone(function, physical_size);
     step_in(caller);
     grow_zone_frame = 0;
     octm_saved_handle = NULL;

@@ -34,6 +34,7 @@ static inline OSErr satisfy(struct request *request)
 }
 
 /* What GZSaveHnd returns. */
-extern HIDDEN __thread Handle octm_saved_handle;
+extern HIDDEN OCT_THREAD_LOCAL Handle octm_saved_handles;
+#define octm_saved_handle OCT_OWN(octm_saved_handles)
 
 #endif

@@ -6,7 +6,7 @@
 
 /* Where both libraries are compiled with the Toolbox's headers in view, its Gestalt is the one. */
 #ifndef OCTAVO_TOOLBOX_GESTALT_H
-__attribute__((weak)) OSErr Gestalt(OSType selector, long *response)
+OCT_WEAK OSErr Gestalt(OSType selector, long *response)
 {
     if (selector != gestaltOSAttr)
         return gestaltUndefSelectorErr;
@@ -18,18 +18,18 @@ __attribute__((weak)) OSErr Gestalt(OSType selector, long *response)
 }
 #endif
 
-__attribute__((weak)) void Debugger(void)
+OCT_WEAK void Debugger(void)
 {
     fputs("Debugger\n", stderr);
 }
 
-__attribute__((weak)) void DebugStr(ConstStr255Param message)
+OCT_WEAK void DebugStr(ConstStr255Param message)
 {
     if (message)
         fprintf(stderr, "DebugStr: %.*s\n", message[0], (const char *)message + 1);
 }
 
-__attribute__((weak)) void ExitToShell(void)
+OCT_WEAK void ExitToShell(void)
 {
     exit(EXIT_SUCCESS);
 }

@@ -118,6 +118,10 @@ bool oct_forecast_open(oct_zone *zone)
         return false;
 
     struct summary *nodes = (struct summary *)(void *)records->start;
+    if (!range_commit(nodes + 2 * leaves, 2 * leaves)) {
+        oct_range_give(records);
+        return false;
+    }
     *forecast = (struct forecast){(bool *)(nodes + 2 * leaves), leaves, 0, nodes, records};
     forecast->stale[0] = true;
 
@@ -140,6 +144,7 @@ static const struct summary *recall(oct_zone *zone, const struct oct_mover *move
     struct forecast *forecast = &mapped_of(zone->range)->forecast;
     struct summary *summary = &forecast->nodes[node];
 
+    range_commit(summary, sizeof *summary);
     if (!forecast->stale[node])
         return summary;
     if (node < forecast->leaves) {

@@ -37,7 +37,13 @@ bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config)
     size_t shadow = round_up(marks + granules + 1, GRANULE);
     struct span *records =
         oct_range_take(shadow + (OCT_CHECKING ? span->size / SHADOW_RATIO : 0), false);
-    if (!records) {
+    if (!records || (OCT_NEEDS_COMMIT &&
+                     !(range_commit(span->start, prefix) && range_commit(records->start, pieces) &&
+                       oct_pieces_commit(granules, records->start + pieces, (struct piece){0, 0}) &&
+                       oct_pieces_commit(granules, records->start + pieces,
+                                         (struct piece){granules, granules})))) {
+        if (records)
+            oct_range_give(records);
         oct_range_give(span);
         return false;
     }
@@ -134,12 +140,37 @@ static size_t absent_bytes(const struct mapped_range *mapped, struct piece grain
     return bytes_of(mapped, piece_length(grains)) - resident_bytes(mapped, grains);
 }
 
+/* Commits grains, and the records of their districts. */
+static bool commit(const struct mapped_range *mapped, struct piece grains)
+{
+    const struct range *range = &mapped->range;
+
+    if (!OCT_NEEDS_COMMIT)
+        return true;
+
+    struct piece part = {
+        round_down(grains.from << mapped->grain_shift, DISTRICT),
+        min_size(round_up(grains.to << mapped->grain_shift, DISTRICT), range->pieces.granules)};
+    char *start = range->base + bytes_of(mapped, grains.from);
+#if OCT_CHECKING
+    if (!range_commit((char *)range->span->checks +
+                          distance(range->span->start, range_address(range, part.from)) /
+                              SHADOW_RATIO,
+                      piece_length(part) * GRANULE / SHADOW_RATIO))
+        return false;
+#endif
+    return range_commit(start, min_size(bytes_of(mapped, piece_length(grains)),
+                                        distance(start, span_end(range->span)))) &&
+           range_commit(range->marks + part.from, piece_length(part) + 1) &&
+           oct_pieces_commit(range->pieces.granules, range->pieces.starts, part);
+}
+
 bool oct_mapped_allows(const oct_zone *zone, struct piece part)
 {
     const struct mapped_range *mapped = mapped_of(zone->range);
     size_t absent = absent_bytes(mapped, grains_of(mapped, part));
 
-    return absent == 0 || oct_resident_allows(absent);
+    return absent == 0 || (oct_resident_allows(absent) && commit(mapped, grains_of(mapped, part)));
 }
 
 size_t oct_mapped_note_take(oct_zone *zone, struct piece hole, struct piece part)
@@ -152,12 +183,13 @@ size_t oct_mapped_note_take(oct_zone *zone, struct piece hole, struct piece part
     mapped->stuck = min_size(mapped->stuck, mapped->idle);
     if (absent == 0)
         return SIZE_MAX;
+    commit(mapped, grains); /* a block that moves has not asked oct_mapped_allows */
     for (struct piece run = {.to = grains.from}; next_resident(mapped, &run, grains.to);)
         dirty_end = bytes_of(mapped, run.to);
     bits_fill(mapped->resident, grains.from, grains.to, true);
     zone->held += absent;
     oct_resident_add(absent);
-    return excess(dirty_end, part.from * GRANULE);
+    return OCT_PURGE_ZEROES ? excess(dirty_end, part.from * GRANULE) : SIZE_MAX;
 }
 
 void oct_mapped_note_give(oct_zone *zone, struct piece hole, struct piece part)
@@ -217,7 +249,7 @@ static void purge_hole(oct_zone *zone, struct piece hole, size_t keep)
             run.from--;
 
         size_t size = bytes_of(mapped, piece_length(run));
-        if (!oct_os_purge(mapped->range.base + bytes_of(mapped, run.from), size))
+        if (!oct_range_decommit(mapped->range.base + bytes_of(mapped, run.from), size))
             continue;
         bits_fill(mapped->resident, run.from, run.to, false);
         mapped->idle -= size;

@@ -1,6 +1,8 @@
 /* The bitmaps of pieces, and the tree that finds holes. */
 #include "pieces.h"
 
+#include "page/range.h"
+
 #define FAN_SHIFT   3 /* a node's children fill a cache line */
 #define FAN         ((size_t)1 << FAN_SHIFT)
 #define MOST_LEVELS (8 * sizeof(size_t) / FAN_SHIFT - 2)
@@ -125,6 +127,39 @@ void oct_pieces_init(struct pieces *pieces, size_t granules, void *records)
     oct_pieces_split(pieces, 0);
     oct_pieces_split(pieces, granules);
     add_hole(pieces, (struct piece){0, granules});
+}
+
+/* Commits the entries of a level from `part.from` to `part.to`, and the families beside them. */
+static bool commit_level(const void *level, size_t count, size_t entry_size, struct piece part)
+{
+    size_t from = excess(part.from, FAN), to = min_size(part.to + FAN + 1, count);
+
+    return range_commit((const char *)level + from * entry_size, (to - from) * entry_size);
+}
+
+static struct piece divided(struct piece part, size_t divisor)
+{
+    return (struct piece){part.from / divisor, part.to / divisor};
+}
+
+bool oct_pieces_commit(size_t granules, void *records, struct piece part)
+{
+    const uint64_t *starts = records, *holes = starts + start_words(granules);
+    const size_t *bounds = (const void *)(holes + word_count(granules));
+    struct piece words = divided(part, WORD_BITS), nodes = words;
+    bool done = commit_level(holes, word_count(granules), sizeof *holes, words);
+
+    for (size_t count = word_count(granules); count > 1; count = words_for(count)) {
+        done = done && commit_level(starts, count, sizeof *starts, words);
+        starts += count;
+        words = divided(words, WORD_BITS);
+    }
+    for (size_t count = word_count(granules); count > 1; count = parents_of(count)) {
+        done = done && commit_level(bounds, round_up(count, FAN), sizeof *bounds, nodes);
+        bounds += round_up(count, FAN);
+        nodes = divided(nodes, FAN);
+    }
+    return done && range_commit(starts, sizeof *starts) && range_commit(bounds, sizeof *bounds);
 }
 
 void oct_pieces_take(struct pieces *pieces, struct piece hole, struct piece part)

@@ -38,6 +38,10 @@ size_t oct_pieces_record_size(size_t granules);
 /* Makes one hole of it all. `records` are zeros. */
 void oct_pieces_init(struct pieces *pieces, size_t granules, void *records);
 
+/* For records in a range of addresses, which are committed as they are wanted: all that describe a
+ * part and its two ends. */
+bool oct_pieces_commit(size_t granules, void *records, struct piece part);
+
 /* The bounds of the piece that holds `position`. */
 size_t oct_pieces_start(const struct pieces *pieces, size_t position);
 size_t oct_pieces_end(const struct pieces *pieces, size_t position);
