@@ -8,7 +8,7 @@
 /* A larger block has pages that the program need never touch. */
 #define LARGEST_DENSE (4 * KIB)
 
-#define SWEEP_PARTS 12 /* a sweep waits for this share of the slack to be new */
+#define SWEEP_PARTS 32 /* a sweep waits for this share of the slack to be new */
 
 struct arena oct_arenas[MAX_ARENAS];
 atomic_uint oct_arena_count = 1;

@@ -30,10 +30,9 @@ static void stay_within_the_budget(void)
     if (test_is_checking())
         test_unsupported("checking has a footprint of its own");
     /* With larger pages, those that the survivors pin are more than the budget. */
-    if (strcmp(pattern->name, "thinned-pages") == 0)
+    if (strncmp(pattern->name, "thinned-", 8) == 0)
         TEST_NEED_PAGES_UP_TO(4 * KIB);
-    if (strcmp(pattern->name, "thinned-buffers") == 0 ||
-        strcmp(pattern->name, "drifting-sizes") == 0)
+    if (strcmp(pattern->name, "drifting-sizes") == 0)
         TEST_NEED_PAGES_UP_TO(16 * KIB);
     at_start = test_resident_bytes();
     pattern->run();
