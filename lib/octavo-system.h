@@ -74,7 +74,11 @@ extern int __isthreaded;
 #define OCT_ONE_THREAD      (__libc_single_threaded != 0)
 #define OCT_ONE_THREAD_FLAG (&__libc_single_threaded)
 #else
-#define OCT_ONE_THREAD false
+#define OCT_ONE_THREAD       false
+#define OCT_KNOWS_OF_THREADS 0
+#endif
+#ifndef OCT_KNOWS_OF_THREADS
+#define OCT_KNOWS_OF_THREADS 1
 #endif
 #ifndef OCT_ONE_THREAD_FLAG
 #define OCT_ONE_THREAD_FLAG ""
@@ -139,6 +143,25 @@ static inline __attribute__((always_inline)) void *oct_own_copy(const volatile v
 #endif
 
 /* ---- Calls for the legacy layers ---- */
+
+/* Has `function` called by exit, after the program's own handlers. A DLL's destructors would not
+ * do: they run on abort and _exit too, and after other threads have been stopped under their locks.
+ */
+#if OCT_OS_WINDOWS
+#define OCT_AT_EXIT(function, priority)                                                            \
+    __attribute__((constructor(priority))) static void function##_arranged(void)                   \
+    {                                                                                              \
+        oct_system_at_exit(function);                                                              \
+    }
+#else
+#define OCT_AT_EXIT(function, priority)                                                            \
+    __attribute__((destructor(priority))) static void function##_last(void)                        \
+    {                                                                                              \
+        function();                                                                                \
+    }
+#endif
+/* The process's atexit. */
+OCT_API void oct_system_at_exit(void (*function)(void));
 
 /* A lock that sleeps, and does not nest. */
 #if OCT_OS_WINDOWS

@@ -25,22 +25,8 @@ void oct_process_starts(void)
     }
 }
 
-static void note_if_busy(struct lock *lock, void *is_busy)
-{
-    const struct bias *bias = load_relaxed(lock->bias);
-
-    *(bool *)is_busy |= lock_is_taken(lock) || (bias && load_relaxed(bias->inside) == lock);
-}
-
-/* A thread that was stopped under a lock has left the heap unfit to be looked at. */
 void oct_process_exits(void)
 {
-    bool is_busy = false;
-
-    if (oct_os_others_were_stopped())
-        oct_heap_each_lock(note_if_busy, &is_busy);
-    if (is_busy)
-        return;
     if (is_profiling())
         oct_profile_process_exits();
     if (load_relaxed(oct_options.stats))

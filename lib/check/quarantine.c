@@ -183,7 +183,8 @@ void oct_quarantine_plain(struct view *view)
 
     /* A giant's head would pin its addresses, and make the heap drift. The map's tables for all the
      * addresses ever used count against `ulimit -v`. */
-    if (view->size >= GIANT_SIZE && oct_os_address_limit() != SIZE_MAX) {
+    if (view->size >= GIANT_SIZE &&
+        ((!OCT_UNMAPS_PARTS && sizeof(void *) == 4) || oct_os_address_limit() != SIZE_MAX)) {
         give_back(view);
         return;
     }

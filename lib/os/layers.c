@@ -2,6 +2,7 @@
 #include "lock.h"
 #include "os.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 bool oct_system_has_barrier(void)
@@ -82,6 +83,13 @@ const void *oct_system_find(const void *text, size_t size, const void *pattern, 
 {
     return memmem(text, size, pattern, length);
 }
+
+#if !OCT_OS_WINDOWS
+void oct_system_at_exit(void (*function)(void))
+{
+    atexit(function);
+}
+#endif
 
 size_t oct_system_address_limit(void)
 {

@@ -98,10 +98,6 @@ size_t oct_os_address_limit(void);
 bool oct_os_watch_threads(void (*exits)(void));
 bool oct_os_watch_this_thread(void);
 
-/* Whether the process is ending, and the system has stopped all other threads wherever they were.
- */
-bool oct_os_others_were_stopped(void);
-
 /* Turns this thread's cancellation off, and returns the state for the second call. */
 int oct_os_hold_cancellation(void);
 void oct_os_restore_cancellation(int state);

@@ -28,11 +28,6 @@ bool oct_os_watch_this_thread(void)
     return !OCT_HAS_THREADS || pthread_setspecific(exit_key, &exit_key) == 0;
 }
 
-bool oct_os_others_were_stopped(void)
-{
-    return false;
-}
-
 int oct_os_hold_cancellation(void)
 {
     int state = 0;

@@ -22,7 +22,7 @@ EM_JS(size_t, oct_js_backtrace, (uintptr_t *addresses, size_t room), {
 
         var offset = parseInt(place[1], 16), name = names.get(offset);
         if (name === undefined) {
-            var found = /^ *at (.*) [(]/.exec(line) || /^(.*)@/.exec(line);
+            var found = /^ *at (.*) [^ ]*$/.exec(line) || /^(.*)@/.exec(line);
             name = found ? found[1].replace(/^.*[.]wasm[.]/, "").replace(/^[$]/, "") : "";
             names.set(offset, name);
         }

@@ -173,15 +173,12 @@ size_t oct_os_address_limit(void)
 /* ---- Threads ---- */
 
 static void (*exit_handler)(void);
-static atomic_bool process_is_ending;
 
 static void NTAPI on_loader_event(void *module, DWORD event, void *unused)
 {
     (void)module, (void)unused;
     if (event == DLL_THREAD_DETACH && exit_handler)
         exit_handler();
-    if (event == DLL_PROCESS_DETACH)
-        store_relaxed(process_is_ending, true);
 }
 
 /* The loader calls this list in a program as in a DLL. The section's name puts us after the
@@ -198,11 +195,6 @@ bool oct_os_watch_threads(void (*exits)(void))
 bool oct_os_watch_this_thread(void)
 {
     return true;
-}
-
-bool oct_os_others_were_stopped(void)
-{
-    return load_relaxed(process_is_ending);
 }
 
 int oct_os_hold_cancellation(void)
@@ -276,6 +268,20 @@ void oct_os_start(void)
 
     GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
                        (const char *)&exit_handler, &module);
+}
+
+/* In a DLL, atexit adds to a table of that DLL's own. */
+void oct_system_at_exit(void (*function)(void))
+{
+#ifdef _UCRT
+    extern __declspec(dllimport) int _crt_atexit(void (*)(void));
+
+    _crt_atexit(function);
+#else
+    FARPROC add = GetProcAddress(GetModuleHandleA("msvcrt.dll"), "atexit");
+
+    ((int (*)(void (*)(void)))(uintptr_t)add)(function);
+#endif
 }
 
 const char *oct_os_program_name(void)
