@@ -268,8 +268,4 @@ size_t oct_page_size(void)
 
 /* These two stand here because every program that allocates links this file. */
 AT_START(oct_process_starts)
-
-__attribute__((destructor(101))) static void finish(void)
-{
-    oct_process_exits();
-}
+OCT_AT_EXIT(oct_process_exits, 101)
