@@ -4,13 +4,10 @@
  * a block grows, those in its way may go anywhere. */
 #include "compact.h"
 
+#include "pass.h"
 #include "space.h"
 
-struct pass {
-    oct_zone *zone;
-    struct range *range;
-    const struct oct_mover *mover;
-};
+#define SHORT_BACKLOG 32 /* about what one change leaves; for the row flat-refusal */
 
 /* One end of a stretch. */
 struct side {
@@ -41,24 +38,6 @@ size_t oct_compact_room(oct_zone *zone)
         has_family_caches(zone) ? mapped_of(zone->range)->live_bytes : oct_zone_live(zone).bytes;
 
     return excess(min_size(range_size(zone->range), zone_limit(zone)), live);
-}
-
-static bool stays(const struct pass *pass, const struct block *block)
-{
-    return block_fate(block, pass->mover) == OCT_STAYS;
-}
-
-/* What lies just above or below a boundary: a block, or a hole, which has no `start`. Nothing is
- * cached. Returns its length. */
-static size_t neighbour(const struct pass *pass, size_t position, bool above, struct block *block)
-{
-    const struct pieces *pieces = &pass->range->pieces;
-
-    if (oct_contiguous_locate(pass->zone, range_address(pass->range, position - !above), block) !=
-        FOUND_FREE)
-        return block->footprint / GRANULE;
-    return above ? oct_pieces_end(pieces, position) - position
-                 : position - oct_pieces_start(pieces, position - 1);
 }
 
 static void step_out(const struct pass *pass, struct stretch *stretch, bool upward)
@@ -108,14 +87,6 @@ static bool widen(const struct pass *pass, struct stretch *stretch, size_t goal)
     return true;
 }
 
-static void move(const struct pass *pass, const struct block *block, size_t position)
-{
-    uint32_t tag = block->note->tag;
-
-    oct_contiguous_move(block, position);
-    pass->mover->moved(pass->mover->context, tag, range_address(pass->range, position));
-}
-
 /* Slides the blocks between two boundaries towards the first. */
 static void slide(const struct pass *pass, size_t wall, size_t end)
 {
@@ -150,16 +121,21 @@ static bool gather_around(const struct pass *pass, struct piece hole, size_t goa
     return true;
 }
 
-/* Tries around the longest hole, and then in the stretch that has most room. */
+/* Tries trading, sliding around the longest hole, and then the stretch that has most room. A
+ * forecast that is nearly up to date may refuse at once. */
 static bool open_hole(const struct pass *pass, size_t goal)
 {
     struct pieces *pieces = &pass->range->pieces;
-    struct piece hole = oct_pieces_longest(pieces);
+    const struct forecast *forecast = forecast_of(pass->range);
 
-    if (piece_length(hole) >= goal || gather_around(pass, hole, goal))
+    if (forecast && forecast->backlog <= SHORT_BACKLOG && best_stretch(pass).free_granules < goal)
+        return false;
+    if (piece_length(oct_pieces_longest(pieces)) >= goal ||
+        (forecast && oct_trade_up(pass, goal)) ||
+        gather_around(pass, oct_pieces_longest(pieces), goal))
         return true;
 
-    struct best_stretch best = oct_forecast_recall(pass->zone, pass->mover).compacted;
+    struct best_stretch best = best_stretch(pass);
     struct piece rest = {best.from, pieces->granules};
     return best.free_granules >= goal &&
            gather_around(pass, oct_pieces_find(pieces, 1, rest, false), goal);
@@ -184,12 +160,6 @@ static bool open_above(const struct pass *pass, const struct block *block, size_
     return true;
 }
 
-static bool next_in(const struct pass *pass, struct piece *rest, struct block *block)
-{
-    return rest->from < rest->to && oct_contiguous_next(pass->zone, &rest->from, block) &&
-           range_position(pass->range, block->start) < rest->to;
-}
-
 /* The granules of the blocks that start in a part, or SIZE_MAX if one of them stays. */
 static size_t in_the_way(const struct pass *pass, struct piece part)
 {
@@ -201,21 +171,15 @@ static size_t in_the_way(const struct pass *pass, struct piece part)
     return length;
 }
 
-/* Moves those blocks to holes elsewhere, until one finds none. Each search starts afresh, since a
- * block's end vanishes in the hole that it leaves. */
-static bool evict(const struct pass *pass, struct piece part)
+/* Empties a part, if one hole elsewhere can take its blocks. */
+static bool vacate(const struct pass *pass, struct piece part)
 {
-    struct block block;
+    size_t length = in_the_way(pass, part);
+    size_t position = length > 0 ? oct_contiguous_place_outside(pass->range, part, length) : 0;
 
-    for (struct piece rest = part; next_in(pass, &rest, &block); rest = part) {
-        size_t position =
-            oct_contiguous_place_outside(pass->range, part, block.footprint / GRANULE);
-
-        if (position == SIZE_MAX)
-            return false;
-        move(pass, &block, position);
-    }
-    return true;
+    if (position != SIZE_MAX)
+        evict(pass, part, position);
+    return position != SIZE_MAX;
 }
 
 /* Opens `more` granules just above a block that stays. Eviction comes first, since sliding moves
@@ -225,11 +189,11 @@ static bool clear_above(const struct pass *pass, const struct block *block, size
 {
     size_t end = range_position(pass->range, block->start + block->footprint);
     struct piece wanted = {end, end + more};
+    size_t length = wanted.to <= pass->range->pieces.granules ? in_the_way(pass, wanted) : SIZE_MAX;
 
-    if (wanted.to > pass->range->pieces.granules || in_the_way(pass, wanted) == SIZE_MAX)
-        return false;
-    return evict(pass, wanted) || open_above(pass, block, more) ||
-           (open_hole(pass, max_size(in_the_way(pass, wanted), more)) && evict(pass, wanted));
+    return length != SIZE_MAX &&
+           (vacate(pass, wanted) || open_above(pass, block, more) ||
+            (open_hole(pass, max_size(length, more)) && vacate(pass, wanted)));
 }
 
 static bool make_room(const struct pass *pass, size_t goal, const struct block *growing)

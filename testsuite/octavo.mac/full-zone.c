@@ -298,6 +298,61 @@ static void a_large_full_cache_is_not_compacted_over_and_over(void)
     CHECK_AT_MOST(count_empty(count), rounds);
 }
 
+static Size lengths[COUNT_OF(handles)];
+
+static size_t crowd_the_zone(const char *capacity)
+{
+    size_t count = 0;
+    if (oct_is_checking())
+        test_unsupported("the checking build would fill the whole zone");
+    set_option("mac_heap", capacity);
+    MoreMasterPointers(COUNT_OF(handles));
+    while ((handles[count] = NewHandle(lengths[count] = (Size)test_random_below(40000)))) {
+        test_fill(*handles[count], (size_t)lengths[count], count);
+        CHECK(++count < COUNT_OF(handles));
+    }
+    return count;
+}
+
+/* Replaces a random handle, with one of any size that leaves `spare` of MaxBlock. */
+static void replace_one(size_t count, Size spare)
+{
+    size_t i = test_random_below(count);
+    CHECK(!handles[i] || is_filled(handles[i], lengths[i], i));
+    DisposeHandle(handles[i]);
+    lengths[i] = (Size)test_random_below(40000);
+    handles[i] = lengths[i] + spare <= MaxBlock() ? filled_handle(lengths[i], i) : NULL;
+}
+
+/* Sliding alone moves about 30 handles a round here. */
+static void nor_is_one_with_nothing_to_purge(void)
+{
+    static Ptr places[COUNT_OF(handles)];
+    size_t count = crowd_the_zone("100M"), moved = 0, rounds = 1000;
+    for (size_t round = 0; round <= rounds; round++) {
+        replace_one(count, 256 << 10);
+        for (size_t i = 0; i < count; i++) {
+            Ptr place = handles[i] ? *handles[i] : NULL;
+            moved += round > 0 && place != places[i];
+            places[i] = place;
+        }
+    }
+    CHECK_AT_MOST(moved, 15 * rounds);
+    CHECK(CheckAllHeaps());
+}
+
+/* The program on which trading holes is worst: it could spend the one stretch that is long enough.
+ */
+static void max_block_holds_among_locked_handles(void)
+{
+    size_t count = crowd_the_zone("16M");
+    for (size_t i = 0; i < count; i += 40)
+        HLock(handles[i]);
+    for (int round = 0; round < 5000; round++)
+        replace_one(count, 0);
+    CHECK(CheckAllHeaps());
+}
+
 /* The program on which purging first is worst: one large request among scattered small handles. */
 static void a_large_request_does_not_cost_the_whole_cache(void)
 {
@@ -458,6 +513,8 @@ int main(void)
     RUN(room_taken_ahead_of_growth_is_given_back);
     RUN(that_room_is_small_beside_the_heap);
     RUN(a_large_full_cache_is_not_compacted_over_and_over);
+    RUN(nor_is_one_with_nothing_to_purge);
+    RUN(max_block_holds_among_locked_handles);
     RUN(a_large_request_does_not_cost_the_whole_cache);
     RUN(only_as_much_is_purged_as_is_needed);
     RUN(explicit_purges_and_their_forecasts);

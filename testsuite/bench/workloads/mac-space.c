@@ -202,7 +202,23 @@ static size_t cache_of_handles(struct job job)
     return job.ops;
 }
 
-/* The same where the program itself evicts blocks until the new one fits. */
+/* Nothing is purgeable, so the heap must compact. The program leaves `live` bytes free. */
+static size_t crowd_of_handles(struct job job)
+{
+    size_t spare = job.live;
+    void **blocks = fill(&job, mac_heap(job.limit, handles));
+
+    start_clock();
+    for (size_t op = 0; op < job.ops; op++) {
+        size_t i = random_below(&job, job.live), size = random_size(&job);
+        DisposeHandle(blocks[i]);
+        blocks[i] = (size_t)FreeMem() >= spare + size ? made(NewHandle((Size)size)) : NULL;
+    }
+    free(blocks);
+    return job.ops;
+}
+
+/* A cache where the program itself evicts blocks until the new one fits. */
 static size_t native_cache(struct job job)
 {
     struct calls calls = native_heap(job.limit);
@@ -249,6 +265,7 @@ const struct kernel kernels[] = {
     {"handle-holes", handles_among_holes},
     {"native-holes", native_among_holes},
     {"handle-cache", cache_of_handles},
+    {"handle-crowd", crowd_of_handles},
     {"native-cache", native_cache},
     {"cache-floor", floor_of_cache},
     {"refusal", refusal},
