@@ -120,6 +120,7 @@ static const struct workload flatness[MAX_WORKLOADS] = {
     {"flat-handle-cache", FINITE_HEAP, "handle-cache limit=1024M min=16 max=40000 ops=200K", "limit=16M"},
     {"flat-refusal",      FINITE_HEAP, "refusal limit=1024M min=2000 max=20000 ops=200K", "limit=16M"},
     {"flat-max-block",    FINITE_HEAP, "max-block limit=1024M min=2000 max=20000 ops=200K", "limit=16M"},
+    {"flat-handle-crowd", FINITE_HEAP, "handle-crowd limit=1024M live=256K min=16 max=40000 ops=20K", "limit=16M"},
     {"flat-cache-floor",  FINITE_HEAP, "cache-floor limit=1024M min=16 max=40000 ops=500K", "limit=16M"},
     {"flat-native-cache", FINITE_HEAP, "native-cache limit=1024M min=16 max=40000 ops=500K", "limit=16M"},
 };
