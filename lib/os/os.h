@@ -10,6 +10,9 @@
 
 size_t oct_os_page_size(void);
 
+/* Mappings can adjoin only if their sizes are multiples of this, and of a page. */
+#define MAPPING_GRAIN (OCT_OS_WINDOWS ? 64 * KIB : 1)
+
 /* Zeroed memory at a multiple of `alignment`, or NULL. The system refuses an absurd size, unless
  * the mapping is `sparse`: not expected to be touched throughout, and not yet committed. */
 void *oct_os_map(size_t size, size_t alignment, bool sparse);

@@ -9,8 +9,6 @@
 #include <string.h>
 #include <windows.h>
 
-#define RESERVATION_UNIT (64 * KIB)
-
 /* ---- Memory ---- */
 
 size_t oct_os_true_page_size(void)
@@ -54,7 +52,7 @@ char *oct_os_map_near(char *hint, size_t size, size_t alignment, bool sparse)
     size_t padded;
 
     if (!oct_os_may_request() ||
-        __builtin_add_overflow(size, excess(alignment, RESERVATION_UNIT), &padded))
+        __builtin_add_overflow(size, excess(alignment, MAPPING_GRAIN), &padded))
         return NULL;
     if (!atomic_exchange(&has_handler, 1))
         AddVectoredExceptionHandler(true, commit_on_fault);

@@ -65,7 +65,7 @@ static struct span *grow(struct pool *pool, size_t wanted, size_t alignment)
         OCT_HAS_HUGE_PAGES && size >= HUGE_PAGE && !oct_os_is_locked() ? HUGE_PAGE : mapping_unit();
     struct span *run;
 
-    size = round_up(size, unit);
+    size = round_up(size, max_size(unit, MAPPING_GRAIN));
     while (!(run = map_run(pool, least, size, max_size(unit, alignment)))) {
         if (size == least && unit == mapping_unit() && !oct_map_release_stock(least))
             return NULL;

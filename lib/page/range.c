@@ -79,6 +79,17 @@ bool oct_range_decommit(char *start, size_t size)
     return oct_os_decommit(start, size);
 }
 
+void oct_range_decommit_within(const void *start, size_t size)
+{
+    char *from = align_up(start, mapping_unit()),
+         *to = align_down((const char *)start + size, mapping_unit());
+
+    if (!OCT_NEEDS_COMMIT)
+        oct_os_purge_within(start, size);
+    else if (from < to)
+        oct_range_decommit(from, distance(from, to));
+}
+
 void oct_range_give(struct span *span)
 {
     struct pool *pool = span->pool;

@@ -18,6 +18,9 @@ static inline bool range_commit(const void *start, size_t size)
 }
 bool oct_range_decommit(char *start, size_t size);
 
+/* Gives back the pages that lie wholly within a part of a span. */
+void oct_range_decommit_within(const void *start, size_t size);
+
 /* Purges the span and takes it back. */
 void oct_range_give(struct span *span);
 
