@@ -1,6 +1,6 @@
 /* The register of zones that lie in their callers' buffers. Any two of them are apart, or one lies
  * in a block of the other. Their records are outside the buffers, which may vanish unannounced. */
-#include "heap.h"
+#include "parts.h"
 
 #include <string.h>
 
@@ -130,7 +130,7 @@ void octm_end_lost_buffers(void)
 static bool is_in_one_block(struct heap *heap, const char *start, const char *limit)
 {
     struct oct_block block;
-    return oct_zone_block_at(heap->engine, start, &block) && block.family != OCT_FAMILY_MASTERS &&
+    return heap_block_at(heap, start, &block) && block.family != OCT_FAMILY_MASTERS &&
            limit <= (char *)block.start + block.size;
 }
 

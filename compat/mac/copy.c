@@ -34,8 +34,8 @@ static OSErr find_source(const void *address, long count, const char *call, stru
 
     struct heap *heap = octm_heap_of(address);
     struct oct_block block;
-    if (heap && oct_zone_block_at(heap->engine, address, &block) &&
-        block.family == OCT_FAMILY_HANDLE && master_at(heap, block.tag)->data == block.start) {
+    if (heap && heap_block_at(heap, address, &block) && block.family == OCT_FAMILY_HANDLE &&
+        master_at(heap, block.tag)->data == block.start) {
         source->owner = (struct handle){heap, master_at(heap, block.tag)};
         source->place -= (uintptr_t)block.start;
     }
@@ -163,6 +163,7 @@ static inline OSErr append_plainly(char *end, const void *source, size_t count)
         copy_short(end, source, count);
     else
         memmove(end, source, count);
+    leave_plainly();
     return MemErr = noErr;
 }
 
@@ -173,14 +174,17 @@ static NOINLINE OSErr append(const void *source, Handle target, long count, cons
     if (master && source && (uintptr_t)source - (uintptr_t)master->data >= master->size &&
         octm_grow_plainly(master, (size_t)count))
         return append_plainly(master->data + master->size - count, source, (size_t)count);
+    give_up(master);
     return copy_into(source, target, count, true, caller);
 }
 
 OSErr PtrAndHand(const void *source, Handle target, long count)
 {
     struct master *master = plain_block(target);
-    if (UNLIKELY(!master || !source || !has_room_for(master, (size_t)count)))
+    if (UNLIKELY(!master || !source || !has_room_for(master, (size_t)count))) {
+        give_up(master);
         return append(source, target, count, CALLER);
+    }
     char *end = master->data + master->size;
     master->size += (uint32_t)count;
     return append_plainly(end, source, (size_t)count);

@@ -10,24 +10,9 @@ bool octm_checking;
 static const size_t off;
 const volatile size_t *octm_scrambling = &off, *octm_purging_always = &off;
 
-/* Most programs make all their calls on one thread, whatever others they have. So the lock is
- * biased to the first thread that takes it, which enters with plain stores. The first other thread
- * to want it ends that for good, and pays for both sides with a barrier. */
-enum bias {
-    UNCLAIMED,
-    BIASED,
-    SHARED
-};
-
 static oct_mutex mutex = OCT_MUTEX_INITIALIZER;
-static _Atomic(enum bias) bias; /* changes under the mutex */
-static atomic_bool favourite_is_inside;
-
-static void set_inside(bool inside)
-{
-    atomic_store_explicit(&favourite_is_inside, inside, memory_order_release);
-    atomic_signal_fence(memory_order_seq_cst);
-}
+_Atomic(enum bias) octm_bias; /* changes under the mutex */
+atomic_bool octm_favourite_is_inside;
 
 /* After the barrier, the favourite has either shown that it is inside, or will see the change. */
 static NOINLINE void take_mutex(void)
@@ -36,15 +21,15 @@ static NOINLINE void take_mutex(void)
         set_inside(false);
     octm_thread.is_favourite = false;
     oct_system_lock(&mutex);
-    if (bias == UNCLAIMED && oct_system_has_barrier()) {
-        bias = BIASED;
+    if (octm_bias == UNCLAIMED && oct_system_has_barrier()) {
+        octm_bias = BIASED;
         octm_thread.is_favourite = true;
         set_inside(true);
         oct_system_unlock(&mutex);
-    } else if (bias == BIASED) {
-        bias = SHARED;
+    } else if (octm_bias == BIASED) {
+        octm_bias = SHARED;
         oct_system_barrier();
-        for (unsigned attempts = 0; favourite_is_inside; attempts++)
+        for (unsigned attempts = 0; octm_favourite_is_inside; attempts++)
             oct_system_yield(attempts);
     }
 }
@@ -52,14 +37,8 @@ static NOINLINE void take_mutex(void)
 /* The lock nests, so that fork handlers and error handlers may make calls. */
 void octm_acquire(void)
 {
-    if (octm_thread.lock_depth++ > 0)
-        return;
-    if (LIKELY(octm_thread.is_favourite)) {
-        set_inside(true);
-        if (LIKELY(atomic_load_explicit(&bias, memory_order_relaxed) == BIASED))
-            return;
-    }
-    take_mutex();
+    if (octm_thread.lock_depth++ == 0 && !enter_by_bias())
+        take_mutex();
 }
 
 void octm_release(void)

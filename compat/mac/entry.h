@@ -1,8 +1,8 @@
 /* What every call does on its way in and out: the lock, the blame and the result code.
  *
- * The layers, lowest first: entry, heap, stray, master, standard, owner, scramble, compact, purge,
- * room, and then the Mac's calls. Most calls have a short path, called "plain", for the application
- * heap when nothing is watching.
+ * The layers, lowest first: entry, heap, parts, stray, master, standard, owner, scramble, compact,
+ * purge, room, and then the Mac's calls. Most calls have a short path, called "plain", for the
+ * application heap when nothing is watching.
  */
 #ifndef OCTM_ENTRY_H
 #define OCTM_ENTRY_H
@@ -55,6 +55,33 @@ extern HIDDEN const volatile size_t *octm_scrambling, *octm_purging_always;
 /* Sets the variables above. A malloc built on NewPtr may run before any constructor. */
 void octm_start_up(void);
 
+/* Most programs make all their calls on one thread, whatever others they have. So the lock is
+ * biased to the first thread that takes it, which enters with plain stores. The first other thread
+ * to want it ends that for good, and pays for both sides with a barrier. */
+enum bias {
+    UNCLAIMED,
+    BIASED,
+    SHARED
+};
+
+extern HIDDEN _Atomic(enum bias) octm_bias;
+extern HIDDEN atomic_bool octm_favourite_is_inside;
+
+static inline void set_inside(bool inside)
+{
+    atomic_store_explicit(&octm_favourite_is_inside, inside, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+/* After a failure the favourite must still say that it is not inside. */
+static inline bool enter_by_bias(void)
+{
+    if (UNLIKELY(!octm_thread.is_favourite))
+        return false;
+    set_inside(true);
+    return LIKELY(atomic_load_explicit(&octm_bias, memory_order_relaxed) == BIASED);
+}
+
 void octm_acquire(void);
 void octm_release(void);
 void octm_blame(const void *caller);
@@ -75,6 +102,29 @@ static inline void unlock(void)
 {
     if (UNLIKELY(octm_thread.lock_depth))
         octm_release();
+}
+
+/* These go round a short path on handles, which gives up rather than wait. Where libc tells of
+ * threads, that is only for a process with one. */
+static inline void leave_plainly(void)
+{
+    if (!OCT_KNOWS_OF_THREADS) {
+        octm_thread.lock_depth = 0;
+        set_inside(false);
+    }
+}
+
+static inline bool enter_plainly(void)
+{
+    if (OCT_KNOWS_OF_THREADS)
+        return ONE_THREAD;
+    if (UNLIKELY(octm_thread.lock_depth > 0 || !octm_thread.is_favourite))
+        return false;
+    octm_thread.lock_depth = 1;
+    if (enter_by_bias())
+        return true;
+    leave_plainly();
+    return false;
 }
 
 static inline void enter(const void *caller)

@@ -21,8 +21,7 @@ static OSErr add_masters(struct heap *heap, size_t count)
 
 static Ptr allocate(const struct request *request, uint32_t number)
 {
-    return (request->clear ? oct_exact_calloc : oct_exact_alloc)(
-        request->heap->engine, request->size, OCT_FAMILY_HANDLE, number);
+    return heap_alloc(request->heap, request->size, OCT_FAMILY_HANDLE, number, request->clear);
 }
 
 /* Makes the handle with the first free master pointer. */
@@ -94,14 +93,18 @@ static NOINLINE Handle new_handle(enum heap_name name, Size size, bool clear, co
 Handle NewHandle(Size size)
 {
     struct heap *heap = APPLICATION;
-    if (LIKELY(ONE_THREAD && may_allocate_plainly(size) && heap->first_free)) {
-        Ptr data = oct_exact_alloc(heap->engine, (size_t)size, OCT_FAMILY_HANDLE, heap->first_free);
+    if (LIKELY(enter_plainly())) {
+        Ptr data = LIKELY(may_allocate_plainly(size) && heap->first_free)
+                       ? heap_alloc(heap, (size_t)size, OCT_FAMILY_HANDLE, heap->first_free, false)
+                       : NULL;
         if (LIKELY(data)) {
             struct master *master = take_master(heap, data, (size_t)size);
             MemErr = noErr;
             note_change(heap);
+            leave_plainly();
             return &master->data;
         }
+        leave_plainly();
     }
     return new_handle(CURRENT_HEAP, size, false, CALLER);
 }
@@ -222,14 +225,16 @@ void DisposeHandle(Handle handle)
     struct heap *heap = APPLICATION;
     struct master *master = plain_block(handle);
     if (UNLIKELY(!master || (master->state & (PURGEABLE | PURGING)) || master->owned)) {
+        give_up(master);
         dispose_handle(handle, CALLER);
         return;
     }
     Ptr data = master->data;
     put_master(heap, master);
     MemErr = noErr;
-    oct_exact_free(heap->engine, data, OCT_FAMILY_HANDLE);
+    heap_free(heap, data, OCT_FAMILY_HANDLE);
     note_change(heap);
+    leave_plainly();
 }
 ALIAS(DisposHandle, DisposeHandle);
 
@@ -242,18 +247,18 @@ ALIAS(MFTempDisposHandle, TempDisposeHandle);
 
 static Ptr resize_block(struct handle handle, size_t size)
 {
-    return oct_exact_resize(handle.heap->engine, handle.master->data, OCT_FAMILY_HANDLE, size,
-                            may_move(handle.master));
+    return heap_resize(handle.heap, handle.master->data, OCT_FAMILY_HANDLE, size,
+                       may_move(handle.master));
 }
 
 /* A small block that outgrows its rounded size has to move, so there is no point in asking. */
 static Ptr replace_block(struct master *master, size_t size)
 {
-    oct_zone *engine = APPLICATION->engine;
-    Ptr data = oct_exact_alloc(engine, size, OCT_FAMILY_HANDLE, number_of(APPLICATION, master));
+    Ptr data =
+        heap_alloc(APPLICATION, size, OCT_FAMILY_HANDLE, number_of(APPLICATION, master), false);
     if (data) {
         memcpy(data, master->data, master->size);
-        oct_exact_free(engine, master->data, OCT_FAMILY_HANDLE);
+        heap_free(APPLICATION, master->data, OCT_FAMILY_HANDLE);
     }
     return data;
 }
@@ -293,8 +298,7 @@ static bool attempt_resize(struct request *request)
     struct handle target = request->target;
     struct master *master = target.master;
     if (octm_is_purging_elsewhere(master) &&
-        request->size <=
-            oct_exact_size(target.heap->engine, master->data, OCT_FAMILY_HANDLE, NULL)) {
+        request->size <= heap_size_of(target.heap, master->data, OCT_FAMILY_HANDLE, NULL)) {
         set_block(master, master->data, request->size);
         master->state &= (uint8_t)~ROUNDED;
         return true;
@@ -331,8 +335,10 @@ static NOINLINE void set_handle_size(Handle address, Size size, const void *call
     struct handle handle = {APPLICATION, plain_block(address)};
     if (handle.master && octm_grow_plainly(handle.master, (size_t)size - handle.master->size)) {
         MemErr = noErr;
+        leave_plainly();
         return;
     }
+    give_up(handle.master);
     enter(caller);
     OSErr result = find_block(address, &handle);
     if (result == noErr) {
@@ -348,7 +354,9 @@ void SetHandleSize(Handle handle, Size size)
     if (LIKELY(master && has_room_for(master, (size_t)size - master->size))) {
         master->size = (uint32_t)size;
         MemErr = noErr;
+        leave_plainly();
     } else {
+        give_up(master);
         set_handle_size(handle, size, CALLER);
     }
 }

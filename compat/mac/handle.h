@@ -10,12 +10,24 @@ OSErr octm_new_handle(struct heap *heap, Size size, bool clear, struct handle so
 /* Resizes a handle's block, or gives an empty handle one. */
 OSErr octm_resize(struct handle target, size_t size, struct handle source);
 
-/* The master pointer of a handle with a block, if it can be worked on the short way, with no lock.
- */
+/* The master pointer of a handle with a block, if it can be worked on the short way.
+ * Follow success with leave_plainly. */
 static inline struct master *plain_block(Handle address)
 {
-    struct master *master = ONE_THREAD ? plain_master(address) : NULL;
-    return master && master->data && !is_stirring() ? master : NULL;
+    if (UNLIKELY(!enter_plainly()))
+        return NULL;
+    struct master *master = plain_master(address);
+    if (LIKELY(master && master->data && !is_stirring()))
+        return master;
+    leave_plainly();
+    return NULL;
+}
+
+/* Leaves the short way, if plain_block had found it. */
+static inline void give_up(const struct master *master)
+{
+    if (master)
+        leave_plainly();
 }
 
 /* Such a block grows by taking all of its rounded size at once, so that most steps of growth fit in

@@ -1,5 +1,5 @@
 /* The records of heaps: finding one, and keeping its Zone up to date. */
-#include "heap.h"
+#include "parts.h"
 
 struct heap octm_heaps[STANDARD_HEAPS];
 atomic_bool octm_plain;
@@ -21,7 +21,12 @@ void octm_set_up_heap(struct heap *heap, THz zone, oct_zone *engine, short more_
     heap->engine = engine;
     heap->base = (char *)zone - (uintptr_t)zone % MASTER_SIZE;
     heap->span = (size_t)(end - heap->base);
-    heap->capacity = oct_zone_room(engine);
+    octm_set_capacity(heap, oct_zone_room(engine));
+}
+
+void octm_set_capacity(struct heap *heap, size_t capacity)
+{
+    heap->capacity = capacity;
 
     /* Long steps serve set-size-buffers and append-documents, but FreeMem counts them as used. */
     heap->growth_step = OCT_SEGMENT_SIZE;
@@ -33,7 +38,7 @@ struct heap *octm_heap_of(const void *address)
 {
     struct heap *heap = octm_buffer_count ? octm_buffer_of(address) : NULL;
     for (size_t i = 0; !heap && i < STANDARD_HEAPS; i++)
-        if (heap_spans(&octm_heaps[i], address))
+        if (heap_holds(&octm_heaps[i], address))
             heap = &octm_heaps[i];
     return heap;
 }
@@ -47,7 +52,7 @@ struct heap *octm_heap_of_zone(THz zone)
 
 Size octm_free_bytes(struct heap *heap)
 {
-    return as_figure(oct_zone_room(heap->engine) + heap->retired_bytes);
+    return as_figure(heap_room(heap) + heap->retired_bytes);
 }
 
 void octm_publish_free_bytes(struct heap *heap)

@@ -25,8 +25,9 @@ struct table {
 
 struct heap {
     THz zone;
-    oct_zone *engine;
-    char *base; /* `zone`, aligned down */
+    oct_zone *engine;    /* all of it, or its first part */
+    struct parts *parts; /* see parts.h */
+    char *base;          /* `zone`, aligned down */
     size_t span;
     size_t capacity; /* its free bytes when empty: in the checking build, far less than its span */
     atomic_bool exposed; /* the program has seen `zone`, so zcbFree must be kept up */
@@ -144,6 +145,7 @@ static inline Size as_figure(size_t bytes)
 
 /* Fills in a record and its Zone. */
 void octm_set_up_heap(struct heap *heap, THz zone, oct_zone *engine, short more_masters);
+void octm_set_capacity(struct heap *heap, size_t capacity);
 void octm_update_plain(void);
 
 /* Zones in buffers */

@@ -8,7 +8,7 @@ static bool owns_its_block(struct heap *heap, const struct master *master)
 {
     unsigned number;
     size_t size = master->state & ROUNDED ? rounded_size(master->size) : master->size;
-    size_t held = oct_exact_size(heap->engine, master->data, OCT_FAMILY_HANDLE, &number);
+    size_t held = heap_size_of(heap, master->data, OCT_FAMILY_HANDLE, &number);
     return held != OCT_NO_SIZE && (master->state & PURGING ? held >= size : held == size) &&
            number == number_of(heap, master);
 }
@@ -29,8 +29,7 @@ Boolean IsPointerValid(Ptr pointer)
     lock();
     octm_end_lost_buffers_at(pointer);
     struct heap *heap = octm_heap_of(pointer);
-    bool valid =
-        heap && oct_exact_size(heap->engine, pointer, OCT_FAMILY_POINTER, NULL) != OCT_NO_SIZE;
+    bool valid = heap && heap_size_of(heap, pointer, OCT_FAMILY_POINTER, NULL) != OCT_NO_SIZE;
     unlock();
     return valid;
 }
@@ -52,8 +51,9 @@ static bool is_sound(struct heap *heap)
     size_t free = 0, purgeable = 0;
     if (!heap)
         return true;
-    if (oct_zone_check(heap->engine) != 0)
-        return false;
+    for (size_t i = 0; i < engine_count(heap); i++)
+        if (oct_zone_check(engine_number(heap, i)) != 0)
+            return false;
     FOR_EACH_MASTER (master, heap) {
         bool live = master->state & LIVE;
         if (!as_master(heap, master) || (live && master->data && !owns_its_block(heap, master)))
@@ -132,7 +132,8 @@ static void dump_heap(struct heap *heap, int descriptor)
     octm_free_retired(heap);
     print(&dump, "%s zone, %p to %p\n", name ? name : "Mac", (void *)heap->zone,
           (void *)(heap->base + heap->span));
-    oct_zone_walk(heap->engine, dump_block, &dump);
+    for (size_t i = 0; i < engine_count(heap); i++)
+        oct_zone_walk(engine_number(heap, i), dump_block, &dump);
     for (int family = OCT_FAMILY_POINTER; family <= OCT_FAMILY_MASTERS; family++)
         print(&dump, "  total %-7s %10zu bytes in %zu blocks\n", kinds[family], dump.bytes[family],
               dump.blocks[family]);

@@ -33,10 +33,9 @@ bool octm_add_masters(struct heap *heap, size_t count)
     uint32_t place = heap->table_count;
     uint32_t preceding =
         place ? heap->tables[place - 1].preceding + heap->tables[place - 1].count : 0;
-    if (count > heap->span / MASTER_SIZE || !grow_records(heap, preceding + count))
+    if (count > heap->capacity / MASTER_SIZE || !grow_records(heap, preceding + count))
         return false;
-    struct master *masters =
-        oct_exact_alloc(heap->engine, count * MASTER_SIZE, OCT_FAMILY_MASTERS, 0);
+    struct master *masters = heap_alloc(heap, count * MASTER_SIZE, OCT_FAMILY_MASTERS, 0, false);
     if (!masters)
         return false;
 
@@ -60,7 +59,7 @@ void octm_take_back_masters(struct heap *heap)
 {
     struct table table = heap->tables[--heap->table_count];
     heap->first_free = 0;
-    oct_exact_free(heap->engine, master_at(heap, table.first), OCT_FAMILY_MASTERS);
+    heap_free(heap, master_at(heap, table.first), OCT_FAMILY_MASTERS);
     note_change(heap);
 }
 
@@ -92,7 +91,7 @@ struct handle octm_look_up(Handle address)
     struct heap *heap = octm_heap_of(address);
     struct oct_block block;
     /* Guard pages leave parts of a checked heap unreadable. */
-    if (!heap || (octm_checking && !oct_zone_block_at(heap->engine, address, &block)))
+    if (!heap || (octm_checking && !heap_block_at(heap, address, &block)))
         return NO_HANDLE;
     return (struct handle){heap, as_master(heap, address)};
 }
@@ -116,7 +115,7 @@ struct handle octm_recover(const void *data)
 {
     struct heap *heap = octm_heap_of(data);
     unsigned number;
-    if (heap && oct_exact_size(heap->engine, data, OCT_FAMILY_HANDLE, &number) != OCT_NO_SIZE &&
+    if (heap && heap_size_of(heap, data, OCT_FAMILY_HANDLE, &number) != OCT_NO_SIZE &&
         master_at(heap, number)->data == data)
         return (struct handle){heap, master_at(heap, number)};
     octm_report_if_truncated(data);
@@ -132,7 +131,7 @@ void octm_drop_block(struct handle handle)
     set_block(master, NULL, 0);
     set_state(handle, master->state & (LIVE | SHIELDED));
     if (data)
-        oct_exact_free(handle.heap->engine, data, OCT_FAMILY_HANDLE);
+        heap_free(handle.heap, data, OCT_FAMILY_HANDLE);
     note_change(handle.heap);
 }
 
@@ -146,7 +145,7 @@ void octm_end_handle(struct handle handle)
 void octm_trim_block(struct handle handle)
 {
     struct master *master = handle.master;
-    oct_exact_resize(handle.heap->engine, master->data, OCT_FAMILY_HANDLE, master->size, false);
+    heap_resize(handle.heap, master->data, OCT_FAMILY_HANDLE, master->size, false);
     master->state &= (uint8_t)~ROUNDED;
     note_change(handle.heap);
 }

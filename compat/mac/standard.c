@@ -5,6 +5,7 @@
 
 #define SMALLEST_HEAP ((size_t)64 << 10)
 #define LARGEST_HEAP  (sizeof(void *) > 4 ? (size_t)UINT32_MAX * MASTER_SIZE : (size_t)maxSize)
+#define LARGEST_WHOLE (16 * MIB)
 #define DEFAULT_HEAP  (sizeof(void *) > 4 ? 1024 * MIB : 256 * MIB)
 
 static const struct {
@@ -27,7 +28,7 @@ static size_t option(const char *name)
 /* Under an address-space limit, the defaults leave nearly half of it to the rest of the program. */
 static size_t default_capacity(void)
 {
-    size_t share = oct_system_address_limit() / 4;
+    size_t share = oct_system_address_limit() / (OCT_HAS_PAGING ? 4 : 2);
     return share < DEFAULT_HEAP ? share : DEFAULT_HEAP;
 }
 
@@ -43,13 +44,24 @@ static size_t capacity_of(enum heap_name name)
     return capacity < LARGEST_HEAP ? capacity : LARGEST_HEAP;
 }
 
+/* Without paging a heap comes in parts, unless it was asked for in a size that a Mac's had: such a
+ * program may count on compaction across all of it. */
+static bool comes_in_parts(enum heap_name name, size_t capacity)
+{
+    bool was_sized = option(standards[name].option) || option(standards[APPLICATION_HEAP].option);
+    return !OCT_HAS_PAGING && capacity > (was_sized ? LARGEST_WHOLE : FIRST_PART);
+}
+
 static struct heap *open_standard(enum heap_name name)
 {
     struct oct_zone_config config = {.flags =
                                          OCT_ZONE_EXACT | (option("mac_low") ? OCT_ZONE_LOW : 0),
                                      .capacity = capacity_of(name),
                                      .extra = sizeof(Zone)};
+    size_t whole = comes_in_parts(name, config.capacity) ? config.capacity : 0;
     oct_zone *engine;
+    if (whole)
+        config.capacity = FIRST_PART;
     octm_start_up();
     while (!(engine = oct_zone_create_with(&config))) {
         config.capacity /= 2;
@@ -62,6 +74,8 @@ static struct heap *open_standard(enum heap_name name)
     octm_set_up_heap(heap, oct_zone_extra(engine, sizeof(Zone)), engine,
                      standards[name].more_masters);
     end_zones_in(heap->base, heap->span, 0);
+    if (whole && config.capacity == FIRST_PART)
+        octm_open_parts(heap, whole);
     octm_add_masters(heap, more_masters(heap));
     octm_update_plain();
     return heap;

@@ -5,7 +5,7 @@
 #include "../Errors.h"
 #include "../Gestalt.h"
 #include "../LowMem.h"
-#include "../Memory.h"
+#include "../MacMemory.h"
 #include "../OSUtils.h"
 #include "../ToolUtils.h"
 #include "../Types.h"

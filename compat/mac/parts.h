@@ -1,0 +1,124 @@
+/* The engine's calls on a heap. Most heaps are one contiguous zone. Where untouched memory is not
+ * free, as in WebAssembly, a standard heap is several instead: its parts, which come as it fills.
+ * No block lies in two of them. These calls take the lock if they need it. */
+#ifndef OCTM_PARTS_H
+#define OCTM_PARTS_H
+
+#include "heap.h"
+
+#define FIRST_PART ((size_t)256 << 10)
+#define MOST_PARTS 96
+
+struct part {
+    oct_zone *zone;
+    uintptr_t start, span;
+    size_t capacity, room_when_empty;
+};
+
+/*     the heap's capacity = unclaimed + the parts' capacities */
+struct parts {
+    size_t unclaimed, count;
+    struct part current; /* a copy of the one that allocations try first */
+    struct part of[MOST_PARTS];
+};
+
+static inline bool has_parts(const struct heap *heap)
+{
+    return !OCT_HAS_PAGING && LIKELY(heap->parts);
+}
+
+/* Lets a heap that has just been set up grow to `capacity`. It stays as it is if there is no
+ * memory. */
+void octm_open_parts(struct heap *heap, size_t capacity);
+
+/* The part that holds `address`, or NULL. */
+oct_zone *octm_part_at(const struct heap *heap, const void *address);
+
+void *octm_parts_alloc(struct heap *heap, size_t size, enum oct_family family, unsigned tag,
+                       bool clear);
+bool octm_parts_free(struct heap *heap, void *block, enum oct_family family);
+void *octm_parts_resize(struct heap *heap, void *block, enum oct_family family, size_t size,
+                        bool may_move);
+size_t octm_parts_room(const struct heap *heap);
+size_t octm_parts_largest(const struct heap *heap, const struct oct_mover *mover);
+bool octm_parts_compact(struct heap *heap, const struct oct_mover *mover, size_t size,
+                        const void *growing);
+
+static inline size_t engine_count(const struct heap *heap)
+{
+    return has_parts(heap) ? heap->parts->count : 1;
+}
+
+static inline oct_zone *engine_number(const struct heap *heap, size_t index)
+{
+    return has_parts(heap) ? heap->parts->of[index].zone : heap->engine;
+}
+
+/* The zone to ask about any address. */
+static inline oct_zone *engine_at(const struct heap *heap, const void *address)
+{
+    oct_zone *part = has_parts(heap) ? octm_part_at(heap, address) : NULL;
+    return part ? part : heap->engine;
+}
+
+static inline bool heap_holds(const struct heap *heap, const void *address)
+{
+    return heap_spans(heap, address) && (!has_parts(heap) || octm_part_at(heap, address));
+}
+
+static inline void *heap_alloc(struct heap *heap, size_t size, enum oct_family family, unsigned tag,
+                               bool clear)
+{
+    if (has_parts(heap))
+        return octm_parts_alloc(heap, size, family, tag, clear);
+    return (clear ? oct_exact_calloc : oct_exact_alloc)(heap->engine, size, family, tag);
+}
+
+static inline bool heap_free(struct heap *heap, void *block, enum oct_family family)
+{
+    if (!has_parts(heap))
+        return oct_exact_free(heap->engine, block, family);
+    if (LIKELY(!OCT_HAS_THREADS &&
+               (uintptr_t)block - heap->parts->current.start < heap->parts->current.span))
+        return oct_exact_free(heap->parts->current.zone, block, family);
+    return octm_parts_free(heap, block, family);
+}
+
+static inline size_t heap_size_of(const struct heap *heap, const void *block,
+                                  enum oct_family family, unsigned *tag)
+{
+    return oct_exact_size(engine_at(heap, block), block, family, tag);
+}
+
+static inline bool heap_block_at(const struct heap *heap, const void *address,
+                                 struct oct_block *block)
+{
+    return oct_zone_block_at(engine_at(heap, address), address, block);
+}
+
+static inline void *heap_resize(struct heap *heap, void *block, enum oct_family family, size_t size,
+                                bool may_move)
+{
+    return has_parts(heap) ? octm_parts_resize(heap, block, family, size, may_move)
+                           : oct_exact_resize(heap->engine, block, family, size, may_move);
+}
+
+static inline size_t heap_room(const struct heap *heap)
+{
+    return has_parts(heap) ? octm_parts_room(heap) : oct_zone_room(heap->engine);
+}
+
+static inline size_t heap_largest(const struct heap *heap, const struct oct_mover *mover)
+{
+    return has_parts(heap) ? octm_parts_largest(heap, mover)
+                           : oct_zone_largest(heap->engine, mover);
+}
+
+static inline bool heap_compact(struct heap *heap, const struct oct_mover *mover, size_t size,
+                                const void *growing)
+{
+    return has_parts(heap) ? octm_parts_compact(heap, mover, size, growing)
+                           : oct_zone_compact(heap->engine, mover, size, growing);
+}
+
+#endif
