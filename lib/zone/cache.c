@@ -115,15 +115,15 @@ bool oct_zone_may_keep(size_t *granted, size_t bytes, size_t earned)
     return wanted <= *granted;
 }
 
-/* A cached block may be all that keeps a segment resident, with the holes in it. */
+/* A cached block may be all that keeps a segment or a page resident, with the holes in it. */
 static bool can_afford(oct_zone *zone, size_t places, size_t bytes)
 {
     struct body *body = zone->body;
     size_t live = excess(zone->charge, bytes);
     size_t pinned = space_hole_bytes(zone);
 
-    if (places < pinned / SEGMENT_SIZE)
-        pinned = places * SEGMENT_SIZE;
+    if (places < pinned / mapping_unit())
+        pinned = places * mapping_unit();
 
     size_t cost = bytes + pinned + places * sizeof(struct cached);
     return cost <= LEAST_BUDGET + min_size(live, MOST_BUDGET) + body->bonus &&
