@@ -13,7 +13,6 @@
 /* A bump region serves every length, so short holes lie idle while it lasts. Each short hole that
  * serves makes the next region smaller, and each long one larger. Without that a zone holds a
  * quarter more in the test short_holes_are_used_between_larger_requests. */
-#define SHORT_HOLE       KIB
 #define SHORT_HOLE_SHIFT 4
 #define MOST_SHIFT       12
 

@@ -106,7 +106,8 @@ void oct_zone_cache_review(oct_zone *zone);
 /* Call when the zone has had to search for `bytes`. */
 void oct_zone_cache_note_miss(oct_zone *zone, size_t bytes);
 
-/* Flushes the lists if they hold so much that the zone should not grow. Returns whether it did. */
+/* Flushes the lists if they hold so much that the zone should not grow. Returns whether it did.
+ * Without it a zone holds four times as much in the test drifting_sizes_do_not_pile_up. */
 bool oct_zone_cache_yield(oct_zone *zone);
 
 /* Makes holes of all that is cached, or of at least what reaches into a window. The first returns

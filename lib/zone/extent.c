@@ -217,6 +217,8 @@ size_t oct_extent_harvest(oct_zone *zone, size_t length, struct cached *blocks, 
         struct holes holes = holes_of(extent, false);
         uint8_t *marks = length_at(extent->start);
 
+        if ((hole_end(holes, from) - from) * GRANULE >= SHORT_HOLE)
+            break;
         do {
             blocks[count++] = (struct cached){extent->start + from * GRANULE, marks + from};
             take(zone, extent->start + from * GRANULE, length * GRANULE);

@@ -70,7 +70,10 @@ static inline bool has_surplus(const oct_zone *zone)
 /* Takes from a hole, or returns no window. With `confined` it stays within one extent. */
 struct window oct_extent_reuse(oct_zone *zone, const struct fit *fit, bool confined);
 
-/* Cuts up to `most` blocks of one length from holes, and returns how many. */
+#define SHORT_HOLE KIB
+
+/* Cuts up to `most` blocks of one length from holes, and returns how many. It stops at an extent
+ * whose first fit is no short hole: that had better stay whole, for any length. */
 size_t oct_extent_harvest(oct_zone *zone, size_t length, struct cached *blocks, size_t most);
 
 /* Takes from new extents, or returns no window. */
