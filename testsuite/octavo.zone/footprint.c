@@ -82,8 +82,10 @@ static size_t cost_of_a_zone(oct_zone *parent)
     needs_fast_layout();
     if (oct_page_size() != 4096)
         test_unsupported("the figure is for 4K pages");
-    /* The arena's unused huge page is a fixed cost, and no zone's. */
+    /* The arena's unused huge page is a fixed cost, and no zone's. So is the code that a first
+     * zone pages in. */
     CHECK_EQUAL(oct_set_option("huge_pages", "0"), 0);
+    filled_block(ZONE_WITH(.parent = parent), 32);
     size_t before = test_resident_bytes();
     for (int i = 0; i < MANY / 5; i++)
         filled_block(ZONE_WITH(.parent = parent, .extra = HANDLE_SIZE), 32);

@@ -226,7 +226,8 @@ static void realloc_runs_out_of_memory_during_a_merge(void)
     for (int round = 0; round < 3 * ROUNDS; round++) {
         shared = ZONE_WITH(.parent = parents[round % 3]);
         for (size_t i = 0; i < THREADS; i++) {
-            test_fill(slots[i] = oct_zone_malloc(shared, 20000), 20000, i);
+            slots[i] = oct_zone_malloc(shared, 20000);
+            test_fill(slots[i], 20000, i);
             oct_free(oct_zone_malloc(shared, 20000));
         }
         pthread_barrier_wait(&barrier);

@@ -251,7 +251,7 @@ static size_t floor_of_cache(struct job job)
 
     start_clock();
     for (size_t op = 0; op < job.ops; op++) {
-        volatile size_t *block = blocks[random_below(&job, job.live)];
+        volatile size_t *block = made(blocks[random_below(&job, job.live)]);
         job.random += *block;
         *block = op;
     }
