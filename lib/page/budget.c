@@ -16,13 +16,19 @@ static struct {
     _Alignas(CACHE_LINE) atomic_size_t live, slack, idle;
 } totals;
 
+/* Without paging all is resident too, but nothing could be given back to the system. */
+static bool is_under_mlockall(void)
+{
+    return OCT_HAS_PAGING && oct_os_is_locked();
+}
+
 static size_t base(void)
 {
     size_t retain = load_relaxed(oct_options.retain);
 
     if (retain != RETAIN_BY_RULE)
         return clamp_size(retain, LEAST_BASE, SIZE_MAX / 2);
-    return oct_os_is_locked() ? LOCKED_BASE : BASE;
+    return is_under_mlockall() ? LOCKED_BASE : BASE;
 }
 
 /* Under mlockall the same quarter must also pay for rounding and descriptors. */
@@ -31,7 +37,7 @@ static size_t earned(void)
     if (load_relaxed(oct_options.retain) != RETAIN_BY_RULE)
         return 0;
     return excess(load_relaxed(totals.live), load_relaxed(totals.granted)) /
-           (oct_os_is_locked() ? 32 : 4);
+           (is_under_mlockall() ? 32 : 4);
 }
 
 /* A holder that sleeps keeps its grant. So the last sixth goes out only in small shares, and
