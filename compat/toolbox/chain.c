@@ -198,10 +198,11 @@ void octt_start_chain(void)
 }
 
 /* This runs after the program's atexit functions, which may still use resources. */
-__attribute__((destructor)) static void update_at_exit(void)
+static void update_at_exit(void)
 {
     octt_lock();
     for (struct map *map = octt_chain.newest; map; map = map->older)
         octt_report_loss(map->fork, octt_update_map(map));
     octt_unlock();
 }
+OCT_AT_EXIT(update_at_exit, 202)

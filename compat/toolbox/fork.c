@@ -300,10 +300,11 @@ void octt_report_loss(const struct fork *fork, OSErr result)
                 octt_host_export(fork->path, native, sizeof native) ? native : fork->path, result);
 }
 
-__attribute__((destructor)) static void flush_at_exit(void)
+static void flush_at_exit(void)
 {
     octt_lock();
     for (size_t i = 0; i < forks.count; i++)
         octt_report_loss(forks.items[i], flush(forks.items[i]));
     octt_unlock();
 }
+OCT_AT_EXIT(flush_at_exit, 201)

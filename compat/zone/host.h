@@ -28,7 +28,7 @@ void oct_host_renew_lock(void); /* in the child of a fork */
  * Returns false, having done nothing, if the system has no room for that. */
 bool oct_host_keep_for_thread(void *block);
 
-/* These may change errno. An evicted page is not resident; it reads as it did, or as zeros. */
+/* These may change errno. An evicted page is not resident, and has lost its contents. */
 void oct_host_unprotect_page(void *page);
 void oct_host_evict_page(void *page);
 

@@ -117,9 +117,11 @@ struct record *oct_store_renew(oct_zone *native, enum handle_kind kind)
     if (record->is_idle)
         atomic_fetch_sub_explicit(&idle_pages, 1, memory_order_relaxed);
     record->is_idle = false;
-    if (record->table->reserved1 != native ||
-        memcmp(MEMBERS(record->table), MEMBERS(&oct_new_table), MEMBERS_SIZE) != 0)
+    if (record->is_evicted ||
+        memcmp(MEMBERS(record->table), MEMBERS(&oct_new_table), MEMBERS_SIZE) != 0 ||
+        record->table->reserved1 != native)
         fill_in(record, native);
+    record->is_evicted = false;
     return record;
 }
 
@@ -132,6 +134,7 @@ void oct_store_retire(struct record *record)
         record->is_idle = true;
     } else {
         int saved = errno;
+        record->is_evicted = true;
         oct_host_evict_page(record->table);
         errno = saved;
     }

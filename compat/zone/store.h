@@ -29,6 +29,7 @@ struct record {
     atomic_uint unlisted; /* by malloc_zone_unregister */
     bool may_keep;        /* the zone may be one that ignores frees */
     bool is_idle;         /* its zone has ended, and it counts as keeping a page resident */
+    bool is_evicted;      /* or else its table may be wiped at any time, until it is written */
 };
 
 static inline enum handle_kind kind_of(const struct record *record)

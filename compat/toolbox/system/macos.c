@@ -6,7 +6,6 @@
 #include <mach-o/dyld.h>
 #include <stdio.h>
 #include <sys/attr.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 const char octt_posix_preferences[] = "Library/Preferences";
@@ -44,6 +43,13 @@ void octt_host_spell(const char *path, name_visitor *visit, void *context)
 
 bool octt_host_finder_info(const char *path, uint8_t info[32])
 {
-    return getxattr(path, XATTR_FINDERINFO_NAME, info, 32, 0, 0) == 32;
+    struct attrlist wanted = {.bitmapcount = ATTR_BIT_MAP_COUNT, .commonattr = ATTR_CMN_FNDRINFO};
+    struct {
+        uint32_t length;
+        uint8_t info[32];
+    } reply = {0};
+    bool is_known = getattrlist(path, &wanted, &reply, sizeof reply, 0) == 0;
+    memcpy(info, reply.info, sizeof reply.info);
+    return is_known;
 }
 #endif

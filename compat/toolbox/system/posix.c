@@ -174,11 +174,12 @@ OSErr octt_host_temporary_folder(host_path result)
     return noErr;
 }
 
-__attribute__((destructor)) static void remove_temporary_folder(void)
+static void remove_temporary_folder(void)
 {
     if (temporary_folder_maker == getpid())
         rmdir(temporary_folder);
 }
+OCT_AT_EXIT(remove_temporary_folder, 200)
 
 OSErr octt_host_preferences_folder(host_path result)
 {
@@ -322,6 +323,15 @@ OSErr octt_host_begin_draft(const char *target, struct draft *draft)
     return result;
 }
 
+/* Emscripten 3.1 keeps a file that another is renamed over, and finds it again once that one is
+ * removed. Its files are in memory, where nothing can come between two steps. */
+static int rename_over(const char *from, const char *to)
+{
+    if (OCT_OS_WASM)
+        unlink(to);
+    return rename(from, to);
+}
+
 OSErr octt_host_end_draft(const char *target, struct draft *draft, OSErr result)
 {
     host_path path;
@@ -330,7 +340,7 @@ OSErr octt_host_end_draft(const char *target, struct draft *draft, OSErr result)
         result = result_of(fsync(draft->file));
     if (result == noErr) {
         flock(draft->file, LOCK_EX | LOCK_NB);
-        result = result_of(rename(draft->path, path));
+        result = result_of(rename_over(draft->path, path));
     }
     if (result != noErr) {
         octt_host_close(draft->file);

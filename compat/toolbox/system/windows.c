@@ -239,11 +239,12 @@ OSErr octt_host_temporary_folder(host_path result)
     return noErr;
 }
 
-__attribute__((destructor)) static void remove_temporary_folder(void)
+static void remove_temporary_folder(void)
 {
     if (temporary_folder[0])
         RemoveDirectoryW(WIDE(temporary_folder));
 }
+OCT_AT_EXIT(remove_temporary_folder, 200)
 
 static bool read_setting(const wchar_t *name, wide_path value)
 {

@@ -83,6 +83,7 @@ void oct_host_unprotect_page(void *page)
 /* Unlocking a page that is not locked takes it out of the working set. */
 void oct_host_evict_page(void *page)
 {
+    VirtualAlloc(page, oct_page_size(), MEM_RESET, PAGE_READWRITE);
     VirtualUnlock(page, oct_page_size());
 }
 
