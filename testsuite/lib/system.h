@@ -19,7 +19,7 @@ struct ending {
 /* Runs a case in a new process, whose standard error goes to the file `errors`. */
 struct ending system_run_case(void (*function)(void), unsigned number, int errors);
 
-/* Opens an empty file, which goes when it is closed. */
+/* Opens an empty file, which does not outlast the process. */
 int system_scratch_file(void);
 
 size_t system_resident_bytes(void);

@@ -5,8 +5,8 @@
 #include <map>
 #include <memory>
 #include <octavo.hpp>
+#include <pthread.h>
 #include <string>
-#include <thread>
 #include <vector>
 
 namespace
@@ -167,9 +167,14 @@ void threads_share_a_zone_resource()
         for (size_t i = 0; i < test_scaled(20000); i++)
             names[i % 500].assign(i % 300, 'n');
     };
-    std::thread other(work);
+    auto start = [](void *function) -> void * {
+        (*static_cast<decltype(work) *>(function))();
+        return nullptr;
+    };
+    pthread_t other;
+    CHECK_EQUAL(pthread_create(&other, nullptr, start, &work), 0);
     work();
-    other.join();
+    pthread_join(other, nullptr);
     CHECK_EQUAL(live_blocks(resource.zone()), 0);
 }
 

@@ -1,7 +1,7 @@
 /* Free memory serves any size again, and goes back to the system unasked. */
 #include "test.h"
 
-#include <octavo.h>
+#include <octavo-system.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -191,6 +191,8 @@ static pthread_barrier_t meeting;
 
 static void *work_then_idle(void *size)
 {
+    pthread_barrier_wait(&meeting);
+    pthread_barrier_wait(&meeting);
     struct batch batch = touch(8 * MIB, *(size_t *)size);
     test_shuffle(batch.blocks, batch.count);
     pthread_barrier_wait(&meeting);
@@ -200,13 +202,16 @@ static void *work_then_idle(void *size)
     return NULL;
 }
 
+/* What the threads cost before their first call is the system's: a megabyte each, under Wine. */
 static void check_idle_threads(size_t size, size_t most)
 {
-    size_t before = test_resident_bytes();
     pthread_t thread;
     pthread_barrier_init(&meeting, NULL, WORKERS + 1);
     for (size_t i = 0; i < WORKERS; i++)
         CHECK_EQUAL(pthread_create(&thread, NULL, work_then_idle, &size), 0);
+    pthread_barrier_wait(&meeting);
+    size_t before = test_resident_bytes();
+    pthread_barrier_wait(&meeting);
     pthread_barrier_wait(&meeting);
     pthread_barrier_wait(&meeting);
     oct_malloc_trim(0);
@@ -274,8 +279,15 @@ static void ever_larger_blocks_leave_no_trail_of_address_space(void)
     CHECK_AT_MOST(mapped_bytes(), 600 * MIB);
 }
 
+static void needs_remapping(void)
+{
+    if (!OCT_HAS_REMAP)
+        test_unsupported("this system cannot move pages");
+}
+
 static void a_very_large_block_grows_with_little_spare_room(void)
 {
+    needs_remapping();
     if (test_is_checking())
         test_unsupported("checking has a footprint of its own");
     void *block = oct_malloc(256 * MIB);
@@ -287,6 +299,7 @@ static void a_very_large_block_grows_with_little_spare_room(void)
 /* A copy would touch every page. */
 static void a_block_doubles_to_a_gibibyte_without_being_copied(void)
 {
+    needs_remapping();
     size_t before = test_resident_bytes();
     char *block = touch(MIB, MIB).blocks[0];
     for (size_t size = 2 * MIB; size <= GIB; size *= 2)

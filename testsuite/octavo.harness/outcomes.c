@@ -1,7 +1,6 @@
 /* A case for each way that a case can end. harness.exp knows which ones must fail. */
 #include "test.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -29,7 +28,7 @@ static void is_greater(void)
 
 static void crashes(void)
 {
-    raise(SIGSEGV);
+    __builtin_trap();
 }
 
 static void aborts(void)

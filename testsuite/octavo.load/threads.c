@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <octavo-system.h>
 #include <signal.h>
 #include <sys/time.h>
 
@@ -46,7 +47,8 @@ static void trade_briefly(size_t number)
 
 static void a_hundred_thousand_threads_in_turn(void)
 {
-    const size_t together = 50, rounds = test_scaled(100000) / together;
+    /* Wine is an emulator in this: it takes milliseconds to start a thread. */
+    const size_t together = 50, rounds = (OCT_OS_WINDOWS ? 5000 : test_scaled(100000)) / together;
 
     for (size_t round = 0; round < rounds; round++) {
         crowd_start(together, trade_briefly);

@@ -308,6 +308,8 @@ static void a_container_that_cannot_be_replaced_opens_read_only(void)
     write_host_file("in/f", sample_fork());
     CHECK(chmod("in", 0555) == 0);
     for (int i = 0; i < 2; i++) {
+        if (i == 1)
+            NEEDS_POSIX("modes");
         open_resource_file(i ? ":in:f" : "overlapping", fsRdWrPerm);
         check_sample_resources();
         CHECK_RES(AddResource(text_handle("x"), DATA, 1, NULL), wrPermErr);

@@ -16,7 +16,11 @@ static bool leads_to(const FSSpec *spec, const char *relative)
 {
     char path[4096], here[4096];
     CHECK(oct_toolbox_path(spec, path, sizeof path) == noErr && getcwd(here, sizeof here));
-    return strncmp(path, here, strlen(here)) == 0 && strcmp(path + strlen(here), relative) == 0;
+    if (strncmp(path, here, strlen(here)) != 0)
+        return false;
+    for (char *separator; OCT_OS_WINDOWS && (separator = strchr(path, '\\'));)
+        *separator = '/';
+    return strcmp(path + strlen(here), relative) == 0;
 }
 
 static void colon_paths_are_followed(void)
@@ -41,12 +45,13 @@ static void full_paths_start_at_the_volume(void)
 {
     FSSpec root, spec;
     char path[8];
+    NEEDS_POSIX("root");
     CHECK_EQUAL(FSMakeFSSpec(-1, 0, P(""), &root), noErr);
     CHECK(root.parID == fsRtParID && is_string(root.name, "Host"));
     CHECK(oct_toolbox_path(&root, path, sizeof path) == noErr && strcmp(path, "/") == 0);
     CHECK(FSMakeFSSpec(-7, 12345, P("HOST:"), &spec) == noErr && spec.parID == fsRtParID);
-    CHECK(FSMakeFSSpec(0, 0, P("Host:LIB"), &spec) == noErr && spec.parID == fsRtDirID);
-    CHECK(oct_toolbox_path(&spec, path, sizeof path) == noErr && strcmp(path, "/lib") == 0);
+    CHECK(FSMakeFSSpec(0, 0, P("Host:TMP"), &spec) == noErr && spec.parID == fsRtDirID);
+    CHECK(oct_toolbox_path(&spec, path, sizeof path) == noErr && strcmp(path, "/tmp") == 0);
     CHECK_EQUAL(oct_toolbox_path(&spec, path, 4), bdNamErr);
 }
 
@@ -78,7 +83,8 @@ static void a_name_stays_one_name(void)
     long id;
     CHECK(FSpDirCreate(spec_of("in"), 0, &id) == noErr && HSetVol(NULL, -1, id) == noErr);
     CHECK(create("../up") == noErr && create("/a/b") == noErr && create("...") == noErr);
-    CHECK(exists("in/..:up") && exists("in/:a:b") && count_entries(".") == 1);
+    CHECK(count_entries("in") == 6 && count_entries(".") == 1);
+    CHECK(OCT_OS_WINDOWS || (exists("in/..:up") && exists("in/:a:b")));
     CHECK_EQUAL(create("../UP"), dupFNErr);
 
     /* Programs edit a specification's name. */
@@ -111,6 +117,11 @@ static void names_ignore_case_and_composition_but_not_accents(void)
     CHECK(fork_holds("CAF\x83 \xAA", false, text_bytes("decomposed")));
     CHECK(create("caf\x8E \xAA") == dupFNErr && create("cafe \xAA") == noErr);
     CHECK(create("\x87") == noErr && exists("\xC3\xA1") && create("\xE7") == dupFNErr);
+}
+
+static void an_exact_name_comes_before_another_case(void)
+{
+    NEEDS_POSIX("names");
     write_host_file("same", text_bytes("lower"));
     write_host_file("SAME", text_bytes("upper"));
     CHECK(fork_holds("same", false, text_bytes("lower")) &&
@@ -121,6 +132,8 @@ static void any_host_name_has_a_specification(void)
 {
     char path[200], names[][100] = {"\xE6\x97\xA5\xE6\x9C\xAC", "\xE6\x97\xA5", "bad \xFF", "", ""};
     FSSpec spec;
+    if (OCT_OS_WINDOWS || OCT_OS_WASM) /* whose names are always Unicode */
+        strcpy(names[2], "\xF0\x9F\x92\xBE");
     memset(names[3], 'x', 64);
     memset(names[4], 'x', 65);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -142,8 +155,7 @@ static void directories_keep_their_ids(void)
     CHECK(HGetVol(name, &volume, &here) == noErr && volume == -1 && is_string(name, "Host"));
     CHECK(FSpDirCreate(spec_of("d"), 0, &id) == noErr &&
           FSpDirCreate(spec_of("D"), 0, &now) == dupFNErr);
-    CHECK(symlink("d", "link") == 0 && spec_of(":D:x")->parID == id &&
-          spec_of(":link:x")->parID == id);
+    CHECK_EQUAL(spec_of(":D:x")->parID, id);
     CHECK(HSetVol(P(":d"), 0, 0) == noErr && HGetVol(NULL, NULL, &now) == noErr && now == id);
     CHECK(Create(P("f"), 0, TEXT, TEXT) == noErr && exists("d/f"));
     CHECK(HSetVol(P("f"), 0, 0) == dirNFErr && HSetVol(NULL, volume, here) == noErr);
@@ -153,6 +165,13 @@ static void directories_keep_their_ids(void)
     CHECK_EQUAL(FSpDelete(spec_of("d")), noErr);
     CHECK_EQUAL(FSpDelete(spec_of("d")), fnfErr);
     CHECK_EQUAL(HCreate(-1, id, P("f"), TEXT, TEXT), dirNFErr);
+}
+
+static void a_link_has_the_id_of_its_directory(void)
+{
+    long id;
+    CHECK(FSpDirCreate(spec_of("d"), 0, &id) == noErr && symlink("d", "link") == 0);
+    CHECK_EQUAL(spec_of(":link:x")->parID, id);
 }
 
 static void finder_information_is_kept(void)
@@ -220,7 +239,7 @@ static void a_fork_has_one_writer(void)
     CHECK(FSOpen(P("f"), 0, &first) == fnfErr && create("f") == noErr);
     CHECK(FSOpen(P("f"), 0, &first) == noErr && HOpen(0, 0, P("F"), fsWrPerm, &second) == opWrErr);
     CHECK(FSOpen(P("f"), 0, &second) == noErr && SetEOF(second, 1) == wrPermErr);
-    CHECK(FSWrite(first, &(long){2}, "ab") == noErr && FSpDelete(spec_of("f")) == fBsyErr);
+    CHECK(FSWrite(first, &(long){2}, "ab") == noErr && FSpDelete(spec_of("F")) == fBsyErr);
     check_position(second, 0, 2);
     CHECK(FSClose(first) == noErr && FSClose(second) == noErr);
     CHECK_EQUAL(FSpOpenDF(spec_of("f"), fsRdWrShPerm, &first), noErr);
@@ -256,6 +275,7 @@ static void folders_are_found(void)
     struct stat status;
     FSSpec spec = {.name = "\1f"};
     long again;
+    NEEDS_POSIX("folders");
     CHECK(getcwd(path, sizeof path) && setenv("HOME", path, 1) == 0 &&
           setenv("TMPDIR", path, 1) == 0);
     unsetenv("XDG_CONFIG_HOME");
@@ -282,8 +302,10 @@ int main(void)
     RUN_IN_FOLDER(a_name_stays_one_name);
     RUN_IN_FOLDER(every_character_goes_to_the_host_and_back);
     RUN_IN_FOLDER(names_ignore_case_and_composition_but_not_accents);
+    RUN_IN_FOLDER(an_exact_name_comes_before_another_case);
     RUN_IN_FOLDER(any_host_name_has_a_specification);
     RUN_IN_FOLDER(directories_keep_their_ids);
+    RUN_IN_FOLDER(a_link_has_the_id_of_its_directory);
     RUN_IN_FOLDER(finder_information_is_kept);
     RUN_IN_FOLDER(each_kind_of_fork_reads_and_writes_alike);
     RUN_IN_FOLDER(a_fork_has_one_writer);

@@ -4,6 +4,7 @@
 #include "helpers.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -13,8 +14,14 @@ void enter_new_folder(void)
 {
     char path[4096];
     const char *parent = getenv("TMPDIR");
-    snprintf(path, sizeof path, "%s/case-XXXXXX", parent ? parent : "/tmp");
-    CHECK(mkdtemp(path) && chdir(path) == 0);
+    static unsigned count;
+    int result;
+    do {
+        snprintf(path, sizeof path, "%s/case-%ld-%u", parent ? parent : "/tmp", (long)getpid(),
+                 count++);
+        result = mkdir(path, 0700);
+    } while (result != 0 && errno == EEXIST);
+    CHECK(result == 0 && chdir(path) == 0);
 }
 
 void set_option(const char *name, const char *value)

@@ -5,7 +5,7 @@
 #include "test.h"
 
 #include <Carbon.h>
-#include <octavo.h>
+#include <octavo-system.h>
 
 #include <string.h>
 
@@ -19,6 +19,9 @@
 
 /* Makes a call, and checks what ResError then says. */
 #define CHECK_RES(call, code) ((void)(call), CHECK_EQUAL(ResError(), code))
+
+/* Ends the case as UNSUPPORTED on Windows, whose own rules octavo.windows tests. */
+#define NEEDS_POSIX(what) (OCT_OS_WINDOWS ? test_unsupported("it is about POSIX's " what) : (void)0)
 
 void enter_new_folder(void);
 void set_option(const char *name, const char *value);

@@ -170,8 +170,8 @@ static void other_handles_are_not_resources(void)
     HSetRBit(plain);
     open_sample(fsRdWrPerm);
     for (size_t i = 0; i < COUNT_OF(handles); i++) {
-        void (*calls[])(Handle) = {LoadResource, ReleaseResource, DetachResource, ChangedResource,
-                                   WriteResource};
+        void (*calls[])(Handle) = {MacLoadResource, ReleaseResource, DetachResource,
+                                   ChangedResource, WriteResource};
         short id;
         ResType type;
         Str255 name = {1};

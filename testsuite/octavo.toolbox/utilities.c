@@ -102,7 +102,7 @@ static void byte_order_is_the_hosts(void)
 static void clocks_agree(void)
 {
     UnsignedWide start, end;
-    unsigned long ticks, utc, east;
+    unsigned long ticks;
     UInt32 first = TickCount();
     Microseconds(&start);
     Delay(3, &ticks);
@@ -110,8 +110,16 @@ static void clocks_agree(void)
     CHECK(end.lo - start.lo >= 50000 && (UInt32)ticks - first >= 3 &&
           TickCount() - (UInt32)ticks < 6000);
     Delay((unsigned long)-1, NULL);
+}
 
-    unsigned long before = (unsigned long)time(NULL) + 2082844800;
+static void the_date_is_local(void)
+{
+    unsigned long utc, east, before = (unsigned long)time(NULL) + 2082844800;
+    GetDateTime(&utc);
+    CHECK_AT_MOST((utc - before + 15 * 3600) % 900, 100);
+    CHECK_AT_MOST(utc - before + 15 * 3600, 30 * 3600);
+    if (OCT_OS_WINDOWS || OCT_OS_WASM)
+        return; /* TZ does not choose their time zone */
     setenv("TZ", "UTC0", 1);
     GetDateTime(&utc);
     setenv("TZ", "EAST-2", 1);
@@ -149,6 +157,7 @@ int main(void)
     RUN(bits_count_from_the_left);
     RUN(byte_order_is_the_hosts);
     RUN(clocks_agree);
+    RUN(the_date_is_local);
     RUN(queues_keep_their_order);
     RUN(gestalt_knows_of_files_and_of_memory);
     return 0;

@@ -12,8 +12,8 @@ enum {
     MOST_BLOCKS = 1000,
     MOST_ZONES = 10,
     THREADS = 4,
-    KIB = 1024,
-    MIB = 1024 * KIB
+    KILO = 1024,
+    MEGA = 1024 * KILO
 };
 
 /* A block or a zone that is alive at this point of the program. */
@@ -69,7 +69,7 @@ static uint64_t any_size(void)
         uint64_t edge = (uint64_t)1 << between(0, 15);
         return edge + between(0, 2) - 1;
     }
-    return roll_by_magnitude(&dice, 0, percent(2) ? 2 * MIB : usual_size);
+    return roll_by_magnitude(&dice, 0, percent(2) ? 2 * MEGA : usual_size);
 }
 
 static const struct thing *any_zone(void)
@@ -216,14 +216,14 @@ static void write_zone(void)
         zone.zone = parent->maker;
         zone.bounded = parent->bounded;
     } else if (in_buffer) {
-        say(" buffer %" PRIu64, roll_by_magnitude(&dice, 8 * KIB, MIB));
+        say(" buffer %" PRIu64, roll_by_magnitude(&dice, 8 * KILO, MEGA));
         zone.bounded = true;
     }
     bool no_free = !in_buffer && percent(15);
     if (no_free)
         say(" no-free");
     if (percent(15)) {
-        say(" limit %" PRIu64, roll_by_magnitude(&dice, KIB, MIB));
+        say(" limit %" PRIu64, roll_by_magnitude(&dice, KILO, MEGA));
         zone.bounded = true;
     }
     zone.can_be_parent = !zone.zone && !in_buffer && !no_free;
@@ -286,7 +286,7 @@ void generate(struct program *program, uint64_t seed, bool tight_heap)
     dice = scramble(seed);
     blocks.count = zones.count = 0;
     crowd = (size_t)roll_by_magnitude(&dice, 16, MOST_BLOCKS);
-    usual_size = roll_by_magnitude(&dice, 64, 64 * KIB);
+    usual_size = roll_by_magnitude(&dice, 64, 64 * KILO);
     handle_percent = (unsigned)between(5, 60);
     zone_percent = (unsigned)between(10, 90);
     merges_no_free = percent(25);

@@ -64,7 +64,7 @@ enum reading reader_next(struct reader *reader, const char **line)
     reader->line++;
     for (;;) {
         char *start = reader->next;
-        char *stop = strchrnul(start, '\n');
+        char *stop = start + strcspn(start, "\n");
         if (reader->line == 1 && has_utf16_mark(start))
             return READ_UTF16;
         if (stop - start > LONGEST_LINE)

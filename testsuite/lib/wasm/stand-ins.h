@@ -19,6 +19,9 @@
 #define mkfifo(path, mode)                TEST_LACKS("mkfifo")
 #define setrlimit(kind, limit)            TEST_LACKS("setrlimit")
 
+/* Memory grows by 64K, but has no pages. Octavo's are as doc/platforms.md says. */
+#define sysconf(name) 4096L
+
 /* The case's parent keeps the time. */
 #define alarm(seconds) 0
 

@@ -1,9 +1,9 @@
 /* See system.h. The program runs under node, with its files in memory as in a browser. */
 #include "system.h"
 
+#include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include <stdio.h>
 
 /* In node.js. Returns the ending's status. */
 int node_run_again(const char *variable, unsigned number, int errors, int seconds);
@@ -15,12 +15,13 @@ struct ending system_run_case(void (*function)(void), unsigned number, int error
     return (struct ending){status, status == -SIGABRT};
 }
 
+/* It keeps its name, by which Emscripten's dup2 opens it again. */
 int system_scratch_file(void)
 {
-    char path[] = "/tmp/output-XXXXXX";
-    int file = mkstemp(path);
-    unlink(path);
-    return file;
+    static unsigned count;
+    char path[32];
+    snprintf(path, sizeof path, "/output-%u", count++);
+    return open(path, O_RDWR | O_CREAT, 0600);
 }
 
 size_t system_resident_bytes(void)

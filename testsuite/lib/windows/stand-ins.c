@@ -46,21 +46,32 @@ int setenv(const char *name, const char *value, int overwrite)
     return _putenv_s(name, value);
 }
 
-char *mkdtemp(char *pattern)
-{
-    char *number = pattern + strlen(pattern) - 6;
-    for (unsigned long tried = GetTickCount();; tried++) {
-        snprintf(number, 7, "%06lu", tried % 1000000);
-        if (CreateDirectoryA(pattern, NULL))
-            return pattern;
-        if (GetLastError() != ERROR_ALREADY_EXISTS)
-            return NULL;
-    }
-}
-
 ssize_t pread(int file, void *buffer, size_t size, off_t offset)
 {
     if (file < 0 || lseek(file, offset, SEEK_SET) < 0)
         return -1;
     return read(file, buffer, (unsigned)size);
+}
+
+static const wchar_t *to_wide(const char *text, wchar_t result[MAX_PATH])
+{
+    CHECK(MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, result, MAX_PATH));
+    return result;
+}
+
+#define WIDE(text) to_wide(text, (wchar_t[MAX_PATH]){0})
+
+FILE *utf8_fopen(const char *path, const char *mode)
+{
+    return _wfopen(WIDE(path), WIDE(mode));
+}
+
+int utf8_access(const char *path, int mode)
+{
+    return _waccess(WIDE(path), mode);
+}
+
+int utf8_mkdir(const char *path)
+{
+    return _wmkdir(WIDE(path));
 }

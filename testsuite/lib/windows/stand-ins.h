@@ -9,6 +9,7 @@
 #include <io.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,12 +38,21 @@ long sysconf(int name);
 int setenv(const char *name, const char *value, int overwrite);
 #define unsetenv(name) setenv(name, "", 1)
 
-char *mkdtemp(char *pattern);
 ssize_t pread(int file, void *buffer, size_t size, off_t offset);
-#define mkdir(path, mode) mkdir(path)
-#define lstat             stat
-#define pipe(ends)        _pipe(ends, 4096, 0)
-#define O_CLOEXEC         _O_NOINHERIT
+#define lstat      stat
+#define pipe(ends) _pipe(ends, 4096, 0)
+#define O_CLOEXEC  _O_NOINHERIT
+
+#define PTHREAD_STACK_MIN 16384
+#define pause()           sleep(1000000)
+
+/* Names are in UTF-8. */
+FILE *utf8_fopen(const char *path, const char *mode);
+int utf8_access(const char *path, int mode);
+int utf8_mkdir(const char *path);
+#define fopen(path, mode)  utf8_fopen(path, mode)
+#define access(path, mode) utf8_access(path, mode)
+#define mkdir(path, mode)  utf8_mkdir(path)
 
 /* The case's parent keeps the time. */
 #define alarm(seconds) 0
@@ -58,6 +68,9 @@ ssize_t pread(int file, void *buffer, size_t size, off_t offset);
 #define SIGXFSZ                         TEST_LACKS("limit on a file's size")
 #define getrlimit(kind, limit)          TEST_LACKS("setrlimit")
 #define setrlimit(kind, limit)          TEST_LACKS("setrlimit")
+
+#define sigaction(...) TEST_LACKS("signals")
+#define setitimer(...) TEST_LACKS("signals")
 
 #define RLIM_INFINITY SIZE_MAX
 typedef size_t rlim_t;

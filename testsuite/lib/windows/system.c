@@ -59,3 +59,10 @@ bool test_is_readable(const void *address)
     return VirtualQuery(address, &region, sizeof region) && region.State == MEM_COMMIT &&
            !(region.Protect & (PAGE_NOACCESS | PAGE_GUARD));
 }
+
+/* Tests compare what is written with text whose lines end as on Linux. */
+__attribute__((constructor)) static void write_binary(void)
+{
+    _setmode(STDOUT_FILENO, O_BINARY);
+    _setmode(STDERR_FILENO, O_BINARY);
+}

@@ -3,7 +3,7 @@
 static short index, memset, strlen;
 #else
 #define _GNU_SOURCE 1
-#include <string.h>
+#include <stdio.h>
 #endif
 
 #include <ConditionalMacros.h>
@@ -32,6 +32,7 @@ int main(void)
 #ifdef OWN_NAMES
     return index + memset + strlen;
 #else
-    return !memmem("ab", 2, "b", 1);
+    char *text;
+    return asprintf(&text, "a") < 0;
 #endif
 }
