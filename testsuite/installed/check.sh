@@ -9,8 +9,21 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 unset LD_LIBRARY_PATH MAKEFLAGS OCTAVO_OPTIONS DEBUGINFOD_URLS
 
+runs=yes suffix='' link_flags='' configure=cmake static_flag=-static
+[ "$host" = "$build" ] || [ -n "$EMULATOR" ] || runs=no
+case $host in
+*-mingw*) suffix=.exe configure='cmake -DCMAKE_SYSTEM_NAME=Windows' ;;
+*-darwin*) configure='cmake -DCMAKE_SYSTEM_NAME=Darwin' static_flag='' ;;
+*-freebsd*) configure='cmake -DCMAKE_SYSTEM_NAME=FreeBSD' static_flag='' ;;
+wasm*) suffix=.js link_flags=-sALLOW_MEMORY_GROWTH configure='emcmake cmake' ;;
+esac
+[ "$host" != "$build" ] || configure=cmake
+main=fast
+[ "$range_check" = no ] || main=checking
+
 step() {
     name=$1
+    [ $runs = yes ] || name="$name (linked, not run)"
     shift
     if ("$@") >"$work/log" 2>&1 </dev/null; then
         echo "PASS: $name"
@@ -21,17 +34,45 @@ step() {
     fi
 }
 
+# Runs a program that was built for the host, if this machine can.
+run() {
+    program=$1$suffix
+    shift
+    [ -f "$program" ] && { [ "$runs" = no ] || $EMULATOR "$program" "$@"; }
+}
+
 # A source names its package in the build command that its comment gives.
 build_and_run() {
     package=$(sed -n 's/.*pkg-config .*--libs \(octavo[a-z-]*\).*/\1/p' "$1" | head -n 1)
     cd "$work" &&
         flags=$(pkg-config ${2:+--static} --cflags --libs "${package:-octavo}") &&
-        $CC ${2-} "$1" $flags -o program &&
-        $EMULATOR ./program
+        $CC ${2-} "$1" $flags $link_flags -o program$suffix &&
+        WINEPATH=$bindir run ./program
 }
 
 with_cmake() {
     cmake -S "$here" -B "$work/cmake" && cmake --build "$work/cmake" && "$work/cmake/first"
+}
+
+# porter ALLOCATOR FLAG...: builds the porter's project, which must then have that allocator.
+porter() {
+    allocator=$1
+    shift
+    rm -rf "$work/porter"
+    $configure -S "$here/porter" -B "$work/porter" -DCMAKE_C_FLAGS='-Wall -Wextra -Werror' \
+        -DOctavo_DIR="$libdir/cmake/Octavo" "$@" &&
+        cmake --build "$work/porter" --parallel 2 && cd "$work/porter" || return
+    [ $runs = yes ] || return 0
+    run ./scribe | grep 'All documents are intact' && run ./tour | grep "The allocator is $allocator" &&
+        { [ "$allocator" = fast ] || run ./tour overrun 2>&1 | grep 'octavo: overrun'; }
+}
+
+# The one command of building.md, with every header in view.
+without_cmake() {
+    cd "$amalgamation" &&
+        $CC -Iinclude -isystem include/octavo/mac -isystem include/octavo/toolbox -Wno-multichar \
+            octavo.c octavo-mac.c octavo-toolbox.c "$here/../../doc/examples/scribe.c" $link_flags \
+            -o "$work/program$suffix" && run "$work/program"
 }
 
 with_meson() {
@@ -77,8 +118,20 @@ follow_page() {
 for source in "$here"/first.c "$here"/../../doc/examples/*.c; do
     [ "$override" = yes ] || [ "$source" != "$here/first.c" ] || continue
     [ "$shared" = no ] || step "${source##*/}, shared" build_and_run "$source"
-    [ "$static" = no ] || step "${source##*/}, static" build_and_run "$source" -static
+    [ "$static" = no ] || [ -z "$static_flag" ] ||
+        step "${source##*/}, static" build_and_run "$source" $static_flag
 done
+
+step "the amalgamation, by one command" without_cmake
+if command -v cmake >/dev/null; then
+    step "find_package" porter "$main"
+    step "find_package, checking" porter checking -DOCTAVO_CHECKING=ON
+    [ "$shared,$static" != yes,yes ] || step "find_package, static" porter "$main" -DOCTAVO_STATIC=ON
+    step "add_subdirectory" porter fast -DVENDORED="$amalgamation" -DCMAKE_BUILD_TYPE=Release
+    step "add_subdirectory, checking" porter checking -DVENDORED="$amalgamation" -DOCTAVO_CHECKING=ON
+else
+    echo "UNSUPPORTED: the CMake package (cmake is not installed)"
+fi
 
 [ "$override,$shared,$EMULATOR" = yes,yes, ] || exit 0
 step "octavo run" launcher_preloads "$libdir"
