@@ -100,7 +100,7 @@ static inline void lock(void)
 
 static inline void unlock(void)
 {
-    if (UNLIKELY(octm_thread.lock_depth))
+    if (OCT_HAS_THREADS && UNLIKELY(octm_thread.lock_depth))
         octm_release();
 }
 

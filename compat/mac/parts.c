@@ -9,19 +9,38 @@
 /* Parts double up to this total, and then add a quarter each. */
 #define DOUBLING ((size_t)4 << 20)
 
+#define BACK_OFF 64 /* the frees that a part waits for after it has failed */
+
 static size_t whole_segments(size_t size)
 {
     return size / OCT_SEGMENT_SIZE * OCT_SEGMENT_SIZE;
 }
 
+static size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+static void withhold(struct parts *parts, size_t bytes)
+{
+    oct_zone *zone = parts->filling->zone;
+    oct_zone_set_limit(zone, bytes > 0 ? parts->filling->capacity - oct_page_size() - bytes : 0);
+    parts->withheld = bytes;
+}
+
 /* The heap's base and span take in all its parts, and whatever lies between them. */
-static void add_part(struct heap *heap, oct_zone *zone, size_t capacity)
+static void add_part(struct heap *heap, oct_zone *zone, size_t capacity, size_t size)
 {
     struct parts *parts = heap->parts;
     char *start = oct_zone_extra(zone, 0), *end = oct_zone_end(zone);
-    parts->current = parts->of[parts->count++] =
-        (struct part){zone, (uintptr_t)start, (size_t)(end - start), capacity, oct_zone_room(zone)};
+    parts->recent = parts->filling = &parts->of[parts->count++];
+    *parts->filling = (struct part){.zone = zone,
+                                    .start = (uintptr_t)start,
+                                    .span = (size_t)(end - start),
+                                    .capacity = capacity};
     parts->unclaimed -= capacity;
+    if (!octm_checking && size < capacity / 2)
+        withhold(parts, whole_segments(capacity / 4));
     if (!heap_spans(heap, end - 1)) {
         heap->span = (uintptr_t)end - (uintptr_t)heap->base;
         heap->zone->bkLim = end;
@@ -35,39 +54,57 @@ void octm_open_parts(struct heap *heap, size_t capacity)
     heap->parts->unclaimed = capacity;
     heap->base = (char *)MASTER_SIZE; /* a later part may lie below the first */
     heap->span = 0;
-    add_part(heap, heap->engine, FIRST_PART);
+    add_part(heap, heap->engine, FIRST_PART, 0);
     octm_set_capacity(heap, octm_parts_room(heap));
 }
 
-static struct part *find_part(const struct heap *heap, const void *address)
+static inline struct part *find_part(struct parts *parts, const void *address)
 {
-    for (struct part *part = heap->parts->of + heap->parts->count; part-- > heap->parts->of;)
-        if ((uintptr_t)address - part->start < part->span)
-            return part;
+    uint8_t *hint = &parts->hints[(uintptr_t)address / FIRST_PART % sizeof parts->hints];
+    if (LIKELY((uintptr_t)address - parts->of[*hint].start < parts->of[*hint].span))
+        return &parts->of[*hint];
+    for (size_t i = parts->count; i-- > 0;)
+        if ((uintptr_t)address - parts->of[i].start < parts->of[i].span)
+            return &parts->of[*hint = (uint8_t)i];
     return NULL;
 }
 
 oct_zone *octm_part_at(const struct heap *heap, const void *address)
 {
     lock();
-    const struct part *part = find_part(heap, address);
+    const struct part *part = find_part(heap->parts, address);
     oct_zone *zone = part ? part->zone : NULL;
     unlock();
     return zone;
 }
 
-static bool is_spare(const struct parts *parts, const struct part *part)
+static void set_vacancies(struct parts *parts, struct part *part, ptrdiff_t count)
 {
-    return part != parts->of && oct_zone_room(part->zone) == part->room_when_empty;
+    parts->vacancies +=
+        (size_t)((count > 0 ? count : 0) - (part->vacancies > 0 ? part->vacancies : 0));
+    part->vacancies = count;
 }
 
-static void end_part(struct parts *parts, struct part *part)
+static bool is_spare(const struct parts *parts, const struct part *part)
 {
-    if (parts->current.zone == part->zone)
-        parts->current = parts->of[0];
+    return part != parts->of && part->blocks == 0;
+}
+
+/* The last part takes its place. */
+static NOINLINE void end_part(struct parts *parts, struct part *part)
+{
+    struct part *last = &parts->of[--parts->count];
+    set_vacancies(parts, part, 0);
     oct_zone_destroy(part->zone);
     parts->unclaimed += part->capacity;
-    *part = parts->of[--parts->count];
+    if (parts->filling == part)
+        parts->withheld = 0;
+    parts->filling = parts->filling == part   ? parts->of
+                     : parts->filling == last ? part
+                                              : parts->filling;
+    parts->recent = parts->filling;
+    *part = *last;
+    *last = (struct part){0};
 }
 
 /* Adds a part with room for `size` bytes and, if it can be had, for them to grow by a quarter. */
@@ -77,28 +114,28 @@ static bool grow(struct heap *heap, size_t size)
     for (size_t i = parts->count; i-- > 0;)
         if (is_spare(parts, &parts->of[i]))
             end_part(parts, &parts->of[i]);
-    if (size > parts->unclaimed || parts->count == MOST_PARTS)
+
+    size_t least = whole_segments(size + OVERHEAD + OCT_SEGMENT_SIZE - 1) + oct_page_size();
+    if (size > parts->unclaimed || least > parts->unclaimed || parts->count == MOST_PARTS)
         return false;
 
-    size_t claimed = heap->capacity > parts->unclaimed ? heap->capacity - parts->unclaimed : 0;
-    size_t step = claimed < DOUBLING ? claimed : claimed / 4 > DOUBLING ? claimed / 4 : DOUBLING;
-    size_t least = whole_segments(size + OVERHEAD + OCT_SEGMENT_SIZE - 1) + oct_page_size();
-    size_t capacity = whole_segments(step > least + least / 4 ? step : least + least / 4);
-    capacity = capacity < least ? least : capacity;
-    for (capacity = capacity < parts->unclaimed ? capacity : parts->unclaimed; capacity >= least;
-         capacity = capacity == least      ? 0
-                    : capacity / 2 > least ? whole_segments(capacity / 2) + oct_page_size()
-                                           : least) {
+    size_t claimed = larger(heap->capacity, parts->unclaimed) - parts->unclaimed;
+    size_t step = claimed < DOUBLING ? claimed : larger(claimed / 4, DOUBLING);
+    size_t capacity = whole_segments(larger(step, least + least / 4));
+    for (capacity = capacity < parts->unclaimed ? capacity : parts->unclaimed;;
+         capacity = whole_segments(capacity / 2)) {
+        capacity = larger(capacity, least);
+
         oct_zone *zone = oct_zone_create_with(
             &(struct oct_zone_config){.flags = OCT_ZONE_EXACT, .capacity = capacity, .extra = 1});
         if (zone) {
             oct_zone_set_name(zone, oct_zone_name(heap->engine));
-            add_part(heap, zone, capacity);
-            end_zones_in((const void *)parts->current.start, parts->current.span, 0);
-            return true;
+            add_part(heap, zone, capacity, size);
+            end_zones_in((const void *)parts->filling->start, parts->filling->span, 0);
         }
+        if (zone || capacity == least)
+            return zone;
     }
-    return false;
 }
 
 struct wish {
@@ -108,23 +145,24 @@ struct wish {
     bool clear;
 };
 
-static void *alloc_in(oct_zone *zone, const struct wish *wish)
+static inline void *alloc_in(struct part *part, struct wish wish)
 {
-    return wish->clear ? oct_exact_calloc(zone, wish->size, wish->family, wish->tag)
-                       : oct_exact_alloc(zone, wish->size, wish->family, wish->tag);
+    void *block = wish.clear ? oct_exact_calloc(part->zone, wish.size, wish.family, wish.tag)
+                             : oct_exact_alloc(part->zone, wish.size, wish.family, wish.tag);
+    part->blocks += block != NULL;
+    return block;
 }
 
-/* Tries the other parts: those that are a quarter free, or else the rest. */
-static void *alloc_in_others(struct parts *parts, const struct wish *wish, bool roomy)
+/* Tries the parts that are half free, or else the rest. The one that serves goes on filling. */
+static void *alloc_in_any(struct parts *parts, struct wish wish, bool roomy)
 {
-    for (const struct part *part = parts->of; part < parts->of + parts->count; part++) {
+    for (struct part *part = parts->of; part < parts->of + parts->count; part++) {
         size_t room = oct_zone_room(part->zone);
-        void *block = part->zone != parts->current.zone && room >= wish->size &&
-                              (room >= part->capacity / 4) == roomy
-                          ? alloc_in(part->zone, wish)
+        void *block = room >= wish.size && (room >= part->capacity / 2) == roomy
+                          ? alloc_in(part, wish)
                           : NULL;
         if (block) {
-            parts->current = *part;
+            parts->filling = part;
             return block;
         }
     }
@@ -140,43 +178,76 @@ static bool was_made_to_fail(oct_zone *zone, size_t size)
 }
 
 /* The heap grows rather than live in the last holes of full parts, where each failure is dear. */
-static NOINLINE void *alloc_elsewhere(struct heap *heap, size_t size, enum oct_family family,
-                                      unsigned tag, bool clear)
+static NOINLINE void *alloc_elsewhere(struct heap *heap, struct part *failed, size_t size,
+                                      enum oct_family family, unsigned tag, bool clear)
 {
     const struct wish wish = {size, family, tag, clear};
-    if (was_made_to_fail(heap->parts->current.zone, size))
+    struct parts *parts = heap->parts;
+    if (was_made_to_fail(failed->zone, size))
         return NULL;
+    set_vacancies(parts, failed, -BACK_OFF);
 
-    void *block = alloc_in_others(heap->parts, &wish, true);
-    if (!block && grow(heap, size))
-        block = alloc_in(heap->parts->current.zone, &wish);
-    return block ? block : alloc_in_others(heap->parts, &wish, false);
+    void *block = failed != parts->filling ? alloc_in(parts->filling, wish) : NULL;
+    if (block)
+        return block;
+    withhold(parts, 0);
+    if (!(block = alloc_in_any(parts, wish, true)) && grow(heap, size))
+        block = alloc_in(parts->filling, wish);
+    return block ? block : alloc_in_any(parts, wish, false);
+}
+
+static inline struct part *choose_part(struct parts *parts)
+{
+    if (parts->vacancies == 0)
+        return parts->filling;
+    if (UNLIKELY(parts->recent->vacancies <= 0))
+        for (parts->recent = parts->of; parts->recent->vacancies <= 0;)
+            parts->recent++;
+    parts->recent->vacancies--;
+    parts->vacancies--;
+    return parts->recent;
 }
 
 void *octm_parts_alloc(struct heap *heap, size_t size, enum oct_family family, unsigned tag,
                        bool clear)
 {
     lock();
-    oct_zone *zone = heap->parts->current.zone;
-    void *block = clear ? oct_exact_calloc(zone, size, family, tag)
-                        : oct_exact_alloc(zone, size, family, tag);
+    struct part *part = choose_part(heap->parts);
+    void *block = alloc_in(part, (struct wish){size, family, tag, clear});
     if (UNLIKELY(!block))
-        block = alloc_elsewhere(heap, size, family, tag, clear);
+        block = alloc_elsewhere(heap, part, size, family, tag, clear);
     unlock();
     return block;
 }
 
-/* The checking build keeps an empty part for its quarantine. */
+/* An empty part stays while it is the one that is filling, and for the checking build's quarantine.
+ */
 bool octm_parts_free(struct heap *heap, void *block, enum oct_family family)
 {
+    struct parts *parts = heap->parts;
     lock();
-    struct part *part = find_part(heap, block);
-    bool freed = oct_exact_free(part ? part->zone : heap->engine, block, family);
-    if (freed && !octm_checking && part->zone != heap->parts->current.zone &&
-        is_spare(heap->parts, part))
-        end_part(heap->parts, part);
+    struct part *part = find_part(parts, block);
+    bool freed = oct_exact_free(part ? part->zone : heap->engine, block, family) && part;
+    if (LIKELY(freed)) {
+        parts->vacancies += ++part->vacancies > 0;
+        parts->recent = part;
+        if (UNLIKELY(--part->blocks == 0) && part != parts->filling && !octm_checking &&
+            is_spare(parts, part))
+            end_part(parts, part);
+    }
     unlock();
     return freed;
+}
+
+void *octm_parts_clone(struct heap *heap, const void *block)
+{
+    lock();
+    struct part *part = find_part(heap->parts, block);
+    void *twin = part ? oct_exact_clone(part->zone, block) : NULL;
+    if (twin)
+        part->blocks++;
+    unlock();
+    return twin;
 }
 
 void *octm_parts_resize(struct heap *heap, void *block, enum oct_family family, size_t size,
@@ -200,7 +271,7 @@ void *octm_parts_resize(struct heap *heap, void *block, enum oct_family family, 
 size_t octm_parts_room(const struct heap *heap)
 {
     lock();
-    size_t room = heap->parts->unclaimed;
+    size_t room = heap->parts->unclaimed + heap->parts->withheld;
     for (size_t i = 0; i < heap->parts->count; i++)
         room += oct_zone_room(heap->parts->of[i].zone);
     unlock();
@@ -225,12 +296,15 @@ static size_t largest_in_new_part(const struct parts *parts)
 size_t octm_parts_largest(const struct heap *heap, const struct oct_mover *mover)
 {
     size_t largest = largest_in_new_part(heap->parts);
+    size_t withheld = heap->parts->withheld;
     bool any_fits = largest > 0;
+    withhold(heap->parts, 0);
     for (size_t i = 0; i < heap->parts->count; i++) {
         size_t own = oct_zone_largest(heap->parts->of[i].zone, mover);
         any_fits |= own != OCT_NO_SIZE;
         largest = own != OCT_NO_SIZE && own > largest ? own : largest;
     }
+    withhold(heap->parts, withheld);
     return any_fits ? largest : OCT_NO_SIZE;
 }
 
@@ -239,6 +313,8 @@ bool octm_parts_compact(struct heap *heap, const struct oct_mover *mover, size_t
                         const void *growing)
 {
     bool is_for_all = size == 0 || size == OCT_NO_SIZE, has_room = false;
+    if (!is_for_all)
+        withhold(heap->parts, 0);
     if (growing && oct_zone_compact(engine_at(heap, growing), mover, size, growing))
         return true;
     for (size_t i = 0; i < heap->parts->count && (is_for_all || !has_room); i++)

@@ -12,14 +12,22 @@
 struct part {
     oct_zone *zone;
     uintptr_t start, span;
-    size_t capacity, room_when_empty;
+    size_t capacity, blocks;
+    ptrdiff_t vacancies; /* its frees that no allocation has followed; negative after a failure */
 };
 
-/*     the heap's capacity = unclaimed + the parts' capacities */
+/* A part's cache serves only if blocks come from where others were freed, and if it is not nearly
+ * full. So an allocation takes a vacancy if there is one, and the part that is filling is limited
+ * to three quarters until another follows it.
+ *
+ *     the heap's capacity = unclaimed + the parts' capacities
+ *     vacancies = the sum of the parts' that are positive */
 struct parts {
-    size_t unclaimed, count;
-    struct part current; /* a copy of the one that allocations try first */
+    size_t unclaimed, count, vacancies;
+    struct part *recent, *filling;
+    size_t withheld; /* by the limit */
     struct part of[MOST_PARTS];
+    uint8_t hints[1024]; /* the likely part for each stretch of FIRST_PART bytes */
 };
 
 static inline bool has_parts(const struct heap *heap)
@@ -36,6 +44,7 @@ oct_zone *octm_part_at(const struct heap *heap, const void *address);
 
 void *octm_parts_alloc(struct heap *heap, size_t size, enum oct_family family, unsigned tag,
                        bool clear);
+void *octm_parts_clone(struct heap *heap, const void *block);
 bool octm_parts_free(struct heap *heap, void *block, enum oct_family family);
 void *octm_parts_resize(struct heap *heap, void *block, enum oct_family family, size_t size,
                         bool may_move);
@@ -76,12 +85,13 @@ static inline void *heap_alloc(struct heap *heap, size_t size, enum oct_family f
 
 static inline bool heap_free(struct heap *heap, void *block, enum oct_family family)
 {
-    if (!has_parts(heap))
-        return oct_exact_free(heap->engine, block, family);
-    if (LIKELY(!OCT_HAS_THREADS &&
-               (uintptr_t)block - heap->parts->current.start < heap->parts->current.span))
-        return oct_exact_free(heap->parts->current.zone, block, family);
-    return octm_parts_free(heap, block, family);
+    return has_parts(heap) ? octm_parts_free(heap, block, family)
+                           : oct_exact_free(heap->engine, block, family);
+}
+
+static inline void *heap_clone(struct heap *heap, const void *block)
+{
+    return has_parts(heap) ? octm_parts_clone(heap, block) : oct_exact_clone(heap->engine, block);
 }
 
 static inline size_t heap_size_of(const struct heap *heap, const void *block,

@@ -54,10 +54,10 @@ void octm_scramble_handle(struct handle handle)
     Ptr old = master->data;
     if (!(master->state & LIVE) || !old || !may_move(master))
         return;
-    Ptr new = oct_exact_clone(engine_at(heap, old), old);
+    Ptr new = heap_clone(heap, old);
     if (!new && heap->retired_count) {
         octm_free_retired(heap);
-        new = oct_exact_clone(engine_at(heap, old), old);
+        new = heap_clone(heap, old);
     }
     if (!new)
         return;
