@@ -126,6 +126,22 @@ static size_t gather(const struct size_class *class, void *const *blocks, size_t
     return i;
 }
 
+static size_t word_of(const struct size_class *class, const struct clump *clump)
+{
+    return (clump->number & (class->blocks - 1U)) / WORD_BITS;
+}
+
+/* The misses then overlap (batch-random-l). */
+static void prefetch_slabs(const struct size_class *class, const struct clumps *clumps)
+{
+    for (const struct clump *clump = clumps->of; clump < clumps->of + clumps->count; clump++) {
+        const struct span *slab = span_at((char *)(clump->number * class->size));
+
+        __builtin_prefetch(&slab->lock, 1);
+        __builtin_prefetch(&slab->free_bits[word_of(class, clump)], 1);
+    }
+}
+
 static char *lowest_block(const struct size_class *class, uintptr_t number, uint64_t mask)
 {
     return (char *)((number + lowest_bit(mask)) * class->size);
@@ -135,7 +151,7 @@ ALWAYS_INLINE void give_clump(struct arena *arena, unsigned size_class, struct s
                               struct clump clump)
 {
     const struct size_class *class = &oct_classes[size_class];
-    size_t word = (clump.number & (class->blocks - 1U)) / WORD_BITS;
+    size_t word = word_of(class, &clump);
     uint64_t repeated = slab->free_bits[word] & clump.mask;
 
     if (UNLIKELY(repeated)) {
@@ -188,6 +204,7 @@ void oct_small_give(unsigned size_class, void *const *blocks, size_t count)
     arena_lock(locked);
     for (size_t done = 0; done < count;) {
         done += gather(class, blocks + done, count - done, &clumps);
+        prefetch_slabs(class, &clumps);
         while (clumps.count > 0) {
             struct arena *arena = owner_of((char *)(clumps.of[0].number * class->size), size_class);
 
