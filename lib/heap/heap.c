@@ -97,6 +97,16 @@ bool oct_heap_trim(size_t keep)
     return released;
 }
 
+void oct_heap_before_growth(size_t size)
+{
+    static atomic_size_t asked;
+
+    if (atomic_fetch_add(&asked, size) + size > max_size(oct_resident_bytes() / 8, MIB)) {
+        store_relaxed(asked, 0);
+        oct_heap_trim(0);
+    }
+}
+
 static void add_mapped(struct pool *pool, void *mapped)
 {
     *(size_t *)mapped += pool->mapped;

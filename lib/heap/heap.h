@@ -18,6 +18,10 @@ void oct_heap_each_pool(pool_visitor *visit, void *context);
  * whether any went. */
 bool oct_heap_trim(size_t keep);
 
+/* Where memory only grows: call before a large block takes more of it. Trims now and then, since a
+ * cached block keeps its whole mapping from merging with the others. */
+void oct_heap_before_growth(size_t size);
+
 /* Whether a request that has failed would fail after a trim too. Hold no lock. */
 bool oct_heap_is_hopeless(size_t size);
 

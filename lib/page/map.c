@@ -30,6 +30,8 @@ static size_t leaf_bytes(void)
 /* A stock ends where the map could describe all the memory that the process may have. */
 static size_t next_stock_size(void)
 {
+    if (!OCT_HAS_PAGING)
+        return stock.mapped;
     if (stock.mapped == 0 || oct_os_is_locked())
         return 0;
 
