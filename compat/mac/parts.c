@@ -47,14 +47,14 @@ static void add_part(struct heap *heap, oct_zone *zone, size_t capacity, size_t 
     }
 }
 
-void octm_open_parts(struct heap *heap, size_t capacity)
+void octm_open_parts(struct heap *heap, size_t first, size_t capacity)
 {
     if (!(heap->parts = oct_system_map(sizeof *heap->parts)))
         return;
     heap->parts->unclaimed = capacity;
     heap->base = (char *)MASTER_SIZE; /* a later part may lie below the first */
     heap->span = 0;
-    add_part(heap, heap->engine, FIRST_PART, 0);
+    add_part(heap, heap->engine, first, 0);
     octm_set_capacity(heap, octm_parts_room(heap));
 }
 
@@ -244,8 +244,14 @@ void *octm_parts_clone(struct heap *heap, const void *block)
     lock();
     struct part *part = find_part(heap->parts, block);
     void *twin = part ? oct_exact_clone(part->zone, block) : NULL;
+    unsigned tag = 0;
+    size_t size =
+        twin || !part ? OCT_NO_SIZE : oct_exact_size(part->zone, block, OCT_FAMILY_HANDLE, &tag);
     if (twin)
         part->blocks++;
+    else if (size != OCT_NO_SIZE &&
+             (twin = octm_parts_alloc(heap, size, OCT_FAMILY_HANDLE, tag, false)))
+        memcpy(twin, block, size);
     unlock();
     return twin;
 }

@@ -35,9 +35,9 @@ static inline bool has_parts(const struct heap *heap)
     return !OCT_HAS_PAGING && LIKELY(heap->parts);
 }
 
-/* Lets a heap that has just been set up grow to `capacity`. It stays as it is if there is no
- * memory. */
-void octm_open_parts(struct heap *heap, size_t capacity);
+/* Lets a heap that has just been set up, of `first` bytes, grow to `capacity`. It stays as it is if
+ * there is no memory. */
+void octm_open_parts(struct heap *heap, size_t first, size_t capacity);
 
 /* The part that holds `address`, or NULL. */
 oct_zone *octm_part_at(const struct heap *heap, const void *address);

@@ -5,7 +5,7 @@
 
 #define SMALLEST_HEAP ((size_t)64 << 10)
 #define LARGEST_HEAP  (sizeof(void *) > 4 ? (size_t)UINT32_MAX * MASTER_SIZE : (size_t)maxSize)
-#define LARGEST_WHOLE (16 * MIB)
+#define LARGEST_FIRST (16 * MIB)
 #define DEFAULT_HEAP  (sizeof(void *) > 4 ? 1024 * MIB : 256 * MIB)
 
 static const struct {
@@ -44,12 +44,13 @@ static size_t capacity_of(enum heap_name name)
     return capacity < LARGEST_HEAP ? capacity : LARGEST_HEAP;
 }
 
-/* Without paging a heap comes in parts, unless it was asked for in a size that a Mac's had: such a
- * program may count on compaction across all of it. */
-static bool comes_in_parts(enum heap_name name, size_t capacity)
+/* Without paging a heap comes in parts. A program that has set its size may count on a heap in one
+ * piece, so the first part is then as large as any that a Mac program had. */
+static size_t first_part(enum heap_name name, size_t capacity)
 {
     bool was_sized = option(standards[name].option) || option(standards[APPLICATION_HEAP].option);
-    return !OCT_HAS_PAGING && capacity > (was_sized ? LARGEST_WHOLE : FIRST_PART);
+    size_t most = was_sized ? LARGEST_FIRST : FIRST_PART;
+    return OCT_HAS_PAGING || capacity < most ? capacity : most;
 }
 
 static struct heap *open_standard(enum heap_name name)
@@ -58,10 +59,8 @@ static struct heap *open_standard(enum heap_name name)
                                          OCT_ZONE_EXACT | (option("mac_low") ? OCT_ZONE_LOW : 0),
                                      .capacity = capacity_of(name),
                                      .extra = sizeof(Zone)};
-    size_t whole = comes_in_parts(name, config.capacity) ? config.capacity : 0;
+    size_t whole = config.capacity, first = config.capacity = first_part(name, whole);
     oct_zone *engine;
-    if (whole)
-        config.capacity = FIRST_PART;
     octm_start_up();
     while (!(engine = oct_zone_create_with(&config))) {
         config.capacity /= 2;
@@ -74,8 +73,8 @@ static struct heap *open_standard(enum heap_name name)
     octm_set_up_heap(heap, oct_zone_extra(engine, sizeof(Zone)), engine,
                      standards[name].more_masters);
     end_zones_in(heap->base, heap->span, 0);
-    if (whole && config.capacity == FIRST_PART)
-        octm_open_parts(heap, whole);
+    if (first < whole)
+        octm_open_parts(heap, config.capacity, whole);
     octm_add_masters(heap, more_masters(heap));
     octm_update_plain();
     return heap;

@@ -151,7 +151,7 @@ void LMSetApplLimit(Ptr value)
 {
     lock();
     struct heap *heap = octm_heap(APPLICATION_HEAP);
-    application_limit = heap && heap_spans(heap, value) ? value : NULL;
+    application_limit = heap && heap_spans(heap, value) && value >= (Ptr)heap->zone ? value : NULL;
     unlock();
 }
 
