@@ -41,6 +41,7 @@ include compat/mac/local.am
 include compat/toolbox/local.am
 include compat/zone/local.am
 include doc/local.am
+include packaging/local.am
 include testsuite/local.am
 include testsuite/programs/local.am
 include testsuite/bench/local.am
@@ -50,8 +51,8 @@ include testsuite/soak/local.am
 
 # Fills in a template at make time, when the installation directories are final. Programs get a
 # run path unless the loader searches libdir anyway. CMake drops a plain -L, hence -Wl,-L.
-substitute = case '$(libdir)' in \
-	  /lib* | /usr/lib*) rpath= ;; \
+substitute = case '$(system):$(libdir)' in \
+	  windows:* | wasm:* | *:/lib* | *:/usr/lib*) rpath= ;; \
 	  *) rpath='-Wl,-L$${libdir} -Wl,-rpath,$${libdir}' ;; \
 	esac; \
 	$(MKDIR_P) $(@D) && $(SED) \
@@ -60,6 +61,7 @@ substitute = case '$(libdir)' in \
 	-e 's|@includedir[@]|$(includedir)|g' \
 	-e 's|@VERSION[@]|$(VERSION)|g' \
 	-e 's|@OCTAVO_LIBS[@]|$(OCTAVO_LIBS)|g' \
+	-e 's|@STATIC_LIBS[@]|$(STATIC_LIBS)|g' \
 	-e "s|@RPATH[@]|$$rpath|g"
 
 $(pkgconfig_DATA): Makefile $(pkgconfig_DATA:.pc=.pc.in)
@@ -90,7 +92,8 @@ install-exec-hook:
 # Automake removes the files but not the directories that hold them.
 uninstall-hook:
 	$(refresh_loader_cache)
-	for dir in '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(pkgincludedir)' '$(DESTDIR)$(docdir)'; do \
+	for dir in '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(pkgincludedir)' '$(DESTDIR)$(docdir)' \
+	  '$(DESTDIR)$(cmakedir)'; do \
 	  test ! -d "$$dir" || find "$$dir" -depth -type d -empty -delete; \
 	done
 

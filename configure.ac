@@ -76,7 +76,8 @@ AS_CASE(["$CC $CFLAGS"], [*-fsanitize=thread*|*-fsanitize=address*], [START_FIRS
         [START_FIRST=-Wl,-z,initfirst])
 AC_SUBST([START_FIRST])
 
-# Flags for all code, for the libraries' code, for linking them, and to keep one loaded for good.
+# Flags for all code, for the libraries' code, for linking them and static programs, and to keep
+# a library loaded for good.
 # Reports unwind through the libraries: on m68k and PowerPC C code has no tables by default, musl-gcc
 # leaves out their index, and 32-bit Windows follows frame pointers.
 AS_CASE([$system,$host],
@@ -87,10 +88,12 @@ AS_CASE([$system,$host],
         [SYSTEM_CFLAGS='-pthread -fasynchronous-unwind-tables'
          LIBRARY_CFLAGS='-fvisibility=hidden -ftls-model=initial-exec -fno-plt'
          LIBRARY_LDFLAGS=-Wl,--eh-frame-hdr
+         STATIC_LIBS='-Wl,--eh-frame-hdr -pthread'
          STAY_LOADED=-Wl,-z,nodelete])
 AC_SUBST([SYSTEM_CFLAGS])
 AC_SUBST([LIBRARY_CFLAGS])
 AC_SUBST([LIBRARY_LDFLAGS])
+AC_SUBST([STATIC_LIBS])
 AC_SUBST([STAY_LOADED])
 
 AM_PROG_AR
