@@ -205,6 +205,8 @@ void oct_contiguous_move(const struct block *block, size_t position)
     size_t from = range_position(range, block->start), length = block->footprint / GRANULE;
 
     give(block->zone, (struct piece){from, from + length});
+    if (OCT_NEEDS_COMMIT)
+        oct_mapped_commit(range, (struct piece){position, position + length});
     take(block->zone, piece_at(range, position), (struct piece){position, position + length});
     memmove(range_address(range, position), block->start, block->footprint);
     range->handle_floor = min_size(range->handle_floor, position);

@@ -109,8 +109,10 @@ static inline enum oct_fate block_fate(const struct block *block, const struct o
 bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config);
 void oct_mapped_close(oct_zone *zone);
 
-/* Whether the limit option lets `part` become resident. */
+/* Whether the limit option and the system let `part` become resident; it is then committed. The
+ * second only commits, for a move that cannot fail. */
 bool oct_mapped_allows(const oct_zone *zone, struct piece part);
+void oct_mapped_commit(const struct range *range, struct piece part);
 
 /* Account for a part of a hole that is about to be taken, and for one that has been given. The
  * first returns the offset from which it is zeros. */

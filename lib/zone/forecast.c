@@ -67,6 +67,7 @@ static void append_part(struct summary *summary, oct_zone *zone, const struct oc
     struct range *range = zone->range;
 
     part.to = min_size(part.to, range->pieces.granules);
+    range_commit(range->marks + part.from, piece_length(part));
     while ((part.from = oct_marks_next(range->marks, part.from, part.to)) < part.to) {
         struct block block = oct_contiguous_block(zone, part.from);
 

@@ -41,7 +41,8 @@ bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config)
                      !(range_commit(span->start, prefix) && range_commit(records->start, pieces) &&
                        oct_pieces_commit(granules, records->start + pieces, (struct piece){0, 0}) &&
                        oct_pieces_commit(granules, records->start + pieces,
-                                         (struct piece){granules, granules})))) {
+                                         (struct piece){granules, granules}) &&
+                       range_commit(records->start + marks + granules - 1, 2)))) {
         if (records)
             oct_range_give(records);
         oct_range_give(span);
@@ -161,8 +162,14 @@ static bool commit(const struct mapped_range *mapped, struct piece grains)
 #endif
     return range_commit(start, min_size(bytes_of(mapped, piece_length(grains)),
                                         distance(start, span_end(range->span)))) &&
-           range_commit(range->marks + part.from, piece_length(part) + 1) &&
+           range_commit(range->marks + part.from - 1, piece_length(part) + 2) &&
            oct_pieces_commit(range->pieces.granules, range->pieces.starts, part);
+}
+
+void oct_mapped_commit(const struct range *range, struct piece part)
+{
+    if (range->span)
+        commit(mapped_of(range), grains_of(mapped_of(range), part));
 }
 
 bool oct_mapped_allows(const oct_zone *zone, struct piece part)
@@ -183,7 +190,6 @@ size_t oct_mapped_note_take(oct_zone *zone, struct piece hole, struct piece part
     mapped->stuck = min_size(mapped->stuck, mapped->idle);
     if (absent == 0)
         return SIZE_MAX;
-    commit(mapped, grains); /* a block that moves has not asked oct_mapped_allows */
     for (struct piece run = {.to = grains.from}; next_resident(mapped, &run, grains.to);)
         dirty_end = bytes_of(mapped, run.to);
     bits_fill(mapped->resident, grains.from, grains.to, true);
@@ -216,20 +222,26 @@ void oct_mapped_consider_huge(oct_zone *zone, struct piece part, const struct fi
     }
 }
 
-/* Inside a hole the marks and bitmaps are zeros, so their pages can go too. */
+/* Inside a hole the marks and bitmaps are zeros, so their pages can go too. A search may still read
+ * the bitmaps there, and the districts at its ends stay committed for their neighbours. */
 static void purge_records(const struct range *range, struct piece inside)
 {
+    if (OCT_NEEDS_COMMIT) {
+        inside.from = min_size(inside.from + 2 * DISTRICT, inside.to);
+        inside.to = max_size(excess(inside.to, 2 * DISTRICT), inside.from);
+    }
+
     size_t word = inside.from / WORD_BITS + 1, words = excess(inside.to / WORD_BITS, word);
 
-    oct_os_purge_within(range->marks + inside.from, piece_length(inside));
+    oct_range_decommit_within(range->marks + inside.from, piece_length(inside));
     oct_os_purge_within(range->pieces.starts + word, words * sizeof(uint64_t));
     oct_os_purge_within(range->pieces.holes + word, words * sizeof(uint64_t));
     oct_os_purge_within(range->pieces.bounds + word, words * sizeof(size_t));
 #if OCT_CHECKING
-    oct_os_purge_within((char *)range->span->checks +
-                            distance(range->span->start, range_address(range, inside.from)) /
-                                SHADOW_RATIO,
-                        piece_length(inside) * GRANULE / SHADOW_RATIO);
+    oct_range_decommit_within((char *)range->span->checks +
+                                  distance(range->span->start, range_address(range, inside.from)) /
+                                      SHADOW_RATIO,
+                              piece_length(inside) * GRANULE / SHADOW_RATIO);
 #endif
 }
 
