@@ -50,6 +50,7 @@ static void figures_never_pass_max_size(void)
 {
     if (sizeof(void *) == 4)
         test_unsupported("the address space is too small");
+    set_option("mac_low", "0");
     set_option("mac_heap", "5G");
     CHECK(FreeMem() == maxSize && MaxBlock() == maxSize && CompactMem(maxSize) == maxSize);
     CHECK(NewPtr(maxSize) && NewPtr(maxSize));
