@@ -54,7 +54,8 @@ struct span *oct_large_take(struct want *want)
     bool zeroed = false;
 
     arena_lock(arena);
-    if (coloured && want->size <= LARGEST_MEDIUM && want->size == want->or_else)
+    if (coloured && (OCT_HAS_PAGING || arena->large_bytes >= MIB) && want->size <= LARGEST_MEDIUM &&
+        want->size == want->or_else)
         large = oct_medium_take(arena, medium_class_of(want->size), &zeroed);
     if (large)
         want->dirty_bytes = zeroed ? 0 : large->room;

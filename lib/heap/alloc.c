@@ -43,8 +43,13 @@ static char *try_alloc(oct_zone *zone, const struct request *request, size_t *di
 
     if (!is_default_zone(zone))
         return oct_zones_alloc(zone, request, dirty_bytes);
-    if (!is_small(size))
-        return oct_block_take_large(request, false, dirty_bytes);
+    if (!is_small(size)) {
+        char *start = OCT_HAS_PAGING ? NULL : oct_block_take_large(request, true, dirty_bytes);
+
+        if (!OCT_HAS_PAGING && !start)
+            oct_heap_before_growth(size);
+        return start ? start : oct_block_take_large(request, false, dirty_bytes);
+    }
 
     unsigned size_class =
         request->alignment > GRANULE || request->growing ? binary_class_of(size) : class_of(size);
