@@ -28,10 +28,10 @@ struct arena {
     size_t slab_bytes, slab_used_bytes, slab_purged_bytes, reserve_bytes;
     size_t large_bytes, depot_bytes, large_depot_bytes;
     size_t unswept_bytes; /* what its slabs have taken back since the last sweep */
-    bool has_only_freed;  /* it has taken no span since then */
     struct usage reported;
-    size_t drain_at;  /* the resident size at which its depots are next put to use */
-    unsigned colours; /* counts the colours that it has given out */
+    size_t drain_at;     /* the resident size at which its depots are next put to use */
+    unsigned colours;    /* counts the colours that it has given out */
+    bool has_only_freed; /* it has taken no span since the last sweep */
 
     /* These are read without the lock. */
     _Atomic(struct span *) large_depot; /* its blocks that other arenas' threads have freed */
