@@ -128,8 +128,9 @@ bool oct_os_append(const char *path, const char *text, size_t length)
 void oct_os_write_stderr(const char *text, size_t length)
 {
     int state = oct_os_hold_cancellation();
+    bool is_written = KEEPING_ERRNO(write_all(STDERR_FILENO, text, length));
 
-    if (!KEEPING_ERRNO(write_all(STDERR_FILENO, text, length)) && OCT_OS_WINDOWS)
+    if (OCT_OS_WINDOWS && !is_written)
         oct_os_tell_debugger(text, length);
     oct_os_restore_cancellation(state);
 }

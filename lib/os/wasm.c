@@ -31,6 +31,7 @@ static bool might_fit(size_t size, size_t alignment)
            max_size(beyond + (size_t)host.keepcost, excess((size_t)host.fordblks, MIB) / 2);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
 char *oct_os_map_near(char *hint, size_t size, size_t alignment, bool sparse)
 {
     char *start = oct_os_may_request() && might_fit(size, alignment)

@@ -80,6 +80,7 @@ void oct_os_helper_write(const struct helper_process *helper, const char *text, 
     (void)helper, (void)text, (void)length;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
 size_t oct_os_helper_read(const struct helper_process *helper, char *text, size_t room)
 {
     (void)helper, (void)text, (void)room;

@@ -27,3 +27,9 @@ void oct_profile_after_fork(bool in_child)
 {
     (void)in_child;
 }
+
+/* Never called; but at -O0 clang keeps a call whose test of is_profiling() comes second. */
+void oct_profile_moved(const void *from, const void *to)
+{
+    (void)from, (void)to;
+}
