@@ -60,7 +60,7 @@ static struct window take(oct_zone *zone, struct fit *fit)
     struct window part =
         range_of(zone) ? oct_contiguous_take(zone, fit) : take_from_extents(zone, fit);
 
-    oct_zone_cache_note_miss(zone, window_size(part));
+    oct_zone_cache_note_miss(zone, fit->least / GRANULE, window_size(part));
     return part;
 }
 

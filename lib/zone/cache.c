@@ -249,6 +249,11 @@ static void spill(oct_zone *zone, size_t more)
 {
     struct body *body = zone->body;
 
+    if (body->spilled == 0)
+        body->spilled_classes = 0;
+    for (size_t i = 0; i < cache_count(zone); i++)
+        body->spilled_classes |=
+            nth_cache(zone, i)->lists->in_use[0] | nth_cache(zone, i)->lists->in_use[1];
     body->spilled += in_lists(zone).bytes + more;
     if (!oct_zone_may_keep(&body->granted, body->spilled + body->spilled / 2, zone->charge / 4)) {
         body->spills_too_much = true;
@@ -282,7 +287,7 @@ void oct_zone_cache_stock(oct_zone *zone, size_t class)
     lists->tops[class] += count;
     zone->blocks += count;
     zone->charge += count * class_length(class) * GRANULE;
-    oct_zone_cache_note_miss(zone, count * class_length(class) * GRANULE);
+    oct_zone_cache_note_miss(zone, class_length(class), count * class_length(class) * GRANULE);
 }
 
 void oct_zone_cache_review(oct_zone *zone)
@@ -296,11 +301,11 @@ void oct_zone_cache_review(oct_zone *zone)
 
 /* Blocks that spilled from the lists and are wanted again had better have stayed. The bonus serves
  * zone-refill-m and zone-halves-m. */
-void oct_zone_cache_note_miss(oct_zone *zone, size_t bytes)
+void oct_zone_cache_note_miss(oct_zone *zone, size_t length, size_t bytes)
 {
     struct body *body = zone->body;
 
-    if (!body)
+    if (!body || length > LONGEST_CLASS || !(body->spilled_classes & bit_mask(class_above(length))))
         return;
     bytes = min_size(bytes, body->spilled);
     body->spilled -= bytes;

@@ -103,8 +103,8 @@ void oct_zone_cache_stock(oct_zone *zone, size_t class);
 /* Call when the zone has shrunk: flushes the lists if they are now over the budget. */
 void oct_zone_cache_review(oct_zone *zone);
 
-/* Call when the zone has had to search for `bytes`. */
-void oct_zone_cache_note_miss(oct_zone *zone, size_t bytes);
+/* Call when the zone has had to search for `bytes`, for a block of that length in granules. */
+void oct_zone_cache_note_miss(oct_zone *zone, size_t length, size_t bytes);
 
 /* Flushes the lists if they hold so much that the zone should not grow. Returns whether it did.
  * Without it a zone holds four times as much in the test drifting_sizes_do_not_pile_up. */

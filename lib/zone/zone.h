@@ -90,6 +90,7 @@ struct body {
     /* The free lists' budget; see cache.c. */
     size_t places, place_bytes; /* what the lists would hold if all were full */
     size_t granted, bonus, spilled;
+    uint64_t spilled_classes; /* the bit_mask of each that has had a list at a spill */
     bool spills_too_much, keeps_arrays;
     size_t region_shift; /* how many times the next bump region is halved */
 
