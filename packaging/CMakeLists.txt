@@ -27,6 +27,7 @@ octavo_add(toolbox octavo-toolbox)
 octavo_add(bsd octavo-bsd)
 if(NOT APPLE)
   octavo_add(zone octavo-zone)
+  target_link_libraries(octavo-zone INTERFACE octavo-bsd) # for reallocf
 endif()
 
 target_compile_definitions(octavo PRIVATE OCT_CHECKING=$<BOOL:${OCTAVO_CHECKING}>)
