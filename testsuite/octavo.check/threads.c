@@ -1,7 +1,7 @@
 /* What the checker costs each thread: its quarantine, and its stack. */
 #include "test.h"
 
-#include <octavo.h>
+#include <octavo-system.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -34,6 +34,8 @@ static void a_thousand_quarantines_share_the_budget(void)
     size_t before = test_resident_bytes();
     pthread_attr_t attributes;
     test_need_true_pages();
+    if (OCT_OS_WINDOWS)
+        test_unsupported("Wine keeps a megabyte resident for each thread");
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     pthread_barrier_init(&all_done, NULL, THREADS + 1);

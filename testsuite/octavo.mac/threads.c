@@ -1,6 +1,7 @@
 /* Several threads, fork, and each thread's stack. */
 #include "helpers.h"
 
+#include <octavo-system.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/wait.h>
@@ -224,6 +225,8 @@ static void *use_the_whole_stack(void *unused)
 static void stack_space_can_all_be_used(void)
 {
     test_need_whole_maps();
+    if (OCT_OS_WASM)
+        test_unsupported("WebAssembly has a second stack, which StackSpace cannot see");
     use_the_whole_stack(NULL);
     pthread_join(start(use_the_whole_stack, NULL), NULL);
 }

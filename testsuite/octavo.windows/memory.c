@@ -28,14 +28,13 @@ static size_t committed_since(size_t before)
 static void needs_fast_library(void)
 {
     if (test_is_checking())
-        test_unsupported("the quarantine holds freed blocks");
+        test_unsupported("checking has a footprint of its own");
 }
 
 static void a_mac_heap_of_1G_commits_what_is_used(void)
 {
     size_t before = private_bytes(MEM_COMMIT), reserved = private_bytes(MEM_RESERVE);
-    if (sizeof(void *) == 4 && test_is_checking())
-        test_unsupported("checking takes four times the addresses");
+    needs_fast_library();
     CHECK_EQUAL(oct_set_option("mac_heap", "1G"), 0);
     CHECK(NewPtrClear(100) && NewHandleClear(100));
     CHECK_AT_MOST(1000 * MIB, FreeMem());

@@ -367,7 +367,7 @@ static bool take_lock(host_file file, bool is_shared)
 
 OSErr octt_host_exclude(host_file file, const char *path, bool is_shared)
 {
-    BY_HANDLE_FILE_INFORMATION opened, named;
+    BY_HANDLE_FILE_INFORMATION opened = {0}, named = {0};
     if (!take_lock(file, is_shared))
         return opWrErr;
     host_file other = open_existing(path, 0);

@@ -7,6 +7,7 @@
 #include "test.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -16,6 +17,7 @@
 #define fork()                            TEST_LACKS("fork")
 #define pthread_create(...)               TEST_LACKS("threads")
 #define mprotect(start, size, protection) TEST_LACKS("page protection")
+#define signal(number, handler)           TEST_LACKS("signals")
 #define mkfifo(path, mode)                TEST_LACKS("mkfifo")
 #define setrlimit(kind, limit)            TEST_LACKS("setrlimit")
 

@@ -6,6 +6,7 @@
 
 #include "test.h"
 
+#include <direct.h>
 #include <io.h>
 #include <pthread.h>
 #include <signal.h>
@@ -69,6 +70,7 @@ int utf8_mkdir(const char *path);
 #define getrlimit(kind, limit)          TEST_LACKS("setrlimit")
 #define setrlimit(kind, limit)          TEST_LACKS("setrlimit")
 
+#define SIGTRAP        TEST_LACKS("signals")
 #define sigaction(...) TEST_LACKS("signals")
 #define setitimer(...) TEST_LACKS("signals")
 
