@@ -78,6 +78,8 @@ static void malloc_and_free_use_2k_of_stack(void)
     if (test_is_emulated() || test_is_under_tsan())
 #endif
         test_unsupported("frames are larger in this build");
+    if (!OCT_OS_LINUX)
+        test_unsupported("the system's unwinder takes more");
     oct_free(oct_malloc(1)); /* the loader's lazy binding takes more */
     memset(stack, PAINT, sizeof stack);
     pthread_attr_init(&attributes);
