@@ -59,6 +59,7 @@ static void clear_calls_clear(void)
 
 static void pointers_resize_in_place(void)
 {
+    needs_one_range("a block that may not move grows only within its part");
     Ptr pointer = NewPtr(100000), neighbour = NewPtr(100000);
     test_fill(pointer, 100000, 1);
     CHECK_RESULT(SetPtrSize(pointer, 10), noErr);

@@ -139,6 +139,7 @@ static void a_handle_grows_to_fill_the_zone(void)
 
 static void a_locked_handle_grows_wherever_a_pointer_would(void)
 {
+    needs_one_range("a block that may not move grows only within its part");
     static const Size sizes[] = {0, 100, 200, 1000, 1100, 20000, 40000, 1000000, 1010000};
     for (size_t from = 0; from < COUNT_OF(sizes); from++) {
         for (size_t to = from + 1; to < COUNT_OF(sizes); to++) {
@@ -328,6 +329,7 @@ static void replace_one(size_t count, Size spare)
 /* Sliding alone moves about 30 handles a round here. */
 static void nor_is_one_with_nothing_to_purge(void)
 {
+    needs_one_range("compaction works part by part");
     static Ptr places[COUNT_OF(handles)];
     size_t count = crowd_the_zone("100M"), moved = 0, rounds = 1000;
     for (size_t round = 0; round <= rounds; round++) {
@@ -357,6 +359,7 @@ static void max_block_holds_among_locked_handles(void)
 /* The program on which purging first is worst: one large request among scattered small handles. */
 static void a_large_request_does_not_cost_the_whole_cache(void)
 {
+    needs_one_range("compaction works part by part");
     if (oct_is_checking())
         test_unsupported("the checking build would fill the whole zone");
     set_option("mac_heap", "64M");

@@ -5,7 +5,7 @@
 #include "test.h"
 
 #include <Carbon.h>
-#include <octavo.h>
+#include <octavo-system.h>
 #include <string.h>
 
 /* Makes a call, and checks the result code that it stores. */
@@ -59,6 +59,13 @@ static inline size_t fill_zone(Handle *handles, size_t room, Size size)
 static inline bool is_in_zone(THz zone, const char *start, Size size)
 {
     return start >= (Ptr)&zone->heapData && start + size <= zone->bkLim;
+}
+
+/* Where memory only grows, a standard zone is made of parts. */
+static inline void needs_one_range(const char *reason)
+{
+    if (!OCT_HAS_PAGING)
+        test_unsupported(reason);
 }
 
 #endif

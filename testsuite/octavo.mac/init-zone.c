@@ -65,7 +65,8 @@ static long free_first(Size needed)
 
 static void it_compacts_purges_and_calls_for_help(void)
 {
-    InitZone(free_first, 8, buffer + sizeof buffer, buffer);
+    /* With all the master pointers made first, no table of them splits the free space. */
+    InitZone(free_first, 80, buffer + sizeof buffer, buffer);
     CHECK(GetGrowZone() == free_first);
     SetGrowZone(NULL);
     size_t count = fill_zone(handles, COUNT_OF(handles), 1000);

@@ -13,12 +13,15 @@ static size_t top(void)
     return (size_t)sbrk(0);
 }
 
+/* The bound is that of doc/platforms.md. */
 static void the_mac_heap_takes_memory_as_it_fills(void)
 {
-    size_t before = top(), slack = test_is_checking() ? 4 * MIB : MIB;
+    size_t before = top();
+    if (test_is_checking())
+        test_unsupported("checking has a footprint of its own");
     CHECK_AT_MOST(200 * MIB, FreeMem());
     for (size_t used = 0; used < 100 * MIB; used += 40 * KIB) {
-        CHECK_AT_MOST(top() - before, used + used / 2 + slack);
+        CHECK_AT_MOST(top() - before, 2 * used + 5 * MIB);
         memset(*NewHandle(20 * KIB), 1, 20 * KIB);
         memset(NewPtr(20 * KIB), 1, 20 * KIB);
     }
