@@ -91,7 +91,8 @@ struct oct_zone_config {
     /* Makes a child, which lies in its parent's pages and grows in steps from 128 bytes. The
      * parent is oct_default_zone() or an ordinary zone: not a child, exact or contiguous. */
     oct_zone *parent;
-    /* Makes a contiguous zone of this many bytes. Untouched memory costs nothing. */
+    /* Makes a contiguous zone of this many bytes. Untouched memory costs nothing, except in
+     * WebAssembly. */
     size_t capacity;
     /* With `capacity`, puts the zone and all its records in the caller's memory. Its blocks are
      * known only to calls that name the zone. It need not be destroyed. */
