@@ -29,6 +29,7 @@ void oct_checked_system_starts(void)
 }
 
 /* As on Linux, leaks=all leaves out tables of master pointers, and what is suppressed. */
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
 size_t oct_leaks_print(size_t mode, bool *left_paused)
 {
     struct scratch listing = {0};

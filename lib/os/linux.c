@@ -396,6 +396,7 @@ static struct oct_foreign_heap system_heap;
 static struct oct_mallinfo (*system_info)(void);
 
 /* Absent from a static program; the second also before glibc 2.35, and from musl. */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
 extern ElfW(Dyn) _DYNAMIC[] __attribute__((weak));
 int oct_find_module(const void *address, void *result) __asm__("_dl_find_object")
     __attribute__((weak));
