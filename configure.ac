@@ -96,6 +96,9 @@ AC_SUBST([LIBRARY_LDFLAGS])
 AC_SUBST([STATIC_LIBS])
 AC_SUBST([STAY_LOADED])
 
+AC_ARG_VAR([AR], [archiver])
+AC_ARG_VAR([NM], [lister of symbols])
+AC_ARG_VAR([RANLIB], [indexer of archives])
 AM_PROG_AR
 : "${AR_FLAGS=cr}"
 LT_INIT([win32-dll])

@@ -55,7 +55,11 @@ void oct_os_catch_faults(fault_handler *handler, bool first)
 
 size_t oct_os_backtrace(uintptr_t *addresses, size_t room)
 {
-    return CaptureStackBackTrace(0, (DWORD)room, (void **)addresses, NULL);
+    size_t count = CaptureStackBackTrace(0, (DWORD)room, (void **)addresses, NULL), sound = 0;
+
+    while (sound < count && addresses[sound] != 0) /* Wine walks on past the first frame */
+        sound++;
+    return sound;
 }
 
 /* A module's file, mapped whole. It may be damaged, so every range in it is checked. */
