@@ -146,6 +146,8 @@ static void waiting_large_blocks_serve_larger_ones(void)
 
 static void waiting_large_blocks_serve_very_large_ones(void)
 {
+    if (!OCT_PURGE_ZEROES)
+        test_unsupported("purged pages count until the system takes them");
     if (sizeof(void *) < 8)
         test_unsupported("a 32-bit pool's mappings are too small for these, unless they adjoin");
     cycle_large_blocks();

@@ -217,7 +217,7 @@ static void drifting_sizes_do_not_pile_up(void)
     for (size_t size = 16; size <= LARGEST_EXACT; size += 16) {
         fill(zone, 200, size, size);
         free_every(1, 200);
-        CHECK_AT_MOST(stats_of(zone).held_bytes, 3 * SLACK);
+        CHECK_AT_MOST(stats_of(zone).held_bytes, 2 * SLACK);
     }
 }
 
