@@ -81,6 +81,9 @@ OCT_API size_t oct_page_size(void);
 #define OCT_ZONE_EXACT 2U
 /* With `capacity` and no `buffer`: every block lies below 2 GiB, so its address fits in 32 bits. */
 #define OCT_ZONE_LOW 4U
+/* With `capacity`: the caller has other zones to turn to when this one is full. So it goes on
+ * rounding and caching blocks for speed, where it would save its last room. */
+#define OCT_ZONE_PART 8U
 
 /* Zero is the default for every field. At most one of `parent` and `capacity` may be set. */
 struct oct_zone_config {
