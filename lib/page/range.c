@@ -38,8 +38,10 @@ struct span *oct_range_take(size_t size, bool low)
     size = round_up(size, mapping_unit());
     lock_acquire(&pool->lock);
     struct span *run = oct_run_best_fit(pool, RUN_CLEAN, size, SEGMENT_SIZE);
-    if ((run || (run = grow(pool, size, low))) && oct_map_commit(run->start + size) &&
-        (OCT_PURGE_ZEROES || oct_os_zero(run->start, size))) {
+    bool is_zeros = OCT_PURGE_ZEROES;
+    if (!run && (run = grow(pool, size, low)))
+        is_zeros |= run->size == size; /* the new mapping, and no more */
+    if (run && oct_map_commit(run->start + size) && (is_zeros || oct_os_zero(run->start, size))) {
         char *start = run->start;
 
         oct_run_cut(pool, run, start, size);
