@@ -272,19 +272,23 @@ static void purge_hole(oct_zone *zone, struct piece hole, size_t keep)
         purge_records(&mapped->range, (struct piece){run.from << mapped->grain_shift, hole.to});
 }
 
-/* Blocks take the lowest place, so the highest holes are the last to be wanted again. */
+/* The longest hole goes first: it lies between the pointers and the handles, and has what the one
+ * kind has left while the other is busy. Then, as blocks take the lowest place, the highest. */
 static void purge_down_to(oct_zone *zone, size_t keep)
 {
     struct mapped_range *mapped = mapped_of(zone->range);
     struct piece rest = whole_range(zone->range);
 
+    if (mapped->idle > keep) {
+        end_huge_pages(mapped);
+        purge_hole(zone, oct_pieces_longest(&zone->range->pieces), keep);
+    }
     while (mapped->idle > keep) {
         struct piece hole =
             oct_pieces_find(&zone->range->pieces, (size_t)1 << mapped->grain_shift, rest, true);
 
         if (hole.to == 0)
             break;
-        end_huge_pages(mapped);
         purge_hole(zone, hole, keep);
         rest.to = hole.from;
     }
