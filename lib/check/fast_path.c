@@ -74,7 +74,7 @@ ALWAYS_INLINE void *alloc_in(unsigned shift, size_t size, const void *caller,
     oct_batch.next = serial + 1;
     slot_make_live(slot.shadow, serial, site->bits | (uint32_t)size);
     if (zeroed)
-        slot_fill(slot.start, shift, size);
+        slot_fill(slot.start, shift, true, size);
     return slot.start;
 }
 

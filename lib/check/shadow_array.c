@@ -8,7 +8,7 @@
 ALWAYS_INLINE void fill_in(unsigned shift, char *start)
 {
     for (size_t i = 0; i < blocks_per_segment(shift); i++)
-        slot_fill(start + (i << shift), shift, 0);
+        slot_fill(start + (i << shift), shift, false, 0);
 }
 
 WIDE_IF_POSSIBLE static void fill(const struct span *segment)

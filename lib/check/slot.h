@@ -126,7 +126,7 @@ ALWAYS_INLINE bool slot_front_is_intact(const char *slot, unsigned shift)
 
 /* Writes `zeros` bytes of zeros, and the pattern after them. They are none, or a block of the
  * slot's own class. */
-ALWAYS_INLINE void slot_fill(char *slot, unsigned shift, size_t zeros)
+ALWAYS_INLINE void slot_fill(char *slot, unsigned shift, bool has_zeros, size_t zeros)
 {
     const uint8_t *edge = oct_slot_edge + LARGEST_SLOT - zeros;
     uint64_t pattern = *slot_pattern(slot, shift);
@@ -139,7 +139,7 @@ ALWAYS_INLINE void slot_fill(char *slot, unsigned shift, size_t zeros)
     for (size_t at = 0; at < class_size(shift); at += sizeof(wide_chunk)) {
         wide_chunk bytes = {pattern, pattern, pattern, pattern};
 
-        if (!is_constant_zero(zeros))
+        if (has_zeros)
             bytes &= at < least_covered(shift) ? (wide_chunk){0} : *(const wide_chunk *)(edge + at);
         *(wide_chunk *)(slot + at) = bytes;
     }
@@ -168,7 +168,7 @@ ALWAYS_INLINE void slot_resize(char *slot, unsigned shift, struct shadow *shadow
 
 ALWAYS_INLINE void slot_poison(char *slot, unsigned shift, struct shadow *shadow, uint32_t bits)
 {
-    slot_fill(slot, shift, 0);
+    slot_fill(slot, shift, false, 0);
     atomic_store_explicit(&shadow->bits, bits, memory_order_release);
 }
 
