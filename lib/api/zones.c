@@ -30,9 +30,9 @@ static bool is_sensible(const struct oct_zone_config *config)
 {
     const unsigned unfit = ZONE_CHILD | ZONE_EXACT | ZONE_CONTIGUOUS;
 
-    if (!config || config->flags & ~(KIND_FLAGS | OCT_ZONE_LOW) ||
+    if (!config || config->flags & ~(KIND_FLAGS | OCT_ZONE_LOW | OCT_ZONE_PART) ||
         (config->flags & KIND_FLAGS) == KIND_FLAGS || (config->buffer && !config->capacity) ||
-        (config->flags & OCT_ZONE_LOW && (config->buffer || !config->capacity)))
+        (config->flags & (OCT_ZONE_LOW | OCT_ZONE_PART) && (config->buffer || !config->capacity)))
         return false;
     return !config->parent ||
            (oct_zone_is_usable(config->parent) && !config->capacity &&

@@ -189,7 +189,7 @@ size_t oct_zone_preferred_length(const oct_zone *zone, const struct request *req
         length = class_length(class_above(length));
 
     size_t share = request->growing ? GROWING_SHARE : ROUNDING_SHARE;
-    return length * GRANULE <= oct_zone_credit(zone) / share ? length : least;
+    return length * GRANULE <= zone_leeway(zone) / share ? length : least;
 }
 
 static char *pop(oct_zone *zone, size_t length, const struct request *request)

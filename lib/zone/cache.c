@@ -232,7 +232,7 @@ static enum widening widen(oct_zone *zone, struct zone_cache *cache, size_t clas
 
     /* A zone that is nearly full would have to flush at every other call, and its cached blocks
      * would divide its last holes. */
-    if (max_size(bytes, SEGMENT_SIZE) > oct_zone_credit(zone) / 4)
+    if (max_size(bytes, SEGMENT_SIZE) > zone_leeway(zone) / 4)
         return NO_ROOM;
     if (!can_afford(zone, body->places + more, bytes))
         return OVER_BUDGET;

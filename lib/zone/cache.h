@@ -138,6 +138,14 @@ size_t oct_zone_peak(oct_zone *zone);
 /* How much more the limit and the capacity allow to be charged. */
 size_t oct_zone_credit(const oct_zone *zone);
 
+/* What a zone takes its credit for, when it decides how much speed may cost (beside-host on wasm).
+ */
+static inline size_t zone_leeway(const oct_zone *zone)
+{
+    return zone->flags & ZONE_PART ? 16 * min_size(oct_zone_credit(zone), SIZE_MAX / 16)
+                                   : oct_zone_credit(zone);
+}
+
 /* Whether they leave room for `bytes` more, if need be after a flush. */
 static inline bool zone_admits(oct_zone *zone, size_t bytes)
 {

@@ -29,7 +29,8 @@ ALWAYS_INLINE struct policy choose_policy(unsigned flags)
 
 ALWAYS_INLINE void configure(oct_zone *zone, const struct oct_zone_config *config, unsigned kind)
 {
-    zone->flags = (uint16_t)((config->flags & KIND_FLAGS) | kind);
+    zone->flags = (uint16_t)((config->flags & KIND_FLAGS) | kind |
+                             (config->flags & OCT_ZONE_PART ? ZONE_PART : 0));
     zone->policy = choose_policy(zone->flags);
     zone->limit = config->limit ? config->limit : SIZE_MAX;
     zone->step = (uint32_t)min_size(max_size(config->start_size, config->step), LARGEST_REGION);

@@ -22,6 +22,7 @@ enum zone_flag {
     ZONE_BUFFER = 1 << 5, /* contiguous, in the caller's memory */
     ZONE_DEAD = 1 << 6,   /* destroyed; its record says so until it is reused */
     ZONE_SHARD = 1 << 7,
+    ZONE_PART = 1 << 8,
     ZONE_CONTIGUOUS = ZONE_RANGE | ZONE_BUFFER
 };
 

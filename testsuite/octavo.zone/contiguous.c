@@ -185,6 +185,56 @@ static void a_low_zone_lies_below_2g(void)
     CHECK((uintptr_t)filled_block(zone, 100) < (uintptr_t)1 << 31);
 }
 
+static size_t system_requests(void)
+{
+    struct oct_stats stats;
+    oct_get_stats(&stats);
+    return stats.system_requests;
+}
+
+static void churn(oct_zone *zone, enum oct_family family, size_t live, size_t least, size_t most,
+                  size_t steps)
+{
+    while (steps-- > 0) {
+        size_t i = test_random_below(live);
+        drop(zone, i);
+        CHECK(make(zone, i, least + test_random_below(most - least), family));
+    }
+    for (size_t i = 0; i < live; i++)
+        drop(zone, i);
+}
+
+/* What the pointers have left fills the budget, and must go before the handles' own holes. */
+static void idle_pages_of_pointers_do_not_starve_handles(void)
+{
+    needs_fast_layout();
+    oct_zone *zone = ZONE_WITH(.flags = OCT_ZONE_EXACT, .capacity = 256 * MIB);
+    churn(zone, OCT_FAMILY_POINTER, 400, 4 * KIB, 256 * KIB, 5000);
+    churn(zone, OCT_FAMILY_HANDLE, 200, 4 * KIB, 256 * KIB, 5000);
+    size_t before = system_requests();
+    churn(zone, OCT_FAMILY_HANDLE, 200, 4 * KIB, 256 * KIB, 20000);
+    CHECK_AT_MOST(system_requests() - before, 1000);
+}
+
+/* The footprint tells whether a block was rounded to a class, and so can be cached. */
+static void a_part_rounds_blocks_when_it_is_nearly_full(void)
+{
+    size_t footprints[2];
+    needs_fast_layout();
+    CHECK_FAILS(ZONE_WITH(.flags = OCT_ZONE_PART), EINVAL);
+    for (unsigned is_part = 0; is_part < 2; is_part++) {
+        oct_zone *zone =
+            ZONE_WITH(.flags = OCT_ZONE_EXACT | is_part * OCT_ZONE_PART, .capacity = MIB);
+        struct oct_block block;
+        CHECK(make(zone, 0, MIB - 64 * KIB, OCT_FAMILY_POINTER) &&
+              make(zone, 1, 4200, OCT_FAMILY_POINTER));
+        CHECK(oct_zone_block_at(zone, slots[1].block, &block));
+        footprints[is_part] = block.footprint;
+        CHECK(make(zone, 2, oct_zone_largest(zone, NULL), OCT_FAMILY_POINTER));
+    }
+    CHECK(footprints[0] == 4208 && footprints[1] > footprints[0]);
+}
+
 int main(void)
 {
     RUN(what_is_promised_can_be_had);
@@ -193,4 +243,6 @@ int main(void)
     RUN(a_handle_grows_in_place);
     RUN(compaction_is_local);
     RUN(a_low_zone_lies_below_2g);
+    RUN(idle_pages_of_pointers_do_not_starve_handles);
+    RUN(a_part_rounds_blocks_when_it_is_nearly_full);
 }
