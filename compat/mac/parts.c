@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-#define OVERHEAD 64 /* the most that a block alone in a part needs beyond its size */
+#define LARGE_BLOCK ((size_t)4 << 20)
+#define OVERHEAD    64 /* the most that a block alone in a part needs beyond its size */
 
 /* Parts double up to this total, and then add a quarter each. */
 #define DOUBLING ((size_t)4 << 20)
@@ -37,7 +38,8 @@ static void add_part(struct heap *heap, oct_zone *zone, size_t capacity, size_t 
     *parts->filling = (struct part){.zone = zone,
                                     .start = (uintptr_t)start,
                                     .span = (size_t)(end - start),
-                                    .capacity = capacity};
+                                    .capacity = capacity,
+                                    .is_for_one = size >= LARGE_BLOCK};
     parts->unclaimed -= capacity;
     if (!octm_checking && size < capacity / 2)
         withhold(parts, whole_segments(capacity / 4));
@@ -58,14 +60,11 @@ void octm_open_parts(struct heap *heap, size_t first, size_t capacity)
     octm_set_capacity(heap, octm_parts_room(heap));
 }
 
-static inline struct part *find_part(struct parts *parts, const void *address)
+struct part *octm_search_parts(struct parts *parts, const void *address)
 {
-    uint8_t *hint = &parts->hints[(uintptr_t)address / FIRST_PART % sizeof parts->hints];
-    if (LIKELY((uintptr_t)address - parts->of[*hint].start < parts->of[*hint].span))
-        return &parts->of[*hint];
     for (size_t i = parts->count; i-- > 0;)
-        if ((uintptr_t)address - parts->of[i].start < parts->of[i].span)
-            return &parts->of[*hint = (uint8_t)i];
+        if (part_holds(&parts->of[i], address))
+            return &parts->of[*hint_for(parts, address) = (uint8_t)i];
     return NULL;
 }
 
@@ -90,8 +89,7 @@ static bool is_spare(const struct parts *parts, const struct part *part)
     return part != parts->of && part->blocks == 0;
 }
 
-/* The last part takes its place. */
-static NOINLINE void end_part(struct parts *parts, struct part *part)
+void octm_end_part(struct parts *parts, struct part *part)
 {
     struct part *last = &parts->of[--parts->count];
     set_vacancies(parts, part, 0);
@@ -113,7 +111,7 @@ static bool grow(struct heap *heap, size_t size)
     struct parts *parts = heap->parts;
     for (size_t i = parts->count; i-- > 0;)
         if (is_spare(parts, &parts->of[i]))
-            end_part(parts, &parts->of[i]);
+            octm_end_part(parts, &parts->of[i]);
 
     size_t least = whole_segments(size + OVERHEAD + OCT_SEGMENT_SIZE - 1) + oct_page_size();
     if (size > parts->unclaimed || least > parts->unclaimed || parts->count == MOST_PARTS)
@@ -126,8 +124,8 @@ static bool grow(struct heap *heap, size_t size)
          capacity = whole_segments(capacity / 2)) {
         capacity = larger(capacity, least);
 
-        oct_zone *zone = oct_zone_create_with(
-            &(struct oct_zone_config){.flags = OCT_ZONE_EXACT, .capacity = capacity, .extra = 1});
+        oct_zone *zone = oct_zone_create_with(&(struct oct_zone_config){
+            .flags = OCT_ZONE_EXACT | OCT_ZONE_PART, .capacity = capacity, .extra = 1});
         if (zone) {
             oct_zone_set_name(zone, oct_zone_name(heap->engine));
             add_part(heap, zone, capacity, size);
@@ -178,8 +176,8 @@ static bool was_made_to_fail(oct_zone *zone, size_t size)
 }
 
 /* The heap grows rather than live in the last holes of full parts, where each failure is dear. */
-static NOINLINE void *alloc_elsewhere(struct heap *heap, struct part *failed, size_t size,
-                                      enum oct_family family, unsigned tag, bool clear)
+void *octm_alloc_elsewhere(struct heap *heap, struct part *failed, size_t size,
+                           enum oct_family family, unsigned tag, bool clear)
 {
     const struct wish wish = {size, family, tag, clear};
     struct parts *parts = heap->parts;
@@ -196,47 +194,11 @@ static NOINLINE void *alloc_elsewhere(struct heap *heap, struct part *failed, si
     return block ? block : alloc_in_any(parts, wish, false);
 }
 
-static inline struct part *choose_part(struct parts *parts)
+struct part *octm_part_with_vacancy(struct parts *parts)
 {
-    if (parts->vacancies == 0)
-        return parts->filling;
-    if (UNLIKELY(parts->recent->vacancies <= 0))
-        for (parts->recent = parts->of; parts->recent->vacancies <= 0;)
-            parts->recent++;
-    parts->recent->vacancies--;
-    parts->vacancies--;
+    for (parts->recent = parts->of; parts->recent->vacancies <= 0;)
+        parts->recent++;
     return parts->recent;
-}
-
-void *octm_parts_alloc(struct heap *heap, size_t size, enum oct_family family, unsigned tag,
-                       bool clear)
-{
-    lock();
-    struct part *part = choose_part(heap->parts);
-    void *block = alloc_in(part, (struct wish){size, family, tag, clear});
-    if (UNLIKELY(!block))
-        block = alloc_elsewhere(heap, part, size, family, tag, clear);
-    unlock();
-    return block;
-}
-
-/* An empty part stays while it is the one that is filling, and for the checking build's quarantine.
- */
-bool octm_parts_free(struct heap *heap, void *block, enum oct_family family)
-{
-    struct parts *parts = heap->parts;
-    lock();
-    struct part *part = find_part(parts, block);
-    bool freed = oct_exact_free(part ? part->zone : heap->engine, block, family) && part;
-    if (LIKELY(freed)) {
-        parts->vacancies += ++part->vacancies > 0;
-        parts->recent = part;
-        if (UNLIKELY(--part->blocks == 0) && part != parts->filling && !octm_checking &&
-            is_spare(parts, part))
-            end_part(parts, part);
-    }
-    unlock();
-    return freed;
 }
 
 void *octm_parts_clone(struct heap *heap, const void *block)
@@ -249,8 +211,7 @@ void *octm_parts_clone(struct heap *heap, const void *block)
         twin || !part ? OCT_NO_SIZE : oct_exact_size(part->zone, block, OCT_FAMILY_HANDLE, &tag);
     if (twin)
         part->blocks++;
-    else if (size != OCT_NO_SIZE &&
-             (twin = octm_parts_alloc(heap, size, OCT_FAMILY_HANDLE, tag, false)))
+    else if (size != OCT_NO_SIZE && (twin = parts_alloc(heap, size, OCT_FAMILY_HANDLE, tag, false)))
         memcpy(twin, block, size);
     unlock();
     return twin;
@@ -266,9 +227,9 @@ void *octm_parts_resize(struct heap *heap, void *block, enum oct_family family, 
     size_t old_size =
         resized || !may_move ? OCT_NO_SIZE : oct_exact_size(zone, block, family, &tag);
     if (old_size < size && !was_made_to_fail(zone, size) &&
-        (resized = octm_parts_alloc(heap, size, family, tag, false))) {
+        (resized = parts_alloc(heap, size, family, tag, false))) {
         memcpy(resized, block, old_size);
-        octm_parts_free(heap, block, family);
+        parts_free(heap, block, family);
     }
     unlock();
     return resized;

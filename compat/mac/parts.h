@@ -9,10 +9,13 @@
 #define FIRST_PART ((size_t)256 << 10)
 #define MOST_PARTS 96
 
+#define SHORT_PATH static inline __attribute__((always_inline))
+
 struct part {
     oct_zone *zone;
     uintptr_t start, span;
     size_t capacity, blocks;
+    bool is_for_one;
     ptrdiff_t vacancies; /* its frees that no allocation has followed; negative after a failure */
 };
 
@@ -42,16 +45,77 @@ void octm_open_parts(struct heap *heap, size_t first, size_t capacity);
 /* The part that holds `address`, or NULL. */
 oct_zone *octm_part_at(const struct heap *heap, const void *address);
 
-void *octm_parts_alloc(struct heap *heap, size_t size, enum oct_family family, unsigned tag,
-                       bool clear);
 void *octm_parts_clone(struct heap *heap, const void *block);
-bool octm_parts_free(struct heap *heap, void *block, enum oct_family family);
 void *octm_parts_resize(struct heap *heap, void *block, enum oct_family family, size_t size,
                         bool may_move);
 size_t octm_parts_room(const struct heap *heap);
 size_t octm_parts_largest(const struct heap *heap, const struct oct_mover *mover);
 bool octm_parts_compact(struct heap *heap, const struct oct_mover *mover, size_t size,
                         const void *growing);
+
+/* The slow sides of what follows, which need the lock. The last part takes the place of one that
+ * ends. */
+struct part *octm_search_parts(struct parts *parts, const void *address);
+struct part *octm_part_with_vacancy(struct parts *parts);
+void *octm_alloc_elsewhere(struct heap *heap, struct part *failed, size_t size,
+                           enum oct_family family, unsigned tag, bool clear);
+void octm_end_part(struct parts *parts, struct part *part);
+
+static inline bool part_holds(const struct part *part, const void *address)
+{
+    return (uintptr_t)address - part->start < part->span;
+}
+
+static inline uint8_t *hint_for(struct parts *parts, const void *address)
+{
+    return &parts->hints[(uintptr_t)address / FIRST_PART % sizeof parts->hints];
+}
+
+static inline struct part *find_part(struct parts *parts, const void *address)
+{
+    struct part *part = &parts->of[*hint_for(parts, address)];
+    return LIKELY(part_holds(part, address)) ? part : octm_search_parts(parts, address);
+}
+
+SHORT_PATH void *parts_alloc(struct heap *heap, size_t size, enum oct_family family, unsigned tag,
+                             bool clear)
+{
+    struct parts *parts = heap->parts;
+    lock();
+    struct part *part = parts->filling;
+    if (parts->vacancies > 0) {
+        part = LIKELY(parts->recent->vacancies > 0) ? parts->recent : octm_part_with_vacancy(parts);
+        part->vacancies--;
+        parts->vacancies--;
+    }
+    void *block = clear ? oct_exact_calloc(part->zone, size, family, tag)
+                        : oct_exact_alloc(part->zone, size, family, tag);
+    if (LIKELY(block))
+        part->blocks++;
+    else
+        block = octm_alloc_elsewhere(heap, part, size, family, tag, clear);
+    unlock();
+    return block;
+}
+
+/* An empty part stays for the next blocks, until the heap grows. One that was made for a large
+ * block goes at once, so that the host can use it, unless the checking build's quarantine needs it.
+ */
+SHORT_PATH bool parts_free(struct heap *heap, void *block, enum oct_family family)
+{
+    struct parts *parts = heap->parts;
+    lock();
+    struct part *part = find_part(parts, block);
+    bool freed = oct_exact_free(LIKELY(part) ? part->zone : heap->engine, block, family) && part;
+    if (LIKELY(freed)) {
+        parts->vacancies += ++part->vacancies > 0;
+        parts->recent = part;
+        if (UNLIKELY(--part->blocks == 0) && part->is_for_one && !octm_checking)
+            octm_end_part(parts, part);
+    }
+    unlock();
+    return freed;
+}
 
 static inline size_t engine_count(const struct heap *heap)
 {
@@ -75,17 +139,17 @@ static inline bool heap_holds(const struct heap *heap, const void *address)
     return heap_spans(heap, address) && (!has_parts(heap) || octm_part_at(heap, address));
 }
 
-static inline void *heap_alloc(struct heap *heap, size_t size, enum oct_family family, unsigned tag,
-                               bool clear)
+SHORT_PATH void *heap_alloc(struct heap *heap, size_t size, enum oct_family family, unsigned tag,
+                            bool clear)
 {
     if (has_parts(heap))
-        return octm_parts_alloc(heap, size, family, tag, clear);
+        return parts_alloc(heap, size, family, tag, clear);
     return (clear ? oct_exact_calloc : oct_exact_alloc)(heap->engine, size, family, tag);
 }
 
-static inline bool heap_free(struct heap *heap, void *block, enum oct_family family)
+SHORT_PATH bool heap_free(struct heap *heap, void *block, enum oct_family family)
 {
-    return has_parts(heap) ? octm_parts_free(heap, block, family)
+    return has_parts(heap) ? parts_free(heap, block, family)
                            : oct_exact_free(heap->engine, block, family);
 }
 

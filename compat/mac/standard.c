@@ -61,6 +61,7 @@ static struct heap *open_standard(enum heap_name name)
                                      .extra = sizeof(Zone)};
     size_t whole = config.capacity, first = config.capacity = first_part(name, whole);
     oct_zone *engine;
+    config.flags |= first < whole ? OCT_ZONE_PART : 0;
     octm_start_up();
     while (!(engine = oct_zone_create_with(&config))) {
         config.capacity /= 2;
