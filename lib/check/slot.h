@@ -124,8 +124,8 @@ ALWAYS_INLINE bool slot_front_is_intact(const char *slot, unsigned shift)
            ((const slot_red_zone *)slot_pattern(slot, shift))[-1];
 }
 
-/* Writes `zeros` bytes of zeros, and the pattern after them. They are none, or a block of the
- * slot's own class. */
+/* Writes `zeros` bytes of zeros, and the pattern after them. If there are any, they are a block of
+ * the slot's own class. */
 ALWAYS_INLINE void slot_fill(char *slot, unsigned shift, bool has_zeros, size_t zeros)
 {
     const uint8_t *edge = oct_slot_edge + LARGEST_SLOT - zeros;
