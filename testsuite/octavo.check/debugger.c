@@ -2,6 +2,7 @@
 #include "faults.h"
 
 #include <errno.h>
+#include <octavo-system.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -215,6 +216,8 @@ static void end_touch_tracking(void)
 static void touched_blocks_are_listed(void)
 {
     volatile char *blocks[10];
+    if (!OCT_HAS_GUARD_PAGES)
+        test_unsupported("this system has no guard pages");
     oct_set_option("guard", "page");
     zone = oct_zone_create(0, 0);
     for (size_t i = 0; i < COUNT_OF(blocks); i++)

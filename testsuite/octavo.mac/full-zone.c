@@ -11,6 +11,8 @@ static int calls;
 
 static void the_default_heap_is_large_and_costs_nothing(void)
 {
+    if (OCT_OS_WINDOWS && sizeof(void *) == 4 && test_is_checking())
+        test_unsupported("checking wants 1G in one piece, and the heap is halved without it");
     size_t before = test_resident_bytes();
     long free = FreeMem(), size = ApplicationZone()->bkLim - (Ptr)ApplicationZone();
     long expected = sizeof(void *) > 4 ? 1L << 30 : 1L << 28;

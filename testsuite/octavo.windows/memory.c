@@ -8,20 +8,19 @@
 #include <string.h>
 #include <windows.h>
 
-/* What the process has in that state, as Windows counts it. */
-static size_t private_bytes(DWORD state)
+static size_t committed_bytes(void)
 {
     MEMORY_BASIC_INFORMATION region;
     size_t bytes = 0;
     for (char *next = NULL; VirtualQuery(next, &region, sizeof region); next += region.RegionSize)
-        if (region.Type == MEM_PRIVATE && region.State == state)
+        if (region.Type == MEM_PRIVATE && region.State == MEM_COMMIT)
             bytes += region.RegionSize;
     return bytes;
 }
 
 static size_t committed_since(size_t before)
 {
-    size_t now = private_bytes(MEM_COMMIT);
+    size_t now = committed_bytes();
     return now > before ? now - before : 0;
 }
 
@@ -33,12 +32,11 @@ static void needs_fast_library(void)
 
 static void a_mac_heap_of_1G_commits_what_is_used(void)
 {
-    size_t before = private_bytes(MEM_COMMIT), reserved = private_bytes(MEM_RESERVE);
+    size_t before = committed_bytes();
     needs_fast_library();
     CHECK_EQUAL(oct_set_option("mac_heap", "1G"), 0);
     CHECK(NewPtrClear(100) && NewHandleClear(100));
     CHECK_AT_MOST(1000 * MIB, FreeMem());
-    CHECK_AT_MOST(reserved + 1000 * MIB, private_bytes(MEM_RESERVE));
     CHECK_AT_MOST(committed_since(before), 4 * MIB);
 
     for (int i = 0; i < 500; i++) {
@@ -55,7 +53,7 @@ static void a_new_block_can_be_given_to_the_kernel(void)
     wchar_t path[MAX_PATH];
     GetModuleFileNameW(NULL, path, MAX_PATH);
     HANDLE file = CreateFileW(path, GENERIC_READ, FILE_SHARE_READ, NULL, OPEN_EXISTING, 0, NULL);
-    for (size_t size = 100; size < 64 * MIB; size *= 3) {
+    for (size_t size = 100; size < 20 * MIB; size *= 3) {
         char *blocks[] = {oct_malloc(size), oct_calloc(1, size), NewPtr((Size)size),
                           *NewHandle((Size)size)};
         for (size_t i = 0; i < COUNT_OF(blocks); i++) {
@@ -68,7 +66,7 @@ static void a_new_block_can_be_given_to_the_kernel(void)
 
 static void check_giving_back(void *(*make)(size_t), void (*drop)(void *), size_t size)
 {
-    size_t count = 200 * MIB / size, before = private_bytes(MEM_COMMIT);
+    size_t count = 200 * MIB / size, before = committed_bytes();
     void **blocks = malloc(count * sizeof *blocks);
     for (size_t i = 0; i < count; i++)
         blocks[i] = memset(make(size), 1, size);

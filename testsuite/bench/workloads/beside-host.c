@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
+#include <time.h>
 
 /* The patterns' own tables come from none of the contenders. */
 #define BENCH_HEAP_H
@@ -32,11 +33,18 @@ static void *heap_calloc(size_t count, size_t size)
     return memset(table, 0, count * size);
 }
 
+/* MinGW has clock_gettime only in its threads' library, and Emscripten's gettimeofday is coarse. */
 static double nanoseconds(void)
 {
+#ifdef _WIN32
     struct timeval now;
     gettimeofday(&now, NULL);
     return (double)now.tv_sec * 1e9 + (double)now.tv_usec * 1e3;
+#else
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+#endif
 }
 
 void start_clock(void)
