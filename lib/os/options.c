@@ -19,6 +19,10 @@ struct options oct_options = {.retain = RETAIN_BY_RULE,
                               .profile_rate = 48 * KIB};
 char oct_option_paths[PATH_COUNT][PATH_SIZE];
 
+/* Every program links this file. So that a static one always starts the heap up and reports at
+ * exit, it brings in api/malloc.c, which arranges both. */
+__attribute__((used)) static __typeof__(oct_malloc) *const brings_start_up = oct_malloc;
+
 static atomic_size_t *value_of(const struct option_info *option)
 {
     return option && option->form != FORM_PATH
