@@ -48,9 +48,12 @@ static size_t capacity_of(enum heap_name name)
  * piece, so the first part is then as large as any that a Mac program had. */
 static size_t first_part(enum heap_name name, size_t capacity)
 {
+    if (OCT_HAS_PAGING)
+        return capacity;
+
     bool was_sized = option(standards[name].option) || option(standards[APPLICATION_HEAP].option);
     size_t most = was_sized ? LARGEST_FIRST : FIRST_PART;
-    return OCT_HAS_PAGING || capacity < most ? capacity : most;
+    return capacity < most ? capacity : most;
 }
 
 static struct heap *open_standard(enum heap_name name)
