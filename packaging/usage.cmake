@@ -14,8 +14,10 @@ function(octavo_describe target name includes)
   if(NOT name STREQUAL "octavo")
     set(directories "${includes}/octavo/${name}")
   endif()
-  if(name MATCHES "mac|toolbox")
+  if(name MATCHES "mac|toolbox|zone")
     list(APPEND directories "${includes}/octavo/${name}-lowercase")
+  endif()
+  if(name STREQUAL "mac")
     set_property(TARGET ${target} PROPERTY INTERFACE_COMPILE_OPTIONS
                  $<$<COMPILE_LANG_AND_ID:C,GNU,Clang,AppleClang>:-Wno-multichar>
                  $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-Wno-multichar>)

@@ -3,6 +3,7 @@
 #include <octavo-bsd.h>
 #include <octavo.h>
 #ifndef __APPLE__
+#include <foundation/NSZone.h>
 #include <zone.h>
 #endif
 
