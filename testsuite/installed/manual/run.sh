@@ -32,7 +32,8 @@ build() {
 run_code() {
     if grep -q '^int main' "$example"; then
         cp "$example" last-program.c
-        build "$example" "$here/../../lib/test.c" "$here/../../lib/linux/system.c" -o example
+        build "$example" "$here/../../lib/test.c" "$here/../../lib/linux/system.c" \
+            -idirafter "$here/../../../lib" -o example
     else
         { grep '^#' "$example" || :; echo 'int main(void) {'; grep -v '^#' "$example"; echo '}'; } |
             build -include "$here/context.h" -x c - -o example && ./example
