@@ -16,7 +16,8 @@ void oct_process_starts(void)
     oct_heap_prepare_for_fork();
     oct_lock_allow_bias();
     oct_os_start();
-    oct_profile_options_changed();
+    if (*oct_option_paths[PATH_PROFILE])
+        oct_profile_options_changed();
     if (OCT_CHECKING)
         oct_checked_process_starts();
     if (load_relaxed(oct_options.stats)) {

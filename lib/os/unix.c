@@ -16,6 +16,13 @@ void _IO_list_resetlock(void);
 #define _IO_list_resetlock() ((void)0)
 #endif
 
+/* glibc's pthread_atfork is a stub that is linked in last, among code that need not be mapped. */
+#ifdef __GLIBC__
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+                      void *owner);
+#define pthread_atfork(prepare, parent, child) __register_atfork(prepare, parent, child, NULL)
+#endif
+
 /* Maps more than is asked for and trims both ends; an end that cannot be trimmed costs only
  * address space. The highest aligned place is the one that adjoins the previous mapping. */
 char *oct_os_map_near(char *hint, size_t size, size_t alignment, bool sparse)

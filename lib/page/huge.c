@@ -4,8 +4,6 @@
 #include "os/options.h"
 #include "os/os.h"
 
-#include <string.h>
-
 /* An early start serves python-start and perl-start; a smaller heap would be mostly waste. With
  * classes=fine, which asks for a lean heap, all pools start late. */
 #define EARLY_DENSE (384 * KIB)
@@ -15,14 +13,7 @@
 /* Each step is a mapping to the kernel, so steps grow with the pool. */
 #define LARGEST_STEP (32 * MIB)
 
-/* Guesses serve gawk, sqlite, store-l and grow-large. A sample stands for more as the pool grows,
- * so that those in doubt stay few. */
-#define GUESS_PARTS    5
-#define SAMPLE_PAGE    (4 * KIB)
-#define LEAST_STRIDE   (64 * KIB)
-#define LONG_STRIDE    (512 * KIB)
-#define LARGEST_STRIDE (64 * MIB)
-#define MOST_BACK_OFF  6
+#define GUESS_PARTS 5 /* guesses serve gawk, sqlite, store-l and grow-large */
 
 static atomic_uint pools_that_asked;
 
@@ -62,60 +53,6 @@ size_t oct_huge_step(struct pool *pool)
     return is_ready(&pool->density) ? clamp_size(step, HUGE_PAGE, LARGEST_STEP) : 0;
 }
 
-/* The program may have protected the page, so the kernel reads it, a word at a time. A block's data
- * most often lies at its start. With no other thread to protect it meanwhile, all of it is read. */
-static bool holds_data(const char *page)
-{
-    static const uint16_t offsets[] = {0, 72, 264, 528, 1032, 2056, 3088, 4088};
-
-    if (!OCT_CHECKING && SINGLE_THREADED)
-        return oct_os_is_readable(page) && (*page || memcmp(page, page + 1, SAMPLE_PAGE - 1) != 0);
-    for (size_t i = 0; i < LENGTH_OF(offsets); i++)
-        if (oct_os_word_is_set(page + offsets[i]))
-            return true;
-    return false;
-}
-
-static void drop_sample(struct density *density, const struct page_sample *sample)
-{
-    density->guessed -= sample->is_guess ? sample->bytes : 0;
-}
-
-/* A blank page may yet be filled, so it stays, while there is room. */
-static void look_at_samples(struct density *density)
-{
-    size_t before = density->dense;
-    unsigned kept = 0;
-
-    for (unsigned i = 0; i < density->count; i++) {
-        const struct page_sample *sample = &density->samples[i];
-        bool is_proved = holds_data(sample->page);
-        unsigned most_kept = sample->is_guess ? MOST_SAMPLES / 4 * 3 : MOST_SAMPLES / 4;
-
-        if (!is_proved && kept + density->count - i <= most_kept) {
-            density->samples[kept++] = *sample;
-            continue;
-        }
-        if (is_proved)
-            density->dense += sample->bytes;
-        else if (sample->is_guess)
-            density->written_off += sample->bytes;
-        drop_sample(density, sample);
-    }
-    density->count = kept;
-    density->asked = 0;
-    density->back_off =
-        density->dense > before ? 0 : (uint8_t)min_size(density->back_off + 1U, MOST_BACK_OFF);
-}
-
-/* An odd number of pages, to stay out of step with the blocks. */
-static size_t stride_for(const struct density *density, size_t size)
-{
-    size_t stride = max_size(density->dense / 128, clamp_size(size / 8, LEAST_STRIDE, LONG_STRIDE));
-
-    return round_down(min_size(stride, LARGEST_STRIDE), SAMPLE_PAGE) | SAMPLE_PAGE;
-}
-
 /* How much of `size` bytes may be guessed. What the last zeroed runs left over counts too. */
 static size_t room_to_guess(struct pool *pool, size_t size)
 {
@@ -130,22 +67,14 @@ static size_t room_to_guess(struct pool *pool, size_t size)
         density->dense / GUESS_PARTS + (density->rank <= EARLY_POOLS ? bonus[density->rank] : 0);
     size_t doubt =
         density->guessed + density->written_off + excess(pool_bytes(pool, RUN_ZEROED), step);
-    size_t coverable = (MOST_SAMPLES - density->count) * stride_for(density, size);
-    return min_size(size, min_size(excess(allowed, doubt), coverable));
+    return min_size(excess(allowed, doubt), oct_density_can_watch(density, size));
 }
 
-/* Looking is rationed, so that a program whose blocks stay blank pays little for it. */
 static size_t ask_to_guess(struct pool *pool, size_t size)
 {
-    struct density *density = &pool->density;
     size_t room = room_to_guess(pool, size);
 
-    density->asked += min_size(size, LONG_STRIDE);
-    if (room == size || density->count == 0 ||
-        density->asked < density->count * (LEAST_STRIDE / 4) << density->back_off)
-        return room;
-    look_at_samples(density);
-    return room_to_guess(pool, size);
+    return oct_density_review(&pool->density, size, room < size) ? room_to_guess(pool, size) : room;
 }
 
 bool oct_huge_may_guess(struct pool *pool, size_t size)
@@ -153,24 +82,10 @@ bool oct_huge_may_guess(struct pool *pool, size_t size)
     return ask_to_guess(pool, size) == size;
 }
 
-/* Samples of small pages leave room for the guesses. */
 void oct_huge_watch(struct pool *pool, const char *start, size_t size, bool is_guess)
 {
-    struct density *density = &pool->density;
-    size_t stride = stride_for(density, size), most = is_guess ? MOST_SAMPLES : MOST_SAMPLES / 2;
-
-    if (all_are_huge() || !is_allowed())
-        return;
-    density->unsampled = min_size(density->unsampled, stride - SAMPLE_PAGE) + size;
-    while (density->unsampled >= stride && density->count < most) {
-        density->unsampled -= stride;
-        density->samples[density->count++] = (struct page_sample){
-            start + size - density->unsampled - SAMPLE_PAGE, (uint32_t)stride, is_guess};
-        density->guessed += is_guess ? stride : 0;
-    }
-    if (is_guess)
-        density->written_off += density->unsampled - density->unsampled % stride;
-    density->unsampled %= stride;
+    if (!all_are_huge() && is_allowed())
+        oct_density_watch(&pool->density, start, size, is_guess);
 }
 
 /* Advice splits a mapping, and only a whole one can be remapped. The kernel joins the parts again
@@ -198,24 +113,8 @@ void oct_huge_offer(struct pool *pool, char *from, char *to, char *end)
         oct_huge_watch(pool, first, size, true);
     }
     if (first + size < to)
-        oct_huge_watch(pool, first + size, round_down(distance(first + size, to), SAMPLE_PAGE),
-                       false);
-}
-
-/* A purged page wastes nothing, and may soon be another mapping's. */
-static void forget_density(struct density *density, const char *start, size_t size, size_t resident)
-{
-    unsigned kept = 0;
-
-    for (unsigned i = 0; i < density->count; i++) {
-        if (distance(start, density->samples[i].page) >= size)
-            density->samples[kept++] = density->samples[i];
-        else
-            drop_sample(density, &density->samples[i]);
-    }
-    density->count = kept;
-    density->dense = excess(density->dense, size);
-    density->written_off = min_size(density->written_off, resident);
+        oct_huge_watch(pool, first + size,
+                       round_down(distance(first + size, to), oct_os_page_size()), false);
 }
 
 static bool is_huge(const void *address)
@@ -251,7 +150,7 @@ void oct_huge_forget(struct pool *pool, char *start, size_t size)
 {
     char *from = align_down(start, HUGE_PAGE), *to = align_up(start + size, HUGE_PAGE);
 
-    forget_density(&pool->density, start, size, pool_resident(pool));
+    oct_density_forget(&pool->density, start, size, pool_resident(pool));
     while (from < to && !is_huge(from))
         from += HUGE_PAGE;
     while (from < to && !is_huge(to - HUGE_PAGE))
@@ -263,11 +162,6 @@ void oct_huge_forget(struct pool *pool, char *start, size_t size)
 void oct_huge_moved(struct pool *pool, const char *from, size_t size, const char *to,
                     size_t new_size)
 {
-    struct density *density = &pool->density;
-
-    for (struct page_sample *sample = density->samples; sample < density->samples + density->count;
-         sample++)
-        if (distance(from, sample->page) < size)
-            sample->page = to + distance(from, sample->page);
+    oct_density_move(&pool->density, from, size, to);
     record(to, new_size, all_are_huge());
 }

@@ -2,6 +2,7 @@
 #ifndef OCT_RUN_H
 #define OCT_RUN_H
 
+#include "density.h"
 #include "map.h"
 
 #define RUN_BUCKETS 128
@@ -18,27 +19,6 @@ struct run_set {
     size_t bytes;
     uint64_t occupied[RUN_BUCKETS / WORD_BITS]; /* bit i is set if buckets[i] is not empty */
     struct link *buckets[RUN_BUCKETS];
-};
-
-#define MOST_SAMPLES 64
-
-/* A page that stands for `bytes` of a span, until it is seen to hold data. See huge.h. */
-struct page_sample {
-    const char *page;
-    uint32_t bytes;
-    bool is_guess; /* they lie in huge pages */
-};
-
-struct density {
-    size_t dense;       /* made resident and known to be touched, less what has been purged since */
-    size_t guessed;     /* the bytes of the samples that are guesses */
-    size_t written_off; /* guessed, and no longer sampled */
-    size_t unsampled;   /* watched since the last sample */
-    size_t asked;       /* for guesses, since the samples were last looked at */
-    uint8_t back_off;   /* how many looks running have found nothing */
-    unsigned rank;      /* from 1, among the pools that have asked for huge pages; or 0 */
-    unsigned count;
-    struct page_sample samples[MOST_SAMPLES]; /* oldest first */
 };
 
 /* Address space to take spans from. All zeros is an empty pool, which maps more as it needs to.

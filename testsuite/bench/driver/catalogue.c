@@ -166,6 +166,8 @@ static const struct workload programs[MAX_WORKLOADS] = {
     {"jq",                WHOLE_PROGRAM, "jq -n -f \"$PROGRAMS\"/ledger.jq", NULL},
     {"node",              WHOLE_PROGRAM, "node " SOURCE("soak/workers.js"), NULL},
     {"groff",             WHOLE_PROGRAM, "troff -z -man -Tutf8 " SOURCE("../doc/octavo.3") " " SOURCE("../doc/octavo-vm.1"), NULL},
+    {"cppcheck",          WHOLE_PROGRAM, "cppcheck -q --language=c " SOURCE("vm/executor.c") " " SOURCE("vm/parser.c"), NULL},
+    {"bash",              WHOLE_PROGRAM, "bash -n " SOURCE("../build-aux/ltmain.sh"), NULL},
     {"python-start",      WHOLE_PROGRAM, "/usr/bin/python3 -c 'import argparse, json, logging'", NULL},
     {"perl-start",        WHOLE_PROGRAM, "perl -MPOSIX -MGetopt::Long -MFile::Temp -e 1", NULL},
 };
