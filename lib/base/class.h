@@ -108,7 +108,7 @@ struct division {
 ALWAYS_INLINE struct division divide(const void *address, uint64_t reciprocal)
 {
     uint64_t number = (uintptr_t)address;
-#ifdef __SIZEOF_INT128__
+#if defined __SIZEOF_INT128__ && UINTPTR_MAX > UINT32_MAX /* wasm32 has the type, as a call */
     unsigned __int128 product = (unsigned __int128)number * reciprocal;
 
     return (struct division){(uintptr_t)(product >> 64), (uint64_t)product < reciprocal};
