@@ -34,11 +34,11 @@ struct arena {
     bool has_only_freed; /* it has taken no span since the last sweep */
 
     /* These are read without the lock. */
+    atomic_bool uses_depots, must_drain, may_sweep;
+    atomic_uint growths;                /* how often it has reached `drain_at` */
+    atomic_uint threads;                /* those with a cache that take memory from it */
     _Atomic(struct span *) large_depot; /* its blocks that other arenas' threads have freed */
     atomic_size_t idle;                 /* as reported */
-    atomic_bool uses_depots, must_drain, may_sweep;
-    atomic_uint growths; /* how often it has reached `drain_at` */
-    atomic_uint threads; /* those with a cache that take memory from it */
 
     struct bin bins[CLASS_LIMIT];
     struct depot depots[FIRST_MEDIUM_CLASS];
