@@ -74,6 +74,20 @@ static bool is_clean(const struct span *run)
     return run && run->state == RUN_CLEAN;
 }
 
+/* Gives back a part of the free memory between `lowest` and `highest`. It is decommitted only by
+ * whole grains: Wine needs a mapping for each hole, and has no more than Linux gives it. */
+static bool give_back(char *from, char *to, char *lowest, char *highest)
+{
+    char *first = align_up(higher(lowest, align_down(from, MAPPING_GRAIN)), MAPPING_GRAIN);
+    char *last = align_down(lower(highest, align_up(to, MAPPING_GRAIN)), MAPPING_GRAIN);
+
+    if (!OCT_NEEDS_COMMIT || first >= last)
+        return oct_os_purge(from, distance(from, to));
+    return (first <= from || oct_os_purge(from, distance(from, first))) &&
+           (to <= last || oct_os_purge(last, distance(last, to))) &&
+           oct_os_decommit(first, distance(first, last));
+}
+
 /* Makes a run clean from `start` on. Where a page is larger than a segment, the part that shares
  * one with anything but a clean run stays as it is. An old kernel will not purge locked pages, but
  * it unmaps them. */
@@ -83,10 +97,10 @@ static void purge_run(struct pool *pool, struct span *run, char *start)
     char *end = span_end(run);
     const struct span *below = start == run->start ? run_ending_at(pool, start) : NULL;
     const struct span *above = run_starting_at(pool, end);
-    char *from =
-        align_up(is_clean(below) ? higher(below->start, align_down(start, page)) : start, page);
-    char *to =
-        align_down(is_clean(above) ? lower(span_end(above), align_up(end, page)) : end, page);
+    char *lowest = is_clean(below) ? below->start : start;
+    char *highest = is_clean(above) ? span_end(above) : end;
+    char *from = align_up(higher(lowest, align_down(start, page)), page);
+    char *to = align_down(lower(highest, align_up(end, page)), page);
 
     start = higher(start, from);
     end = lower(end, to);
@@ -95,7 +109,7 @@ static void purge_run(struct pool *pool, struct span *run, char *start)
 
     size_t size = distance(start, end);
     oct_huge_forget(pool, from, distance(from, to));
-    if (oct_os_decommit(from, distance(from, to))) {
+    if (give_back(from, to, lowest, highest)) {
         oct_run_cut(pool, run, start, size);
         oct_resident_subtract(size);
         add_clean(pool, start, size);
