@@ -33,6 +33,9 @@ bool oct_block_resize(const struct block *block, size_t size, bool spare)
         return size <= block->capacity;
     if (!block->zone)
         return resize_plain_large(block, size, spare);
+    if (!block->note && block->capacity == large_capacity(size) && !is_profiling() &&
+        kind_at(block->start) == KIND_ZONE_LARGE)
+        return true;
 
     /* The block may have been merged into another zone since it was found. */
     struct lock *lock =
