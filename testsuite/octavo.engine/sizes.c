@@ -2,7 +2,7 @@
 #include "test.h"
 
 #include <errno.h>
-#include <octavo.h>
+#include <octavo-system.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -43,6 +43,8 @@ static void fine_classes_are_four_to_a_doubling(void)
 static void large_requests_lose_at_most_a_fifth(void)
 {
     static void *blocks[420];
+    /* Where memory only grows, slabs of them are not started for the first megabyte. */
+    CHECK(OCT_HAS_PAGING || oct_malloc(MIB));
     for (size_t size = OCT_SEGMENT_SIZE + 1; size < 64 * MIB;
          size += size < 100 * KIB ? KIB : size / 3) {
         size_t count = size < MIB ? COUNT_OF(blocks) : 1;
