@@ -261,7 +261,9 @@ size_t oct_good_size(size_t size)
     return is_small(size) ? oct_classes[class_of(size)].size : fitted_capacity(size);
 }
 
-size_t oct_page_size(void)
+/* `used` is for the linker of WebAssembly, which drops the constructors of a file that has no live
+ * function. */
+__attribute__((used)) size_t oct_page_size(void)
 {
     return oct_os_page_size();
 }
