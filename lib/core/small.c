@@ -9,7 +9,7 @@
 #define DEPOT_BLOCKS 4096
 #define DEPOT_BYTES  (4 * MIB)
 
-#define MOST_CLUMPS 24 /* they lie on the caller's stack */
+#define MOST_CLUMPS 20 /* they lie on the caller's stack */
 
 _Atomic(void *) oct_freed_twice;
 
