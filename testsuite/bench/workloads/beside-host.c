@@ -1,6 +1,7 @@
 /* Times the Mac's calls and zones beside the host's malloc, in one process and on any system. The
    contenders take turns, and each one's median is printed. Run it as `make bench-host`. */
-#include <MacMemory.h>
+#include "mac-calls.h"
+
 #include <octavo.h>
 
 #include <math.h>
@@ -77,26 +78,6 @@ static void drop_in_zone(void *block)
 static void *extend_in_zone(void *block, size_t size, size_t step)
 {
     return oct_zone_realloc(zone, block, size + step);
-}
-
-static void *make_pointer(size_t size)
-{
-    return NewPtr((Size)size);
-}
-
-static void drop_pointer(void *pointer)
-{
-    DisposePtr(pointer);
-}
-
-static void *make_handle(size_t size)
-{
-    return NewHandle((Size)size);
-}
-
-static void drop_handle(void *handle)
-{
-    DisposeHandle(handle);
 }
 
 static void *extend_handle(void *handle, size_t size, size_t step)

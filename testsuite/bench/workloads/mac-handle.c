@@ -1,20 +1,11 @@
 /* The workloads of the Mac's handles. */
+#include "mac-calls.h"
 #include "patterns.h"
 
 #include <MacMemory.h>
 #include <err.h>
 #include <stdbool.h>
 #include <stdlib.h>
-
-static void *make_handle(size_t size)
-{
-    return NewHandle((Size)size);
-}
-
-static void drop_handle(void *handle)
-{
-    DisposeHandle(handle);
-}
 
 static void *dereference(void *handle)
 {

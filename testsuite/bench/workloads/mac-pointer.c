@@ -1,17 +1,8 @@
 /* The workloads of the Mac's pointers. */
+#include "mac-calls.h"
 #include "patterns.h"
 
 #include <MacMemory.h>
-
-static void *make_pointer(size_t size)
-{
-    return NewPtr((Size)size);
-}
-
-static void drop_pointer(void *pointer)
-{
-    DisposePtr(pointer);
-}
 
 #define POINTER_CALLS ((struct calls){.make = make_pointer, .drop = drop_pointer})
 

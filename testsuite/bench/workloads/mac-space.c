@@ -1,6 +1,7 @@
 /* The workloads of a finite heap that is full or full of holes: through the Mac's calls, and in a
    native contiguous zone. The setting `limit` is the heap's size. */
 #include "harness.h"
+#include "mac-calls.h"
 
 #include <MacMemory.h>
 #include <err.h>
@@ -15,26 +16,6 @@ struct calls {
 };
 
 static oct_zone *native;
-
-static void *make_pointer(size_t size)
-{
-    return NewPtr((Size)size);
-}
-
-static void drop_pointer(void *pointer)
-{
-    DisposePtr(pointer);
-}
-
-static void *make_handle(size_t size)
-{
-    return NewHandle((Size)size);
-}
-
-static void drop_handle(void *handle)
-{
-    DisposeHandle(handle);
-}
 
 static void *make_native(size_t size)
 {
