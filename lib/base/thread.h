@@ -19,6 +19,9 @@ struct thread {
     uint8_t slow_calls;    /* made without a cache; see oct_cache_warm_up */
     bool tick_is_due : 1;  /* see core/tick.h */
     bool holds_all_locks : 1; /* it has frozen the heap, and may still allocate */
+#if OCT_CHECKING
+    uint8_t print_depth; /* see check/print.h */
+#endif
 };
 
 extern INTERNAL OCT_THREAD_LOCAL struct thread oct_threads;

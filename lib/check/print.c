@@ -25,13 +25,11 @@ static struct output record = {record_text, 0, sizeof record_text};
 
 /* The process whose thread is printing: the child of a fork must not wait for its parent's. */
 static atomic_long printer;
-static OCT_THREAD_LOCAL unsigned print_depths;
-#define print_depth OCT_OWN(print_depths)
 static int saved_errno, saved_cancel_state;
 
 void oct_print_lock(void)
 {
-    if (print_depth++ > 0)
+    if (oct_thread.print_depth++ > 0)
         return;
     for (unsigned tries = 0; atomic_exchange(&printer, oct_os_process_id()) == oct_os_process_id();
          tries++)
@@ -43,19 +41,19 @@ void oct_print_lock(void)
 
 void oct_print_unlock(void)
 {
-    ASSERT(print_depth > 0);
-    if (print_depth == 1) {
+    ASSERT(oct_thread.print_depth > 0);
+    if (oct_thread.print_depth == 1) {
         oct_symbols_close();
         oct_os_restore_cancellation(saved_cancel_state);
         errno = saved_errno;
         atomic_store(&printer, 0);
     }
-    print_depth--;
+    oct_thread.print_depth--;
 }
 
 bool oct_is_printing(void)
 {
-    return print_depth > 0;
+    return oct_thread.print_depth > 0;
 }
 
 static void flush(struct output *buffer)

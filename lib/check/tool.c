@@ -30,6 +30,8 @@ void oct_tool_detect(void)
     oct_has_tool = RUNNING_ON_VALGRIND || __asan_poison_memory_region;
     if (oct_tool_walks_stacks())
         store_relaxed(oct_options.stack, 1);
+    if (RUNNING_ON_VALGRIND) /* it would report the kernel's look at a page of a freed block */
+        store_relaxed(oct_options.huge_pages, HUGE_PAGES_NEVER);
 }
 
 bool oct_tool_walks_stacks(void)

@@ -76,12 +76,12 @@ static bool is_clean(const struct span *run)
 
 /* Gives back a part of the free memory between `lowest` and `highest`. It is decommitted only by
  * whole grains: Wine needs a mapping for each hole, and has no more than Linux gives it. */
-static bool give_back(char *from, char *to, char *lowest, char *highest)
+static bool decommit(char *from, char *to, char *lowest, char *highest)
 {
     char *first = align_up(higher(lowest, align_down(from, MAPPING_GRAIN)), MAPPING_GRAIN);
     char *last = align_down(lower(highest, align_up(to, MAPPING_GRAIN)), MAPPING_GRAIN);
 
-    if (!OCT_NEEDS_COMMIT || first >= last)
+    if (first >= last)
         return oct_os_purge(from, distance(from, to));
     return (first <= from || oct_os_purge(from, distance(from, first))) &&
            (to <= last || oct_os_purge(last, distance(last, to))) &&
@@ -109,7 +109,8 @@ static void purge_run(struct pool *pool, struct span *run, char *start)
 
     size_t size = distance(start, end);
     oct_huge_forget(pool, from, distance(from, to));
-    if (give_back(from, to, lowest, highest)) {
+    if (OCT_NEEDS_COMMIT ? decommit(from, to, lowest, highest)
+                         : oct_os_purge(from, distance(from, to))) {
         oct_run_cut(pool, run, start, size);
         oct_resident_subtract(size);
         add_clean(pool, start, size);

@@ -83,12 +83,14 @@ bool oct_range_decommit(char *start, size_t size)
 
 void oct_range_decommit_within(const void *start, size_t size)
 {
+    if (!OCT_NEEDS_COMMIT) {
+        oct_os_purge_within(start, size);
+        return;
+    }
+
     char *from = align_up(start, mapping_unit()),
          *to = align_down((const char *)start + size, mapping_unit());
-
-    if (!OCT_NEEDS_COMMIT)
-        oct_os_purge_within(start, size);
-    else if (from < to)
+    if (from < to)
         oct_range_decommit(from, distance(from, to));
 }
 

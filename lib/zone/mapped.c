@@ -144,11 +144,10 @@ static size_t absent_bytes(const struct mapped_range *mapped, struct piece grain
 /* Commits grains, and the records of their districts. */
 static bool commit(const struct mapped_range *mapped, struct piece grains)
 {
-    const struct range *range = &mapped->range;
-
     if (!OCT_NEEDS_COMMIT)
         return true;
 
+    const struct range *range = &mapped->range;
     struct piece part = {
         round_down(grains.from << mapped->grain_shift, DISTRICT),
         min_size(round_up(grains.to << mapped->grain_shift, DISTRICT), range->pieces.granules)};

@@ -10,7 +10,10 @@ objects=
 for file in "$1"/lib/*/*.c; do
     name=${file#"$1"/lib/}
     mkdir -p "${name%/*}"
-    [ "${name%/*}" = check ] || objects="$objects ${name%.c}.o"
+    case $name in
+    check/* | os/posix* | os/wasm* | os/windows* | os/mappings.c | */plain*.c | profile/absent.c) ;;
+    *) objects="$objects ${name%.c}.o" ;;
+    esac
 done
 # shellcheck disable=SC2086
 MAKEFLAGS='' make -s -j4 -f /dev/null VPATH="$1/lib" CC=gcc CFLAGS='-O1 -fPIC' \

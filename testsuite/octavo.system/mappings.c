@@ -135,6 +135,12 @@ static void fill_with_small_blocks(size_t bytes)
         *(char *)(blocks[i] = oct_malloc(4000)) = 1;
 }
 
+/* How much dense memory is enough for huge pages. A lean heap starts them late. */
+static size_t enough(void)
+{
+    return test_has_fine_classes() ? 17 * MIB : MIB;
+}
+
 /* Asking may stall a short command while the kernel compacts memory. */
 static void a_small_heap_asks_for_no_huge_pages(void)
 {
@@ -147,7 +153,7 @@ static void a_zone_asks_for_them_once_it_has_grown(void)
 {
     oct_zone *zone = oct_zone_create(0, 0);
 
-    for (size_t bytes = 0; bytes < 3 * MIB; bytes += 200) {
+    for (size_t bytes = 0; bytes < enough() + 2 * MIB; bytes += 200) {
         CHECK(oct_zone_malloc(zone, 200));
         CHECK(bytes != 1000 * 200 || mappings_that_want_huge_pages() == 0);
     }
@@ -173,7 +179,7 @@ static void large_blocks_get_them_once_they_are_seen_to_be_filled(void)
 {
     if (test_is_checking())
         test_unsupported("checking takes whole segments, and fills only part");
-    fill_with_small_blocks(MIB);
+    fill_with_small_blocks(enough());
     for (size_t bytes = 0; bytes < 64 * MIB; bytes += 11200)
         memset(oct_malloc(11200), 1, 11200);
     CHECK_AT_MOST(56 * MIB, bytes_on_huge_advice());
@@ -182,7 +188,7 @@ static void large_blocks_get_them_once_they_are_seen_to_be_filled(void)
 /* The kernel looks at their pages. */
 static void such_blocks_may_be_protected(void)
 {
-    fill_with_small_blocks(MIB);
+    fill_with_small_blocks(enough());
     for (size_t i = 0; i < 500; i++) {
         CHECK(blocks[i] = oct_valloc(64 * KIB));
         CHECK_EQUAL(mprotect(blocks[i], 64 * KIB, PROT_NONE), 0);
