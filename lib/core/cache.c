@@ -215,7 +215,11 @@ static void make_room(struct cache *cache, unsigned size_class)
     if (magazine->count < magazine->limit)
         return;
     if (magazine->count > 0) {
-        oct_magazine_follow_trend(magazine);
+        /* A consumer would fetch the lines that its producer is about to write (pipeline-tiny). */
+        if (load_relaxed(span_at(magazine->slots[0])->lock) == &this_arena()->pool.lock)
+            oct_magazine_follow_trend(magazine);
+        else
+            magazine->prefetch_from = magazine->limit;
 
         /* If the depot has no room, the heap is shrinking. */
         if (!flush(magazine, size_class, (magazine->count + 1) / 2))
