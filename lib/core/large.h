@@ -49,8 +49,7 @@ static inline size_t with_spare(size_t capacity)
 {
     if (capacity > LARGEST_REQUEST / 2)
         return capacity;
-    return capacity + (OCT_HAS_PAGING && oct_os_is_locked() ? round_down(capacity / 8, SEGMENT_SIZE)
-                                                            : capacity);
+    return capacity + (is_under_mlockall() ? round_down(capacity / 8, SEGMENT_SIZE) : capacity);
 }
 
 static inline struct want large_want(size_t capacity, size_t alignment, bool growing)

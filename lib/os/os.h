@@ -78,6 +78,12 @@ bool oct_os_word_is_set(const void *address);
 bool oct_os_is_locked(void);
 void oct_os_probe_locking(void *untouched);
 
+/* The first of those cases alone. In the second, nothing could be given back to the system. */
+static inline bool is_under_mlockall(void)
+{
+    return OCT_HAS_PAGING && oct_os_is_locked();
+}
+
 /* Purged pages are absent even under mlockall, which promises no faults without MCL_ONFAULT. */
 void oct_os_populate_if_locked(const void *start, size_t size);
 

@@ -16,12 +16,6 @@ static struct {
     _Alignas(CACHE_LINE) atomic_size_t live, slack, idle;
 } totals;
 
-/* Without paging all is resident too, but nothing could be given back to the system. */
-static bool is_under_mlockall(void)
-{
-    return OCT_HAS_PAGING && oct_os_is_locked();
-}
-
 static size_t base(void)
 {
     size_t retain = load_relaxed(oct_options.retain);

@@ -30,9 +30,9 @@ static bool is_allowed(void)
            !oct_os_is_locked();
 }
 
-bool oct_huge_suits(bool dense)
+bool oct_huge_suits_dense(void)
 {
-    return all_are_huge() || (dense && is_allowed());
+    return all_are_huge() || is_allowed();
 }
 
 static bool is_ready(struct density *density)

@@ -13,8 +13,8 @@
 
 #include "run.h"
 
-/* Whether a range that keeps its own account of what is dense is to have them. */
-bool oct_huge_suits(bool dense);
+/* Whether a range that keeps its own account of what is dense may have them for that. */
+bool oct_huge_suits_dense(void);
 
 /* How many clean bytes the pool may turn into a zeroed run now: whole huge pages, or 0. */
 size_t oct_huge_step(struct pool *pool);

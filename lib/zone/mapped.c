@@ -215,7 +215,7 @@ void oct_mapped_consider_huge(oct_zone *zone, struct piece part, const struct fi
 
     *dense = fit->least <= oct_os_page_size() ? *dense + piece_length(part) * GRANULE : 0;
     if (*dense >= DENSE_RUN && page < range_address(zone->range, part.to) &&
-        page + HUGE_PAGE <= span_end(zone->range->span) && oct_huge_suits(true)) {
+        page + HUGE_PAGE <= span_end(zone->range->span) && oct_huge_suits_dense()) {
         oct_huge_advise(page, HUGE_PAGE, true);
         mapped->has_huge_pages = true;
     }
