@@ -13,11 +13,25 @@
 #include <stdexcept>
 #include <type_traits>
 
-#if __cplusplus >= 201703L && defined __has_include
+// MSVC leaves __cplusplus at 199711 by default.
+#if (__cplusplus >= 201703L || (defined _MSVC_LANG && _MSVC_LANG >= 201703L)) &&                   \
+    defined __has_include
 #if __has_include(<memory_resource>)
 #include <memory_resource>
 #define OCTAVO_HAS_PMR 1
 #endif
+#endif
+
+#ifdef __GNUC__
+#define OCTAVO_ALWAYS_INLINE       __attribute__((always_inline))
+#define OCTAVO_NO_INLINE           __attribute__((noinline))
+#define OCTAVO_UNLIKELY(condition) __builtin_expect(condition, 0)
+#define OCTAVO_PREFETCH(address)   __builtin_prefetch(address, 1)
+#else
+#define OCTAVO_ALWAYS_INLINE
+#define OCTAVO_NO_INLINE
+#define OCTAVO_UNLIKELY(condition) (condition)
+#define OCTAVO_PREFETCH(address)   static_cast<void>(0)
 #endif
 
 namespace oct
@@ -31,7 +45,7 @@ constexpr std::size_t granule = 16;
 
 template <class Error, class... Arguments> [[noreturn]] void fail(Arguments... arguments)
 {
-#ifdef __cpp_exceptions
+#if defined __cpp_exceptions || defined _CPPUNWIND
     throw Error(arguments...);
 #else
     (void)Error(arguments...);
@@ -40,13 +54,11 @@ template <class Error, class... Arguments> [[noreturn]] void fail(Arguments... a
 }
 
 // Inlined even without optimisation, so that the checking build names the caller.
-__attribute__((always_inline)) inline void *allocate(oct_zone *zone, std::size_t size,
-                                                     std::size_t alignment)
+OCTAVO_ALWAYS_INLINE inline void *allocate(oct_zone *zone, std::size_t size, std::size_t alignment)
 {
-    void *block = __builtin_expect(alignment <= granule, 1)
-                      ? oct_zone_malloc(zone, size)
-                      : oct_zone_memalign(zone, alignment, size);
-    if (__builtin_expect(!block, 0))
+    void *block = OCTAVO_UNLIKELY(alignment > granule) ? oct_zone_memalign(zone, alignment, size)
+                                                       : oct_zone_malloc(zone, size);
+    if (OCTAVO_UNLIKELY(!block))
         fail<std::bad_alloc>();
     return block;
 }
@@ -289,25 +301,25 @@ class monotonic_resource final : public std::pmr::memory_resource
     {
         std::uintptr_t start = next_;
         // A size of 0 wraps round, and goes the slow way.
-        if (__builtin_expect((start & (alignment - 1)) != 0 || size - 1 >= end_ - start, 0))
+        if (OCTAVO_UNLIKELY((start & (alignment - 1)) != 0 || size - 1 >= end_ - start))
             return allocate_slowly(size, alignment);
-        next_ = start + ((size + word - 1) & -word);
-        __builtin_prefetch(reinterpret_cast<void *>(start + 512), 1);
+        next_ = start + ((size + word - 1) & ~(word - 1));
+        OCTAVO_PREFETCH(reinterpret_cast<void *>(start + 512));
         return reinterpret_cast<void *>(start);
     }
 
-    __attribute__((noinline)) void *allocate_slowly(std::size_t size, std::size_t alignment)
+    OCTAVO_NO_INLINE void *allocate_slowly(std::size_t size, std::size_t alignment)
     {
         size += size == 0;
-        std::size_t gap = -next_ & (alignment - 1);
+        std::size_t gap = (0 - next_) & (alignment - 1);
         if (gap >= end_ - next_ || size > end_ - next_ - gap) {
             if (size > chunk_size_ / 4 || alignment > chunk_size_ / 4 || oct_is_checking())
                 return allocate_apart(size, alignment);
             add_chunk();
-            gap = -next_ & (alignment - 1);
+            gap = (0 - next_) & (alignment - 1);
         }
         std::uintptr_t start = next_ + gap;
-        next_ = start + ((size + word - 1) & -word);
+        next_ = start + ((size + word - 1) & ~(word - 1));
         return reinterpret_cast<void *>(start);
     }
 
@@ -355,5 +367,10 @@ class monotonic_resource final : public std::pmr::memory_resource
 #endif
 
 } // namespace oct
+
+#undef OCTAVO_ALWAYS_INLINE
+#undef OCTAVO_NO_INLINE
+#undef OCTAVO_UNLIKELY
+#undef OCTAVO_PREFETCH
 
 #endif

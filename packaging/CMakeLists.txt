@@ -5,8 +5,8 @@ project(Octavo C)
 
 option(OCTAVO_CHECKING "Build Octavo as the checking allocator" OFF)
 
-if(NOT CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
-  message(FATAL_ERROR "Octavo's sources need gcc or clang. With MSVC, use its DLLs: see building.md.")
+if(CMAKE_C_SIMULATE_ID STREQUAL "MSVC" OR NOT CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+  message(FATAL_ERROR "Octavo's sources need gcc or clang, and on Windows MinGW-w64. With MSVC, use its DLLs: see building.md.")
 endif()
 
 include(usage.cmake)
