@@ -10,6 +10,16 @@
 /* How many ended zones may each keep a page resident for their successors. */
 #define MOST_IDLE_PAGES 1024
 
+/* Pages are mapped in chunks, which double. Windows and WebAssembly have few mappings to give. */
+#define FIRST_CHUNK_PAGES   16
+#define LARGEST_CHUNK_PAGES 256
+
+/* This is a chunk's first page. */
+struct chunk {
+    size_t pages;
+    atomic_size_t taken; /* may pass `pages` */
+};
+
 /* The members that allocate and free share the first cache line. */
 struct stored_table {
     _Alignas(64) malloc_zone_t table;
@@ -21,7 +31,26 @@ static atomic_size_t idle_pages;
 
 static void *new_page(void)
 {
-    return oct_system_map(oct_page_size());
+    static struct chunk *_Atomic newest;
+
+    for (;;) {
+        struct chunk *chunk = atomic_load(&newest);
+        size_t pages = FIRST_CHUNK_PAGES;
+        if (chunk) {
+            size_t index = atomic_fetch_add(&chunk->taken, 1);
+            if (index < chunk->pages)
+                return (char *)chunk + index * oct_page_size();
+            pages = chunk->pages < LARGEST_CHUNK_PAGES ? 2 * chunk->pages : LARGEST_CHUNK_PAGES;
+        }
+
+        struct chunk *made = oct_system_map(pages * oct_page_size());
+        if (!made)
+            return NULL;
+        made->pages = pages;
+        atomic_init(&made->taken, 1);
+        if (!atomic_compare_exchange_strong(&newest, &chunk, made))
+            oct_system_unmap(made, pages * oct_page_size());
+    }
 }
 
 /* Takes zeroed bytes from the page that `cursor` points into, or from a new one. */

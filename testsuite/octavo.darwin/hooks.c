@@ -86,7 +86,7 @@ static void the_pages_of_ended_zones_go_back(void)
     size_t before = test_resident_bytes();
     for (int round = 0; round < 2; round++) {
         for (size_t i = 0; i < COUNT_OF(zones); i++)
-            zones[i] = malloc_create_zone(0, 0);
+            CHECK(zones[i] = malloc_create_zone(0, 0));
         for (size_t i = 0; i < COUNT_OF(zones); i++) {
             malloc_zone_free(zones[i], NULL);
             malloc_destroy_zone(zones[i]);
@@ -94,6 +94,18 @@ static void the_pages_of_ended_zones_go_back(void)
     }
     oct_malloc_trim(0);
     CHECK_AT_MOST(test_resident_bytes(), before + COUNT_OF(zones) * vm_page_size / 4);
+}
+
+/* Windows and WebAssembly have only so many mappings, and the heap needs them too. */
+static void zones_do_not_take_a_mapping_each(void)
+{
+    struct oct_stats before, after;
+    oct_get_stats(&before);
+    for (int i = 0; i < 3000; i++)
+        CHECK(malloc_create_zone(0, 0));
+    oct_get_stats(&after);
+    CHECK_AT_MOST(after.system_requests - before.system_requests, 600);
+    CHECK(oct_malloc(8 * MIB));
 }
 
 static void step_aside(malloc_zone_t *zone)
@@ -156,6 +168,7 @@ int main(void)
     RUN(every_call_works_on_a_read_only_table);
     RUN(a_darwin_table_starts_its_page);
     RUN(the_pages_of_ended_zones_go_back);
+    RUN(zones_do_not_take_a_mapping_each);
     RUN(the_zone_registered_last_becomes_the_default);
     RUN(a_zone_of_the_programs_own_takes_its_turn);
     RUN(the_default_passes_back_when_a_promoted_zone_ends);
