@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <objc/zone.h>
+#include <stdlib.h>
 #include <string.h>
 
 NXZone *NXDefaultMallocZone(void)
@@ -123,15 +124,24 @@ void malloc_singlethreaded(void)
 {
 }
 
+/* Old code gives these two what valloc and calloc returned, and those may be the host's. */
+static void free_either(void *block)
+{
+    if (OCT_OVERRIDE || NXZoneFromPtr(block))
+        oct_free(block);
+    else
+        free(block);
+}
+
 void vfree(void *block)
 {
-    oct_free(block);
+    free_either(block);
 }
 
 /* Weak, because liboctavo may have a cfree among its libc names. */
 OCT_WEAK void cfree(void *block)
 {
-    oct_free(block);
+    free_either(block);
 }
 
 size_t oct_next_mstats(void)

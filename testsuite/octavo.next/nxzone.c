@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <mach.h>
 #include <octavo.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <zone.h>
@@ -241,6 +242,8 @@ static void the_lesser_calls_work(void)
     vfree(first);
     cfree(second);
     CHECK_EQUAL(malloc_size(first) + malloc_size(second), 0);
+    vfree(malloc(10));
+    cfree(calloc(1, 10));
 }
 
 static void using_a_destroyed_zone_aborts(void)

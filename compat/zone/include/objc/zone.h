@@ -76,7 +76,7 @@ void (*malloc_error(void (*handler)(int code)))(int code);
 
 void malloc_singlethreaded(void);
 
-/* The same as free. */
+/* These free a block of malloc's, or of any zone. */
 void vfree(void *block);
 void cfree(void *block);
 
