@@ -7,6 +7,9 @@
 #include <signal.h>
 #include <sys/time.h>
 
+/* 32-bit Windows reserves 2 MiB of its 2 GiB of addresses for each stack, whatever is asked. */
+#define MOST_THREADS (OCT_OS_WINDOWS && sizeof(void *) == 4 ? 400 : 1000)
+
 static void check_all_comes_back(void)
 {
     clear_the_table();
@@ -29,7 +32,7 @@ static void trade_together(size_t number)
 
 static void a_thousand_threads_at_once(void)
 {
-    crowd_start(test_scaled(1000), trade_together);
+    crowd_start(test_scaled(MOST_THREADS), trade_together);
     crowd_meet();
     crowd_meet();
     crowd_join();
@@ -173,7 +176,7 @@ static void work_and_idle(size_t number)
 
 static size_t bytes_per_idle_thread(size_t calls)
 {
-    const size_t threads = 1000;
+    const size_t threads = MOST_THREADS;
 
     test_resident_bytes();
     oct_set_option("huge_pages", "0"); /* an arena's next one is no thread's cost */
@@ -260,6 +263,8 @@ static void threads_work_with_no_key_left(void)
 {
     pthread_key_t key;
 
+    if (OCT_OS_WINDOWS)
+        test_unsupported("Octavo takes no key on Windows");
     while (pthread_key_create(&key, NULL) == 0)
         continue;
     for (int round = 0; round < 20; round++) {
