@@ -6,10 +6,15 @@
 #include <stdio.h>
 
 enum {
+    READ_AHEAD_SIZE = 4096,
+    SMALL_READ = READ_AHEAD_SIZE / 4,
     FIRST_NUMBER = 2 /* to the Resource Manager, 0 is the System file and 1 the ROM */
 };
 
 static struct list forks; /* by number, with NULL for a free one */
+
+/* Goes up with every change to any fork, as a file may be open under several numbers and names. */
+static uint64_t version = 1;
 
 struct fork *octt_fork(short number)
 {
@@ -51,6 +56,7 @@ static void discard(struct fork *fork)
         octt_release(fork->claim, fork->part);
     octt_host_close(fork->file);
     oct_free(fork->bytes);
+    oct_free(fork->ahead.bytes);
     oct_free(fork);
 }
 
@@ -197,6 +203,43 @@ OSErr octt_read_fork(const struct fork *fork, int64_t offset, void *buffer, size
     return result;
 }
 
+/* Only a second small read in a row fills the buffer, so that scattered reads cost no more. */
+static bool is_read_ahead(struct fork *fork, size_t count)
+{
+    struct read_ahead *ahead = &fork->ahead;
+    int64_t offset = fork->mark - ahead->extent.start;
+    if (ahead->version != version || count > SMALL_READ || fork->bytes || fork->is_shared)
+        return false;
+    if (is_within(offset, (int64_t)count, ahead->extent.length))
+        return true;
+
+    size_t filled = READ_AHEAD_SIZE;
+    if (!ahead->bytes && !(ahead->bytes = oct_malloc(READ_AHEAD_SIZE)))
+        return false;
+    octt_read_fork(fork, fork->mark, ahead->bytes, &filled);
+    ahead->extent = (struct extent){fork->mark, (int64_t)filled};
+    return count <= filled;
+}
+
+/* An error, or the end of the fork, is always met by a read of its own. */
+OSErr octt_read_at_mark(struct fork *fork, void *buffer, size_t *count)
+{
+    struct read_ahead *ahead = &fork->ahead;
+    if (is_read_ahead(fork, *count)) {
+        memcpy(buffer, ahead->bytes + (fork->mark - ahead->extent.start), *count);
+        return noErr;
+    }
+    ahead->extent.length = 0;
+    ahead->version = *count <= SMALL_READ ? version : 0;
+    return octt_read_fork(fork, fork->mark, buffer, count);
+}
+
+void octt_set_mark(struct fork *fork, int64_t mark)
+{
+    fork->mark = mark;
+    fork->ahead.version = 0;
+}
+
 static OSErr resize_in_memory(struct fork *fork, int64_t length)
 {
     if (length > maxSize)
@@ -222,6 +265,7 @@ static OSErr resize_in_memory(struct fork *fork, int64_t length)
 
 OSErr octt_set_fork_length(struct fork *fork, int64_t length)
 {
+    version++;
     if (fork->is_plain)
         return octt_host_set_length(fork->file, length);
     return resize_in_memory(fork, length);
@@ -229,6 +273,7 @@ OSErr octt_set_fork_length(struct fork *fork, int64_t length)
 
 OSErr octt_write_fork(struct fork *fork, int64_t offset, const void *buffer, size_t *count)
 {
+    version++;
     if (fork->is_plain)
         return octt_host_write(fork->file, offset, buffer, count);
     int64_t end = offset + (int64_t)at_most((int64_t)*count, (size_t)maxSize + 1);
@@ -254,6 +299,7 @@ static OSErr follow_real_fork(const struct fork *replaced)
 
 OSErr octt_replace_fork(struct fork *fork, const uint8_t *bytes, size_t count)
 {
+    version++;
     OSErr result = octt_replace(fork->claim, fork->part, bytes, count);
     if (result == noErr && strstr(fork->claim->path, REAL_FORK))
         result = follow_real_fork(fork);

@@ -26,7 +26,7 @@ static OSErr transfer(short number, long *count, void *target, const void *sourc
         if (writing)
             result = octt_write_fork(fork, fork->mark, source, &size);
         else
-            result = octt_read_fork(fork, fork->mark, target, &size);
+            result = octt_read_at_mark(fork, target, &size);
         fork->mark += (int64_t)size;
     }
     *count = (long)size;
@@ -81,7 +81,7 @@ static OSErr move_mark(struct fork *fork, int mode, int64_t offset)
     if (offset < -base)
         return posErr;
     bool is_past_end = offset > length - base;
-    fork->mark = is_past_end ? length : base + offset;
+    octt_set_mark(fork, is_past_end ? length : base + offset);
     return is_past_end ? eofErr : noErr;
 }
 

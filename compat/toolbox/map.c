@@ -16,7 +16,7 @@ static uint32_t hash_name(ResType type, ConstStringPtr name)
     return hash_more(type, hash);
 }
 
-static bool is_same_name(ConstStringPtr a, ConstStringPtr b)
+static bool is_same_resource_name(ConstStringPtr a, ConstStringPtr b)
 {
     if (a[0] != b[0])
         return false;
@@ -53,7 +53,8 @@ struct resource *octt_find_name(const struct map *map, ResType type, ConstString
     uint32_t hash = hash_name(type, name);
     for (struct link *link = chain_of(&map->by_name, hash); link; link = link->next) {
         struct resource *resource = RECORD_OF(link, struct resource, by_name);
-        if (link->hash == hash && resource->type == type && is_same_name(resource->name, name))
+        if (link->hash == hash && resource->type == type &&
+            is_same_resource_name(resource->name, name))
             return resource;
     }
     return NULL;

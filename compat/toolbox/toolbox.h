@@ -2,7 +2,7 @@
  *
  *   roman, index, host, system/            MacRoman, a hash table, the host's files
  *   container, apple, macbinary, binhex    the formats that hold forks
- *   volume, sidecar, claim, fork           from a Mac name to an open fork
+ *   volume, sidecar, claim, fork, file     from a Mac name to an open fork
  *   map, map_format, resource, chain       resources
  *   *_calls                                the Mac's calls
  *

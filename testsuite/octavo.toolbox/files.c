@@ -233,6 +233,70 @@ static void each_kind_of_fork_reads_and_writes_alike(void)
     CHECK(host_file_holds("plain", expected) && count_entries(".") == 3);
 }
 
+/* Reads a byte at a time. */
+static bool goes_on_with(short file, const char *text)
+{
+    char byte;
+    while (*text && FSRead(file, &(long){1}, &byte) == noErr && byte == *text)
+        text++;
+    return !*text;
+}
+
+static void small_reads_give_the_bytes_of_a_large_one(void)
+{
+    struct bytes bytes = {0};
+    uint8_t piece[2000];
+    short file;
+
+    append(&bytes, NULL, 50000);
+    test_fill(bytes.at, bytes.size, 1);
+    write_host_file("plain", bytes);
+    write_host_file("single", apple_single(bytes, text_bytes("after the data")));
+    for (int round = 0; round < 20; round++) {
+        OSErr result = HOpen(0, 0, P(round % 2 ? "plain" : "single"), fsRdPerm, &file);
+        size_t mark = 0;
+        while (result == noErr) {
+            long count = (long)test_random_size(sizeof piece);
+            if (test_random_below(50) == 0)
+                CHECK(SetFPos(file, fsFromStart, (long)(mark -= mark / 8)) == noErr);
+            result = FSRead(file, &count, piece);
+            CHECK_AT_MOST(mark + (size_t)count, bytes.size);
+            CHECK(memcmp(piece, bytes.at + mark, (size_t)count) == 0);
+            mark += (size_t)count;
+        }
+        CHECK(result == eofErr && mark == bytes.size && FSClose(file) == noErr);
+    }
+}
+
+static void overwrite_on_the_host(long offset, const char *text)
+{
+    FILE *stream = fopen("f", "r+b");
+    CHECK(stream && fseek(stream, offset, SEEK_SET) == 0 && fputs(text, stream) >= 0);
+    CHECK(fclose(stream) == 0);
+}
+
+static void reading_ahead_hides_no_change(void)
+{
+    short reader, writer;
+
+    write_host_file("f", text_bytes("abcdefghij"));
+    CHECK(HOpen(0, 0, P("f"), fsRdPerm, &reader) == noErr && FSOpen(P("f"), 0, &writer) == noErr);
+    CHECK(goes_on_with(reader, "ab"));
+    CHECK(FSWrite(writer, &(long){3}, "ABC") == noErr && goes_on_with(reader, "C"));
+    CHECK(goes_on_with(reader, "d") && SetEOF(writer, 4) == noErr);
+    CHECK(FSRead(reader, &(long){1}, &(char){0}) == eofErr && FSClose(writer) == noErr);
+
+    overwrite_on_the_host(4, "wxyz");
+    CHECK(goes_on_with(reader, "wx"));
+    overwrite_on_the_host(6, "Y");
+    CHECK(SetFPos(reader, fsFromMark, 0) == noErr && goes_on_with(reader, "Y"));
+
+    CHECK(HOpen(0, 0, P("f"), fsRdWrShPerm, &reader) == noErr);
+    CHECK(goes_on_with(reader, "AB"));
+    overwrite_on_the_host(2, "!");
+    CHECK(goes_on_with(reader, "!"));
+}
+
 static void a_fork_has_one_writer(void)
 {
     short first, second;
@@ -308,6 +372,8 @@ int main(void)
     RUN_IN_FOLDER(a_link_has_the_id_of_its_directory);
     RUN_IN_FOLDER(finder_information_is_kept);
     RUN_IN_FOLDER(each_kind_of_fork_reads_and_writes_alike);
+    RUN_IN_FOLDER(small_reads_give_the_bytes_of_a_large_one);
+    RUN_IN_FOLDER(reading_ahead_hides_no_change);
     RUN_IN_FOLDER(a_fork_has_one_writer);
     RUN_IN_FOLDER(a_locked_file_stays_as_it_is);
     RUN_IN_FOLDER(a_pipe_is_no_file);
