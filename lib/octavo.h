@@ -315,7 +315,7 @@ OCT_API void oct_zone_get_stats(oct_zone *zone, struct oct_zone_stats *stats);
 
 /* Writes the heap profile to `path` now, or to the file of the `profile` option if `path` is NULL.
  * Returns 0 or an errno value: EINVAL if that option is not set, EEXIST if `path` names something
- * other than a regular file. */
+ * other than a regular file. Only the fast build on Linux takes profiles. */
 OCT_API int oct_profile_write(const char *path);
 
 /* ---- Options ----
@@ -415,7 +415,8 @@ OCT_API size_t oct_mark(void);
 
 /* These print blocks grouped by call site, largest group first, and return the number of blocks:
  * the live ones allocated since a mark; the live ones of a zone; and those that nothing points to.
- * The search for pointers is exact while other threads are blocked or asleep. */
+ * The search for pointers is exact while other threads are blocked or asleep. Where it cannot run,
+ * as off Linux, oct_list_leaks says so and returns SIZE_MAX. */
 OCT_API size_t oct_list_since(size_t mark);
 OCT_API size_t oct_list_zone(oct_zone *zone);
 OCT_API size_t oct_list_leaks(void);

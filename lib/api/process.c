@@ -1,3 +1,4 @@
+/* Start-up and exit, for the layers in their order. */
 #include "process.h"
 
 #include "base/check_hooks.h"

@@ -49,7 +49,7 @@ static bool protect_another(char *start, size_t size)
 static void must_open(char *start, size_t size, bool marked)
 {
     if (!oct_os_open_pages(start, size, marked)) {
-        oct_say("octavo: the kernel will not open a guard page%s",
+        oct_say("octavo: the system will not open a guard page%s",
                 OCT_OS_LINUX ? ": raise its vm.max_map_count" : "");
         abort();
     }
@@ -78,7 +78,7 @@ unsigned oct_guard_page_add(const struct block *block)
     if (protect_another(page, oct_os_page_size()))
         return PADDED_PAGED | PADDED_PROTECTED;
     if (!atomic_exchange(&warned, 1))
-        oct_say("octavo: the kernel allows no more guard pages; some blocks get guard bytes only");
+        oct_say("octavo: the system allows no more guard pages; some blocks get red zones only");
     return 0;
 }
 

@@ -1,4 +1,4 @@
-/* Grouping, sorting and printing listing. */
+/* Grouping, sorting and printing lists of blocks. */
 #include "listing.h"
 
 #include "os/report.h"

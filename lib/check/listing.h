@@ -13,7 +13,7 @@ struct listed_block {
     bool wanted;
 };
 
-/* A visitor that adds a live block to the scratch of listing that is its context. */
+/* A visitor that adds a live block to its context, a scratch of listed_block. */
 void oct_listing_add(struct view *view, void *context);
 
 /* Prints the wanted blocks by call stack, under "octavo: TITLE: N blocks...", and returns their

@@ -1,3 +1,4 @@
+/* Reading a file in /proc by lines. */
 #include "proc.h"
 
 bool oct_proc_each_line(const char *path, line_visitor *visit, void *context)

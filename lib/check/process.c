@@ -2,6 +2,7 @@
 #include "base/check_hooks.h"
 #include "error.h"
 #include "leaks.h"
+#include "os/exit.h"
 #include "print.h"
 #include "serial.h"
 #include "suppress.h"
@@ -10,8 +11,6 @@
 #include "tool.h"
 #include "walk.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 static atomic_uint has_started;
@@ -45,30 +44,17 @@ void oct_checked_process_starts(void)
     load_suppressions();
 }
 
-/* Neither abort nor _exit flushes the program's output. glibc's fcloseall does what exit would,
- * where fflush would wait for a thread that is reading a stream. */
-static void flush_streams(void)
-{
-#ifdef __GLIBC__
-    fcloseall();
-#else
-    fflush(stdout);
-    fflush(stderr);
-#endif
-}
-
 /* Threads that the search for leaks has paused never run again, so exit cannot go on: it might want
  * a lock of theirs. `status` is negative if it is unknown, and then they do run again. */
-static void finish(int status, void *unused)
+static void finish(int status)
 {
     size_t leaks = load_relaxed(oct_options.leaks);
     int failure = (int)load_relaxed(oct_options.exit_code);
     bool left_paused = false;
 
-    (void)unused;
     oct_walk_examine(NULL, true);
     if (oct_deferred_errors || leaks != LEAKS_OFF)
-        flush_streams();
+        oct_os_flush_output();
     report_deferred_errors((struct call){"the check at exit", NULL});
 
     oct_print_lock();
@@ -78,27 +64,21 @@ static void finish(int status, void *unused)
     oct_print_unlock();
     if (failed && failure != 0) {
         if (!left_paused)
-            flush_streams();
+            oct_os_flush_all();
         _exit(failure);
     }
     if (left_paused)
         _exit(status);
 }
 
-#ifdef __GLIBC__
 static void finish_with_status(int status, void *unused)
 {
-    finish(status & 0xFF, unused);
+    (void)unused;
+    finish(status & 0xFF);
 }
-#endif
 
-/* This is a destructor's call. A handler that is registered now runs after all other destructors.
- */
 void oct_checked_process_exits(void)
 {
-#ifdef __GLIBC__
-    if (on_exit(finish_with_status, NULL) == 0)
-        return;
-#endif
-    finish(-1, NULL);
+    if (!oct_os_after_destructors(finish_with_status))
+        finish(-1);
 }

@@ -4,7 +4,7 @@
 
 #include "lifecycle.h"
 
-/* Resizes the block in place if it can, and otherwise moves it to `zone` if `may_move`. unlocks
+/* Resizes the block in place if it can, and otherwise moves it to `zone` if `may_move`. Unlocks
  * it, and returns its address, or NULL with errno set. */
 void *oct_resize_locked(struct locked_block *locked, oct_zone *zone, size_t size, bool may_move,
                         struct origin origin);

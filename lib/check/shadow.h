@@ -5,7 +5,7 @@
 #include "history.h"
 #include "page/map.h"
 
-_Static_assert(HISTORY_SHIFT + HISTORY_BITS == 32, "a stamp's bits are all used");
+_Static_assert(HISTORY_SHIFT + HISTORY_BITS == 32, "a shadow record's bits are all used");
 
 /* `detail` is a slot's size, or a padded block's flags. */
 ALWAYS_INLINE uint32_t shadow_bits(uint32_t history, enum state state, size_t detail)

@@ -57,8 +57,9 @@ static void apply_list(const char *text)
         apply(&setting);
         if (!OCT_CHECKING && setting.option->needs_checking &&
             (setting.value != 0 || setting.option->form == FORM_PATH))
-            oct_say("octavo: option %s needs the checking allocator: use octavo run --check",
-                    setting.option->name);
+            oct_say("octavo: option %s needs the checking allocator: %s", setting.option->name,
+                    OCT_OVERRIDE ? "use octavo run --check"
+                                 : "build with OCTAVO_CHECKING or --enable-range-check");
     }
 }
 

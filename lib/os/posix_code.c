@@ -23,7 +23,7 @@
 static fault_handler *our_handler;
 static struct sigaction earlier_actions[2];
 
-/* With the earlier action back, the instruction faults again and meets it. */
+/* What is not ours goes to the program's earlier handler, or else ends the process. */
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     const struct sigaction *earlier = &earlier_actions[number == SIGBUS];
