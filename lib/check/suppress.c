@@ -158,9 +158,10 @@ void oct_print_suppression(const char *kind, const struct stack_trace *stack)
     static char line[SUGGESTED_FRAMES * (LONGEST_NAME + 20) + 20];
     const struct module *unnamed = NULL; /* the best module to name, if no function will do */
     size_t used = (size_t)snprintf(line, sizeof line, "%s", kind), named = 0;
-    bool is_own_unnamed = false;
+    bool is_own_unnamed = false, is_past_main = false;
 
-    for (size_t i = 0; stack && i < stack->depth && named < SUGGESTED_FRAMES; i++) {
+    for (size_t i = 0; stack && i < stack->depth && named < SUGGESTED_FRAMES && !is_past_main;
+         i++) {
         const struct module *module = frame_module(stack->frames[i]);
         const struct symbol *symbol;
 
@@ -177,6 +178,7 @@ void oct_print_suppression(const char *kind, const struct stack_trace *stack)
                 continue;
             used += (size_t)format_function(line + used, sizeof line - used, symbol->function);
             named++;
+            is_past_main |= strcmp(symbol->function, "main") == 0;
         }
     }
     if (named == 0 && unnamed)
