@@ -154,7 +154,7 @@ cat <<SUMMARY
 $PACKAGE_STRING is configured:
 
   prefix            $prefix
-  system            $host_os, by the $system back end
+  system            $host, by the $system back end
   compiler          $CC $CFLAGS
   libraries         shared: $enable_shared, static: $enable_static
   allocator         $allocator
@@ -164,7 +164,7 @@ $PACKAGE_STRING is configured:
   tools             $tools
 
 SUMMARY
-OCT_ADVISE_PATH([$bindir], [PATH], [$PATH])
+AS_IF([test $system = linux], [OCT_ADVISE_PATH([$bindir], [PATH], [$PATH])])
 OCT_ADVISE_PATH([$libdir/pkgconfig], [PKG_CONFIG_PATH],
                 [$PKG_CONFIG_PATH:`pkg-config --variable pc_path pkg-config 2>/dev/null`])
 AS_CASE([`pwd`], [*' '*],

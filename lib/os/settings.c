@@ -197,7 +197,9 @@ void oct_setting_complaint(const struct setting *setting, char *words, size_t ro
         [FORM_SIZE] = "a size such as 4096, 64K, 10M or 2G",
         [FORM_RATE] = "a size of 1 or more, such as 512K",
         [FORM_PAGE] = "a power of two up to 256K",
-        [FORM_SIGNAL] = "a signal that can be caught, such as USR1, SIGUSR2 or 35",
+        [FORM_SIGNAL] = OCT_HAS_PROFILER
+                            ? "a signal that can be caught, such as USR1, SIGUSR2 or 35"
+                            : "no value on a system without the profiler",
         [FORM_PATH] = "a file name of under 1024 bytes"};
     const struct option_info *option = setting->option;
 

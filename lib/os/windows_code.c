@@ -5,7 +5,11 @@
 #include <string.h>
 #include <windows.h>
 
-#ifdef _WIN64
+#if defined __aarch64__
+#define FIRST_REGISTER X0
+#define STACK_POINTER  Sp
+#define REGISTER_COUNT 33
+#elif defined _WIN64
 #define FIRST_REGISTER Rax
 #define STACK_POINTER  Rsp
 #define REGISTER_COUNT 17
