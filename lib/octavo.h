@@ -69,7 +69,7 @@ OCT_API size_t oct_page_size(void);
 
 /* ---- Zones ----
  * A zone keeps its blocks on pages of its own, unless it starts in room that merged zones have
- * left, and frees them all at once. NULL stands for the default zone, the one behind malloc.
+ * left, and frees them all at once. NULL stands for the default zone, that of oct_malloc.
  *
  * All calls on a zone may overlap, except that oct_zone_reset, oct_zone_destroy and oct_zone_merge
  * must not overlap another call that names the zone or one of its children. Other threads may go

@@ -22,7 +22,7 @@ int oct_bsd_mstats(const char *label) __asm__("mstats");
 
 #ifndef OCTAVO_REALLOCF
 #define OCTAVO_REALLOCF
-/* Like realloc, but frees the block on failure. */
+/* Like the program's realloc, whether or not that is Octavo's, but frees the block on failure. */
 void *reallocf(void *block, size_t size);
 #endif
 
