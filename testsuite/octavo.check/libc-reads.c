@@ -46,7 +46,7 @@ static void searches_and_comparisons_stop_where_they_may(void)
         BOUNDARY(strchr(block, 'b'), memrchr(block, 'b', size + 1));
         BOUNDARY(strcspn(block, "b"), memmem(block, size + 1, "z", 1));
         BOUNDARY(strpbrk(block, "cb"), snprintf(NULL, 0, "%.*s", (int)size + 1, block));
-        USE(strstr(block, "b") == block + size - 1);
+        CHECK(strstr(block, "b") == block + size - 1);
         CHECK_NO_FAULT();
     }
 }

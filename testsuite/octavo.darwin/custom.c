@@ -10,6 +10,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Where the system keeps its own malloc, the oct_ names are the plain calls. */
+#if !OCT_OVERRIDE
+#define malloc(size)              oct_malloc(size)
+#define realloc(block, size)      oct_realloc(block, size)
+#define free(block)               oct_free(block)
+#define malloc_usable_size(block) oct_malloc_usable_size(block)
+#endif
+
 enum {
     SLOTS = 8,
     SLOT_SIZE = 256
