@@ -4,7 +4,8 @@
 #include "lengths.h"
 #include "os/os.h"
 
-#define TABLE_BYTES  (TABLE_SIZE / SEGMENT_SIZE * sizeof(struct span))
+/* Whole pages, or a purge would leave the one that two tables share. */
+#define TABLE_BYTES  round_up(TABLE_SIZE / SEGMENT_SIZE * sizeof(struct span), oct_os_page_size())
 #define STOCK_GROWTH 3 /* a new stock is this many times all before it */
 
 atomic_uintptr_t oct_map_root[LEAF_COUNT];
@@ -160,7 +161,7 @@ bool oct_map_release_stock(size_t wanted)
 
 void oct_map_purge(const char *start, size_t size)
 {
-    struct span *first = NULL, *end = NULL; /* adjacent tables go in one call */
+    char *first = NULL, *end = NULL; /* adjacent tables go in one call */
 
     while (OCT_HAS_PAGING && size > 0) {
         size_t piece = min_size(size, TABLE_SIZE - offset_in(start, TABLE_SIZE));
@@ -168,11 +169,13 @@ void oct_map_purge(const char *start, size_t size)
 
         if (table)
             oct_os_purge_within(length_in(table, start), piece / GRANULE);
-        if (span_at(start) != end) {
+        if ((char *)span_at(start) != end) {
             oct_os_purge_within(first, distance(first, end));
-            first = span_at(start);
+            first = (char *)span_at(start);
         }
-        end = span_at(start) + piece / SEGMENT_SIZE;
+        end = (char *)(span_at(start) + piece / SEGMENT_SIZE);
+        if (offset_in(start + piece, TABLE_SIZE) == 0)
+            end = align_up(end, oct_os_page_size());
         start += piece;
         size -= piece;
     }
