@@ -17,16 +17,33 @@ NO_INLINE void *oct_malloc_slow(size_t size)
     return oct_block_alloc(NULL, &(struct request){.size = size});
 }
 
+ALWAYS_INLINE void *take_cached_large(struct cache *cache, size_t size)
+{
+    size_t capacity = fitted_capacity(size);
+
+    return large_cache_take(&cache->large, capacity, capacity, 1);
+}
+
+/* What pop_unsampled is for a small block. */
+NO_INLINE static void *malloc_large_unsampled(size_t size)
+{
+    struct cache *cache = oct_thread.cache;
+    void *block = take_cached_large(cache, size);
+
+    if (!block)
+        return oct_malloc_slow(size);
+    cache->sampler.countdown -= size;
+    return block;
+}
+
 void *oct_malloc_large(size_t size)
 {
-    if (size <= LARGEST_REQUEST) {
-        size_t capacity = fitted_capacity(size);
-        void *block = large_cache_take(&oct_thread.front->large, capacity, capacity, 1);
+    void *block = size <= LARGEST_REQUEST ? take_cached_large(oct_thread.front, size) : NULL;
 
-        if (LIKELY(block))
-            return block;
-    }
-    return oct_malloc_slow(size);
+    if (LIKELY(block))
+        return block;
+    return sampler_skips(&oct_thread.cache->sampler, size) ? malloc_large_unsampled(size)
+                                                           : oct_malloc_slow(size);
 }
 
 void *oct_calloc_slow(size_t size)
@@ -61,6 +78,9 @@ void oct_free_slow(void *block, size_t kind, oct_zone *zone)
     struct span *large = large_at(block, kind);
 
     if (large && LIKELY(large_cache_keep(&oct_thread.front->large, large)))
+        return;
+    if (large && is_profiling() && !may_be_sample(block) &&
+        large_cache_keep(&oct_thread.cache->large, large))
         return;
     if (block)
         free_anything(block, zone);
