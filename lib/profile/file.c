@@ -52,8 +52,11 @@ static char *room(void)
 ALWAYS_INLINE char *append_number(char *to, char before, uint64_t value, unsigned base)
 {
     *to++ = before;
-    for (uint64_t rest = value / base; rest > 0; rest /= base)
-        to++;
+    if (base == 16 && value <= SIZE_MAX)
+        to += floor_log2((size_t)value | 1) / 4;
+    else
+        for (uint64_t rest = value / base; rest > 0; rest /= base)
+            to++;
 
     char *end = to + 1;
     do

@@ -5,7 +5,7 @@
 #include "base/profile_hooks.h"
 #include "stack/store.h"
 
-#define FIRST_BUCKET_BITS 10
+#define FIRST_BUCKET_BITS 7
 #define BITS_PER_BUCKET   256 /* with up to two samples to a bucket, under 1% of the bits are set */
 
 _Atomic(struct sample_filter *) oct_sample_filter;

@@ -10,12 +10,14 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-/* The loader's answer. `name` and `image` may be read only while the module is on our stack. */
+/* The loader's answer. What it points to may be read only while the module is on our stack. */
 struct sighting {
     uintptr_t address;
     struct placement placement;
     const char *name;
     struct elf_image image;
+    const uint8_t *note; /* the build id, or NULL */
+    size_t note_size;
 };
 
 /* By number; NULL until the first is added. */
@@ -120,12 +122,11 @@ bool oct_module_is_in_place(const struct module *module)
     return ask_loader(&sighting, false) && same_placement(&sighting.placement, &module->placement);
 }
 
-static uint64_t fingerprint(const struct sighting *sighting)
+static const char *lasting_copy(const void *bytes, size_t size)
 {
-    size_t size = 0;
-    const uint8_t *id = oct_elf_build_note(&sighting->image, &size);
+    char *copy = oct_store_alloc(size + 1);
 
-    return oct_hash_bytes(oct_hash_bytes(1, id, size), sighting->name, strlen(sighting->name));
+    return copy && size > 0 ? memcpy(copy, bytes, size) : copy;
 }
 
 static char *append_hex(char *text, uintptr_t value, char after)
@@ -179,22 +180,20 @@ static const char *lasting_path(const struct sighting *sighting)
         path = read_link("/proc/self/exe");
         name = getauxval(AT_EXECFN) ? (const char *)getauxval(AT_EXECFN) : "";
     }
-    if (path)
-        return path;
-
-    char *copy = oct_store_alloc(strlen(name) + 1);
-    return copy ? memcpy(copy, name, strlen(name) + 1) : NULL;
+    return path ? path : lasting_copy(name, strlen(name));
 }
 
-static struct module *new_module(const struct sighting *sighting, uint64_t print)
+static struct module *new_module(const struct sighting *sighting)
 {
     int saved_errno = errno;
     struct module *module = oct_store_alloc(sizeof *module);
     const char *path = lasting_path(sighting);
+    const char *name = lasting_copy(sighting->name, strlen(sighting->name));
+    const char *note = lasting_copy(sighting->note, sighting->note_size);
     uintptr_t loader_base = getauxval(AT_BASE);
 
     errno = saved_errno;
-    if (!module || !path)
+    if (!module || !path || !name || !note)
         return NULL;
     module->path = path;
     oct_elf_identify(&sighting->image, module->build_id);
@@ -205,13 +204,18 @@ static struct module *new_module(const struct sighting *sighting, uint64_t print
                            placement_holds(&sighting->placement, (uintptr_t)getauxval);
     module->is_loader = LOADER_CALLS_MALLOC && loader_base && module->base == loader_base;
     module->placement = sighting->placement;
-    module->fingerprint = print;
+    module->name = name;
+    module->note = note;
+    module->note_size = sighting->note_size;
     return module;
 }
 
-static bool matches(const struct module *module, const struct sighting *sighting, uint64_t print)
+static bool matches(const struct module *module, const struct sighting *sighting)
 {
-    return module->fingerprint == print && same_placement(&module->placement, &sighting->placement);
+    return same_placement(&module->placement, &sighting->placement) &&
+           module->note_size == sighting->note_size &&
+           (!sighting->note || memcmp(module->note, sighting->note, sighting->note_size) == 0) &&
+           strcmp(module->name, sighting->name) == 0;
 }
 
 struct module *oct_module_at(uintptr_t instruction, struct module *guess)
@@ -223,9 +227,8 @@ struct module *oct_module_at(uintptr_t instruction, struct module *guess)
         return guess;
     if (!ask_loader(&sighting, true))
         return NULL;
-
-    uint64_t print = fingerprint(&sighting);
-    if (guess && matches(guess, &sighting, print))
+    sighting.note = oct_elf_build_note(&sighting.image, &sighting.note_size);
+    if (guess && matches(guess, &sighting))
         return guess;
 
     _Atomic(struct module *) *all = atomic_load(&modules);
@@ -236,13 +239,13 @@ struct module *oct_module_at(uintptr_t instruction, struct module *guess)
         struct module *module = atomic_load(&all[number]);
 
         if (!module) {
-            if (!fresh && !(fresh = new_module(&sighting, print)))
+            if (!fresh && !(fresh = new_module(&sighting)))
                 return NULL;
             fresh->number = (uint16_t)number;
             if (atomic_compare_exchange_strong(&all[number], &module, fresh))
                 return fresh;
         }
-        if (matches(module, &sighting, print))
+        if (matches(module, &sighting))
             return module;
     }
     return NULL;

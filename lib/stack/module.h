@@ -32,7 +32,9 @@ struct module {
     atomic_uint loaded;
     uintptr_t base; /* what was added to the file's addresses */
     struct placement placement;
-    uint64_t fingerprint; /* of the loader's name for it, and its build id */
+    /* The loader's name for it and its build id, which tell it from another in the same place. */
+    const char *name, *note;
+    size_t note_size;
 };
 
 /* Modules are numbered from FIRST_MODULE, with no gaps. Any other number gives NULL. */
