@@ -216,7 +216,7 @@ static void make_room(struct cache *cache, unsigned size_class)
         return;
     if (magazine->count > 0) {
         /* A consumer would fetch the lines that its producer is about to write (pipeline-tiny). */
-        if (load_relaxed(span_at(magazine->slots[0])->lock) == &this_arena()->pool.lock)
+        if (oct_small_owner(magazine->slots[0], size_class) == this_arena())
             oct_magazine_follow_trend(magazine);
         else
             magazine->prefetch_from = magazine->limit;

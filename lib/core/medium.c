@@ -4,7 +4,7 @@
 struct span *oct_medium_new_slab(struct arena *arena, unsigned size_class)
 {
     const struct size_class *class = &oct_classes[size_class];
-    struct want want = {.size = slab_size(size_class), .or_else = slab_size(size_class)};
+    struct want want = {.size = slab_size(size_class)};
     struct span *slab = oct_arena_take(arena, &want);
     size_t left_over = want.size - (size_t)(class->blocks - 1) * class->stride - class->size;
 

@@ -23,7 +23,8 @@ static void *take_small(struct meta_heap *heap, unsigned shift, bool for_zone)
     struct bin *bin = &(for_zone ? &heap->zone_bins : &heap->bins)->of[shift];
 
     if (!bin->open) {
-        struct span *fresh = oct_pool_take(&heap->pool, &(struct want){.size = SEGMENT_SIZE});
+        struct span *fresh =
+            oct_pool_take(&heap->pool, &(struct want){.size = SEGMENT_SIZE, .is_metadata = true});
 
         if (!fresh)
             return NULL;
@@ -38,7 +39,8 @@ static void *take_small(struct meta_heap *heap, unsigned shift, bool for_zone)
 
 static void *take_large(struct pool *pool, size_t size)
 {
-    struct span *span = oct_pool_take(pool, &(struct want){.size = rounded_size(size)});
+    struct span *span =
+        oct_pool_take(pool, &(struct want){.size = rounded_size(size), .is_metadata = true});
 
     if (!span)
         return NULL;

@@ -185,7 +185,7 @@ static void give_own(struct arena *arena, unsigned size_class, struct clumps *cl
 }
 
 /* A block that was freed twice may have lost its slab by now; any arena will do to find that. */
-static struct arena *owner_of(const void *block, unsigned size_class)
+struct arena *oct_small_owner(const void *block, unsigned size_class)
 {
     struct lock *owner = kind_at(block) == size_class ? load_relaxed(span_at(block)->lock) : NULL;
 
@@ -198,7 +198,7 @@ static struct arena *owner_of(const void *block, unsigned size_class)
 void oct_small_give(unsigned size_class, void *const *blocks, size_t count)
 {
     const struct size_class *class = &oct_classes[size_class];
-    struct arena *locked = count > 0 ? owner_of(blocks[0], size_class) : this_arena();
+    struct arena *locked = count > 0 ? oct_small_owner(blocks[0], size_class) : this_arena();
     struct clumps clumps;
 
     arena_lock(locked);
@@ -206,7 +206,8 @@ void oct_small_give(unsigned size_class, void *const *blocks, size_t count)
         done += gather(class, blocks + done, count - done, &clumps);
         prefetch_slabs(class, &clumps);
         while (clumps.count > 0) {
-            struct arena *arena = owner_of((char *)(clumps.of[0].number * class->size), size_class);
+            struct arena *arena =
+                oct_small_owner((char *)(clumps.of[0].number * class->size), size_class);
 
             if (arena != locked) {
                 oct_arena_unlock(locked);
@@ -221,7 +222,7 @@ void oct_small_give(unsigned size_class, void *const *blocks, size_t count)
 /* The batch goes to the arena of its first block: from a consumer, back to the producer. */
 bool oct_small_flush(unsigned size_class, void *const *blocks, size_t count)
 {
-    struct arena *arena = owner_of(blocks[0], size_class);
+    struct arena *arena = oct_small_owner(blocks[0], size_class);
 
     arena_lock(arena);
     bool kept = depot_push(arena, size_class, blocks, count);

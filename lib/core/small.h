@@ -15,6 +15,9 @@ size_t oct_small_take(unsigned size_class, void **blocks, size_t count);
 /* Takes a block in the window from a slab whose lock the caller holds, or returns NULL. */
 void *oct_small_take_in(struct span *slab, struct window window);
 
+/* The arena of a block's slab. It takes no lock. */
+struct arena *oct_small_owner(const void *block, unsigned size_class);
+
 /* Take blocks back. The first goes by way of a depot if there is room, and returns whether there
  * was. The second goes straight to their slabs. */
 bool oct_small_flush(unsigned size_class, void *const *blocks, size_t count);

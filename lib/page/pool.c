@@ -177,14 +177,14 @@ struct span *oct_pool_hold(struct pool *pool, char *start, size_t size)
     return span;
 }
 
-/* A block with spare room is sure to use only `or_else` bytes. Metadata is never dense. */
+/* A block with spare room is sure to use only `or_else` bytes. */
 static void judge_density(struct pool *pool, const struct want *want, char *start, bool is_huge)
 {
     if (want->dense)
         pool->density.dense += want->size;
     else if (want->size >= HUGE_PAGE && want->or_else > 0)
         oct_huge_offer(pool, start, start + want->or_else, start + want->size);
-    else if (is_huge || want->or_else > 0)
+    else if (is_huge || !want->is_metadata)
         oct_huge_watch(pool, start, want->size, is_huge);
 }
 

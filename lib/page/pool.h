@@ -18,6 +18,7 @@ struct want {
     size_t or_else;     /* 0, or a smaller size to settle for if memory is short */
     size_t alignment;   /* 0, a power of two, or a multiple of a segment */
     bool dense;         /* it will be touched throughout */
+    bool is_metadata;   /* its pages say nothing of the program's */
     bool or_less;       /* any multiple of `or_else` will do, if that is what is resident */
     bool only_dirty;    /* fail rather than take memory that the process does not hold yet */
     size_t dirty_bytes; /* the answer: from this offset on, the span is zeros */

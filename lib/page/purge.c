@@ -55,6 +55,16 @@ static bool is_worth_unmapping(const struct span *run, size_t long_enough)
     return run->size >= long_enough || kind_at(span_end(run)) == KIND_NONE;
 }
 
+/* Unmaps a clean run if asked to. If any of it may stay mapped, the descriptors of the part from
+ * `from` to `to` are purged. */
+static void shed(struct pool *pool, struct span *run, bool unmaps, char *from, char *to)
+{
+    if (!unmaps || !OCT_UNMAPS_PARTS)
+        purge_descriptors(run, from, to);
+    if (unmaps)
+        unmap_run(pool, run);
+}
+
 /* Under mlockall, what is mapped counts against a limit. */
 static void add_clean(struct pool *pool, char *start, size_t size)
 {
@@ -62,11 +72,8 @@ static void add_clean(struct pool *pool, char *start, size_t size)
     bool unmaps = run->size >= UNMAP_ON_TRIM &&
                   is_worth_unmapping(run, oct_os_is_locked() ? 0 : UNMAP_ON_PURGE);
 
-    if (!unmaps || !OCT_UNMAPS_PARTS)
-        purge_descriptors(run, start - min_size(DESCRIPTORS_REACH, distance(run->start, start)),
-                          start + size + DESCRIPTORS_REACH);
-    if (unmaps)
-        unmap_run(pool, run);
+    shed(pool, run, unmaps, start - min_size(DESCRIPTORS_REACH, distance(run->start, start)),
+         start + size + DESCRIPTORS_REACH);
 }
 
 static bool is_clean(const struct span *run)
@@ -146,13 +153,8 @@ void oct_purge(struct pool *pool, enum run_state state, size_t keep)
 
 static void trim_clean_run(struct pool *pool, struct span *run, void *context)
 {
-    bool unmaps = is_worth_unmapping(run, UNMAP_ON_TRIM);
-
     (void)context;
-    if (!unmaps || !OCT_UNMAPS_PARTS)
-        purge_descriptors(run, run->start, span_end(run));
-    if (unmaps)
-        unmap_run(pool, run);
+    shed(pool, run, is_worth_unmapping(run, UNMAP_ON_TRIM), run->start, span_end(run));
 }
 
 void oct_purge_thoroughly(struct pool *pool, size_t keep)

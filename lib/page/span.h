@@ -46,7 +46,7 @@ struct span {
     bool swept : 1;     /* a slab in its bin's `swept` list */
     union {
         uint8_t state;    /* of a free run */
-        bool zeroed;      /* a medium slab's free blocks, or a large block's spare room, are new */
+        bool zeroed;      /* what it has not handed out, as blocks or as capacity, is untouched */
         bool holds_zones; /* a slab of metadata */
     };
     union {
