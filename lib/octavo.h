@@ -81,8 +81,9 @@ OCT_API size_t oct_page_size(void);
 #define OCT_ZONE_EXACT 2U
 /* With `capacity` and no `buffer`: every block lies below 2 GiB, so its address fits in 32 bits. */
 #define OCT_ZONE_LOW 4U
-/* With `capacity`: the caller has other zones to turn to when this one is full. So it goes on
- * rounding and caching blocks for speed, where it would save its last room. */
+/* With `capacity`: the zone goes on rounding and caching blocks for speed, where it would save its
+ * last room. In WebAssembly, given a smaller `start_size`, it also takes its memory in parts as it
+ * fills. The first has that size, and no block lies in two of them. */
 #define OCT_ZONE_PART 8U
 
 /* Zero is the default for every field. At most one of `parent` and `capacity` may be set. */
@@ -246,7 +247,7 @@ OCT_API void oct_zone_fate_changed(oct_zone *zone, const void *block);
 /* The free bytes of a contiguous zone, in one piece or not, within its limit. Constant time. */
 OCT_API size_t oct_zone_room(oct_zone *zone);
 
-/* The address past a contiguous zone's last byte. */
+/* The address past a contiguous zone's last byte: of one in parts, past the highest. */
 OCT_API void *oct_zone_end(const oct_zone *zone);
 
 /* ---- Looking at the heap ----

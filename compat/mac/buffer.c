@@ -1,6 +1,6 @@
 /* The register of zones that lie in their callers' buffers. Any two of them are apart, or one lies
  * in a block of the other. Their records are outside the buffers, which may vanish unannounced. */
-#include "parts.h"
+#include "heap.h"
 
 #include <string.h>
 
@@ -48,7 +48,8 @@ static void retire_record(struct heap *heap)
                           .tables = heap->tables,
                           .table_room = heap->table_room,
                           .purge_links = heap->purge_links,
-                          .link_room = heap->link_room,
+                          .free_masters = heap->free_masters,
+                          .free_mask = heap->free_mask,
                           .ownerships = heap->ownerships,
                           .ownership_room = heap->ownership_room,
                           .retired = heap->retired,
@@ -130,7 +131,7 @@ void octm_end_lost_buffers(void)
 static bool is_in_one_block(struct heap *heap, const char *start, const char *limit)
 {
     struct oct_block block;
-    return heap_block_at(heap, start, &block) && block.family != OCT_FAMILY_MASTERS &&
+    return oct_zone_block_at(heap->engine, start, &block) && block.family != OCT_FAMILY_MASTERS &&
            limit <= (char *)block.start + block.size;
 }
 

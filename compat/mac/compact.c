@@ -47,8 +47,7 @@ static bool get_forecast(struct heap *heap, struct oct_forecast *forecast)
 {
     struct oct_mover mover = {fate_in_purge, note_move, &(struct compaction){heap, 0}};
     octm_free_retired(heap);
-    return heap->has_forecast =
-               !has_parts(heap) && oct_zone_forecast(heap->engine, &mover, forecast);
+    return heap->has_forecast = oct_zone_forecast(heap->engine, &mover, forecast);
 }
 
 /* With a forecast, looking counts for no work: how much the engine looks then depends on what the
@@ -62,7 +61,7 @@ static bool slide(struct compaction *compaction, size_t size, const void *growin
     struct oct_mover mover = {heap->has_forecast ? fate_in_purge : fate_in_compaction, note_move,
                               compaction};
     octm_free_retired(heap);
-    bool has_room = heap_compact(heap, &mover, size, growing);
+    bool has_room = oct_zone_compact(heap->engine, &mover, size, growing);
     note_change(heap);
     return has_room;
 }
@@ -83,7 +82,7 @@ bool octm_slide_if_cheap(struct heap *heap, size_t size, const void *growing)
         return octm_slide(heap, size, growing);
 
     uint64_t bytes = (uint64_t)size + WORK_PER_HANDLE, allowance = WORK_PER_BYTE * bytes;
-    uint64_t room = heap_room(heap) + heap->retired_bytes;
+    uint64_t room = oct_zone_room(heap->engine) + heap->retired_bytes;
     uint64_t estimate = room > bytes ? bytes * (heap->capacity / room) : heap->capacity;
     heap->compaction_debt = excess(heap->compaction_debt, bytes / 16);
     if (heap->compaction_debt + excess(estimate, allowance) > MOST_DEBT)
@@ -110,7 +109,7 @@ static size_t largest_block(struct heap *heap, enum prospect prospect)
     struct oct_mover mover = {prospect == IF_PURGED ? fate_in_purge : fate_in_compaction, note_move,
                               &(struct compaction){heap, 0}};
     octm_free_retired(heap);
-    return heap_largest(heap, prospect == AS_IT_IS ? NULL : &mover);
+    return oct_zone_largest(heap->engine, prospect == AS_IT_IS ? NULL : &mover);
 }
 
 size_t octm_largest(struct heap *heap, enum prospect prospect)
@@ -131,7 +130,7 @@ size_t octm_purgeable_bytes(struct heap *heap)
     struct oct_block block;
     for (uint32_t number = heap->first_to_purge; number; number = next_to_purge(heap, number)) {
         const struct master *master = master_at(heap, number);
-        if (may_purge(master) && heap_block_at(heap, master->data, &block))
+        if (may_purge(master) && oct_zone_block_at(heap->engine, master->data, &block))
             bytes += block.footprint;
     }
     return bytes;

@@ -34,8 +34,8 @@ static OSErr find_source(const void *address, long count, const char *call, stru
 
     struct heap *heap = octm_heap_of(address);
     struct oct_block block;
-    if (heap && heap_block_at(heap, address, &block) && block.family == OCT_FAMILY_HANDLE &&
-        master_at(heap, block.tag)->data == block.start) {
+    if (heap && oct_zone_block_at(heap->engine, address, &block) &&
+        block.family == OCT_FAMILY_HANDLE && master_at(heap, block.tag)->data == block.start) {
         source->owner = (struct handle){heap, master_at(heap, block.tag)};
         source->place -= (uintptr_t)block.start;
     }

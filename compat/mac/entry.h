@@ -1,6 +1,6 @@
 /* What every call does on its way in and out: the lock, the blame and the result code.
  *
- * The layers, lowest first: entry, heap, parts, stray, master, standard, owner, scramble, compact,
+ * The layers, lowest first: entry, heap, stray, master, standard, owner, scramble, compact,
  * purge, room, and then the Mac's calls. Most calls have a short path, called "plain", for the
  * application heap when nothing is watching.
  */

@@ -28,10 +28,11 @@ static Ptr allocate(const struct request *request, uint32_t number)
 static bool make_handle(struct request *request)
 {
     struct heap *heap = request->heap;
-    Ptr data = request->empty ? NULL : allocate(request, heap->first_free);
+    uint32_t number = oldest_free(heap);
+    Ptr data = request->empty ? NULL : allocate(request, number);
     if (!data && !request->empty)
         return false;
-    request->target = (struct handle){heap, take_master(heap, data, request->size)};
+    request->target = (struct handle){heap, take_master(heap, number, data, request->size)};
     note_change(heap);
     return true;
 }
@@ -54,7 +55,7 @@ static bool make_handle_and_table(struct request *request, size_t count)
 static bool attempt_new_handle(struct request *request)
 {
     struct heap *heap = request->heap;
-    if (heap->first_free)
+    if (has_free_master(heap))
         return make_handle(request);
     /* A table takes at most a sixteenth of what the block leaves, so that a reserve goes far. */
     size_t room = (size_t)octm_free_bytes(heap), count = more_masters(heap);
@@ -94,11 +95,11 @@ Handle NewHandle(Size size)
 {
     struct heap *heap = APPLICATION;
     if (LIKELY(enter_plainly())) {
-        Ptr data = LIKELY(may_allocate_plainly(size) && heap->first_free)
-                       ? heap_alloc(heap, (size_t)size, OCT_FAMILY_HANDLE, heap->first_free, false)
-                       : NULL;
+        bool is_ready = LIKELY(may_allocate_plainly(size) && has_free_master(heap));
+        uint32_t number = is_ready ? oldest_free(heap) : 0;
+        Ptr data = is_ready ? oct_handle_alloc(heap->engine, (size_t)size, number) : NULL;
         if (LIKELY(data)) {
-            struct master *master = take_master(heap, data, (size_t)size);
+            struct master *master = take_master(heap, number, data, (size_t)size);
             MemErr = noErr;
             note_change(heap);
             leave_plainly();
@@ -232,7 +233,7 @@ void DisposeHandle(Handle handle)
     Ptr data = master->data;
     put_master(heap, master);
     MemErr = noErr;
-    heap_free(heap, data, OCT_FAMILY_HANDLE);
+    oct_handle_free(heap->engine, data);
     note_change(heap);
     leave_plainly();
 }
@@ -247,8 +248,8 @@ ALIAS(MFTempDisposHandle, TempDisposeHandle);
 
 static Ptr resize_block(struct handle handle, size_t size)
 {
-    return heap_resize(handle.heap, handle.master->data, OCT_FAMILY_HANDLE, size,
-                       may_move(handle.master));
+    return oct_exact_resize(handle.heap->engine, handle.master->data, OCT_FAMILY_HANDLE, size,
+                            may_move(handle.master));
 }
 
 /* A small block that outgrows its rounded size has to move, so there is no point in asking. */
@@ -258,7 +259,7 @@ static Ptr replace_block(struct master *master, size_t size)
         heap_alloc(APPLICATION, size, OCT_FAMILY_HANDLE, number_of(APPLICATION, master), false);
     if (data) {
         memcpy(data, master->data, master->size);
-        heap_free(APPLICATION, master->data, OCT_FAMILY_HANDLE);
+        oct_exact_free(APPLICATION->engine, master->data, OCT_FAMILY_HANDLE);
     }
     return data;
 }
@@ -298,7 +299,8 @@ static bool attempt_resize(struct request *request)
     struct handle target = request->target;
     struct master *master = target.master;
     if (octm_is_purging_elsewhere(master) &&
-        request->size <= heap_size_of(target.heap, master->data, OCT_FAMILY_HANDLE, NULL)) {
+        request->size <=
+            oct_exact_size(target.heap->engine, master->data, OCT_FAMILY_HANDLE, NULL)) {
         set_block(master, master->data, request->size);
         master->state &= (uint8_t)~ROUNDED;
         return true;

@@ -1,5 +1,5 @@
 /* The records of heaps: finding one, and keeping its Zone up to date. */
-#include "parts.h"
+#include "heap.h"
 
 struct heap octm_heaps[STANDARD_HEAPS];
 atomic_bool octm_plain;
@@ -19,19 +19,31 @@ void octm_set_up_heap(struct heap *heap, THz zone, oct_zone *engine, short more_
                    .sparePtr = (Ptr)heap};
     heap->zone = zone;
     heap->engine = engine;
-    heap->base = (char *)zone - (uintptr_t)zone % MASTER_SIZE;
-    heap->span = (size_t)(end - heap->base);
-    octm_set_capacity(heap, oct_zone_room(engine));
-}
-
-void octm_set_capacity(struct heap *heap, size_t capacity)
-{
-    heap->capacity = capacity;
+    heap->base =
+        heap->has_parts ? (char *)MASTER_SIZE : (char *)zone - (uintptr_t)zone % MASTER_SIZE;
+    heap->span = (uintptr_t)end - (uintptr_t)heap->base;
+    heap->capacity = oct_zone_room(engine);
 
     /* Long steps serve set-size-buffers and append-documents, but FreeMem counts them as used. */
     heap->growth_step = OCT_SEGMENT_SIZE;
     while (heap->growth_step < LONGEST_GROWTH_STEP && heap->growth_step <= heap->capacity / 1024)
         heap->growth_step *= 2;
+}
+
+char *octm_heap_end(struct heap *heap)
+{
+    char *end = !OCT_HAS_PAGING && heap->has_parts ? oct_zone_end(heap->engine) : NULL;
+    if (end && !heap_spans(heap, end - 1)) {
+        heap->span = (uintptr_t)end - (uintptr_t)heap->base;
+        heap->zone->bkLim = end;
+    }
+    return heap->base + heap->span;
+}
+
+static bool heap_holds(const struct heap *heap, const void *address)
+{
+    return !OCT_HAS_PAGING && heap->has_parts ? oct_zone_of(address) == heap->engine
+                                              : heap_spans(heap, address);
 }
 
 struct heap *octm_heap_of(const void *address)
@@ -52,13 +64,14 @@ struct heap *octm_heap_of_zone(THz zone)
 
 Size octm_free_bytes(struct heap *heap)
 {
-    return as_figure(heap_room(heap) + heap->retired_bytes);
+    return as_figure(oct_zone_room(heap->engine) + heap->retired_bytes);
 }
 
 void octm_publish_free_bytes(struct heap *heap)
 {
     lock();
     heap->zone->zcbFree = octm_free_bytes(heap);
+    octm_heap_end(heap);
     unlock();
 }
 

@@ -25,13 +25,15 @@ struct table {
 
 struct heap {
     THz zone;
-    oct_zone *engine;    /* all of it, or its first part */
-    struct parts *parts; /* see parts.h */
-    char *base;          /* `zone`, aligned down */
+    oct_zone *engine;
+    /* `zone`, aligned down. In a heap in parts they take in whatever lies between and below those,
+     * as far as the end that octm_heap_end last saw. */
+    char *base;
     size_t span;
     size_t capacity; /* its free bytes when empty: in the checking build, far less than its span */
-    atomic_bool exposed; /* the program has seen `zone`, so zcbFree must be kept up */
+    atomic_bool exposed; /* the program has seen `zone`, so its figures must be kept up */
     bool in_malloc_block;
+    bool has_parts;        /* its engine takes memory as it fills */
     bool may_have_rounded; /* some handle may be ROUNDED */
     bool has_forecast;     /* the engine remembers which handles may move or be purged */
 
@@ -39,8 +41,10 @@ struct heap {
     unsigned generation;
     struct heap *host; /* the zone in a buffer that holds this one's buffer */
 
-    /* Master pointers. Free ones wait in a queue; 0 ends it. */
-    uint32_t first_free, last_free;
+    /* Master pointers. The numbers of free ones wait in a ring, whose indices wrap by `free_mask`.
+     * It has room for all, and so does `purge_links`. */
+    uint32_t *free_masters;
+    uint32_t first_free, end_free, free_mask;
     struct table *tables;
     uint32_t table_count, table_room;
 
@@ -50,7 +54,6 @@ struct heap {
     uint32_t purgeable; /* how many are purgeable and unlocked */
     uint32_t first_to_purge, last_to_purge;
     uint32_t *purge_links; /* by index_of */
-    size_t link_room;
 
     /* A search for room takes back what ROUNDED blocks hold ahead of need. Growth is then exact for
      * as many steps as that pass cost, and until the heap is roomy again. */
@@ -101,6 +104,15 @@ static inline bool heap_spans(const struct heap *heap, const void *address)
     return (uintptr_t)address - (uintptr_t)heap->base < heap->span;
 }
 
+/* Brings the span and bkLim up to date, and returns the end. */
+char *octm_heap_end(struct heap *heap);
+
+static inline void *heap_alloc(const struct heap *heap, size_t size, enum oct_family family,
+                               unsigned tag, bool clear)
+{
+    return (clear ? oct_exact_calloc : oct_exact_alloc)(heap->engine, size, family, tag);
+}
+
 static inline bool is_standard(const struct heap *heap)
 {
     return (uintptr_t)heap - (uintptr_t)octm_heaps < sizeof octm_heaps;
@@ -145,7 +157,6 @@ static inline Size as_figure(size_t bytes)
 
 /* Fills in a record and its Zone. */
 void octm_set_up_heap(struct heap *heap, THz zone, oct_zone *engine, short more_masters);
-void octm_set_capacity(struct heap *heap, size_t capacity);
 void octm_update_plain(void);
 
 /* Zones in buffers */

@@ -8,7 +8,7 @@ static bool owns_its_block(struct heap *heap, const struct master *master)
 {
     unsigned number;
     size_t size = master->state & ROUNDED ? rounded_size(master->size) : master->size;
-    size_t held = heap_size_of(heap, master->data, OCT_FAMILY_HANDLE, &number);
+    size_t held = oct_exact_size(heap->engine, master->data, OCT_FAMILY_HANDLE, &number);
     return held != OCT_NO_SIZE && (master->state & PURGING ? held >= size : held == size) &&
            number == number_of(heap, master);
 }
@@ -29,21 +29,20 @@ Boolean IsPointerValid(Ptr pointer)
     lock();
     octm_end_lost_buffers_at(pointer);
     struct heap *heap = octm_heap_of(pointer);
-    bool valid = heap && heap_size_of(heap, pointer, OCT_FAMILY_POINTER, NULL) != OCT_NO_SIZE;
+    bool valid =
+        heap && oct_exact_size(heap->engine, pointer, OCT_FAMILY_POINTER, NULL) != OCT_NO_SIZE;
     unlock();
     return valid;
 }
 
 static bool has_sound_queue(struct heap *heap, size_t length)
 {
-    uint32_t number = heap->first_free;
-    for (; number && length > 0; length--) {
-        const struct master *master = as_master(heap, master_at(heap, number));
+    for (uint32_t i = heap->first_free; i != heap->end_free; i++) {
+        const struct master *master = as_master(heap, master_at(heap, *in_ring(heap, i)));
         if (!master || master->state)
             return false;
-        number = master->next_free;
     }
-    return !number && length == 0;
+    return heap->end_free - heap->first_free == length;
 }
 
 static bool is_sound(struct heap *heap)
@@ -51,9 +50,8 @@ static bool is_sound(struct heap *heap)
     size_t free = 0, purgeable = 0;
     if (!heap)
         return true;
-    for (size_t i = 0; i < engine_count(heap); i++)
-        if (oct_zone_check(engine_number(heap, i)) != 0)
-            return false;
+    if (oct_zone_check(heap->engine) != 0)
+        return false;
     FOR_EACH_MASTER (master, heap) {
         bool live = master->state & LIVE;
         if (!as_master(heap, master) || (live && master->data && !owns_its_block(heap, master)))
@@ -131,9 +129,8 @@ static void dump_heap(struct heap *heap, int descriptor)
     const char *name = oct_zone_name(heap->engine);
     octm_free_retired(heap);
     print(&dump, "%s zone, %p to %p\n", name ? name : "Mac", (void *)heap->zone,
-          (void *)(heap->base + heap->span));
-    for (size_t i = 0; i < engine_count(heap); i++)
-        oct_zone_walk(engine_number(heap, i), dump_block, &dump);
+          (void *)octm_heap_end(heap));
+    oct_zone_walk(heap->engine, dump_block, &dump);
     for (int family = OCT_FAMILY_POINTER; family <= OCT_FAMILY_MASTERS; family++)
         print(&dump, "  total %-7s %10zu bytes in %zu blocks\n", kinds[family], dump.bytes[family],
               dump.blocks[family]);

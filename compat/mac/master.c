@@ -5,6 +5,28 @@
 
 #define MOST_TABLES 0x3FFFFFU
 
+static bool grow_arrays(struct heap *heap, size_t total)
+{
+    size_t room = 1;
+    while (room < total)
+        room *= 2;
+
+    uint32_t *links = oct_reallocarray(heap->purge_links, room, sizeof *links);
+    if (!links)
+        return false;
+    heap->purge_links = links;
+
+    uint32_t *ring = oct_reallocarray(NULL, room, sizeof *ring);
+    if (!ring)
+        return false;
+    for (uint32_t i = heap->first_free; i != heap->end_free; i++)
+        ring[i & (room - 1)] = *in_ring(heap, i);
+    oct_free(heap->free_masters);
+    heap->free_masters = ring;
+    heap->free_mask = (uint32_t)(room - 1);
+    return true;
+}
+
 /* Makes room in the heap's records for one more table, with `total` master pointers in all. */
 static bool grow_records(struct heap *heap, size_t total)
 {
@@ -18,14 +40,7 @@ static bool grow_records(struct heap *heap, size_t total)
         heap->tables = tables;
         heap->table_room = room;
     }
-    if (total > heap->link_room) {
-        uint32_t *links = oct_reallocarray(heap->purge_links, 2 * total, sizeof *links);
-        if (!links)
-            return false;
-        heap->purge_links = links;
-        heap->link_room = 2 * total;
-    }
-    return true;
+    return (heap->free_masters && total - 1 <= heap->free_mask) || grow_arrays(heap, total);
 }
 
 bool octm_add_masters(struct heap *heap, size_t count)
@@ -38,17 +53,14 @@ bool octm_add_masters(struct heap *heap, size_t count)
     struct master *masters = heap_alloc(heap, count * MASTER_SIZE, OCT_FAMILY_MASTERS, 0, false);
     if (!masters)
         return false;
+    octm_heap_end(heap);
 
     /* They join the front of the queue, ahead of any that a stale handle may still name. */
-    uint32_t first = number_of(heap, masters), last = first + (uint32_t)count - 1;
-    for (uint32_t number = first; number <= last; number++)
-        masters[number - first] = (struct master){
-            .next_free = number < last ? number + 1 : heap->first_free,
-            .table = place & MOST_TABLES,
-        };
-    if (!heap->first_free)
-        heap->last_free = last;
-    heap->first_free = first;
+    uint32_t first = number_of(heap, masters);
+    for (uint32_t i = (uint32_t)count; i-- > 0;) {
+        masters[i] = (struct master){.table = place & MOST_TABLES};
+        *in_ring(heap, --heap->first_free) = first + i;
+    }
     heap->tables[heap->table_count++] = (struct table){first, (uint32_t)count, preceding};
     memset(heap->purge_links + preceding, 0, count * sizeof *heap->purge_links);
     note_change(heap);
@@ -58,8 +70,8 @@ bool octm_add_masters(struct heap *heap, size_t count)
 void octm_take_back_masters(struct heap *heap)
 {
     struct table table = heap->tables[--heap->table_count];
-    heap->first_free = 0;
-    heap_free(heap, master_at(heap, table.first), OCT_FAMILY_MASTERS);
+    heap->first_free = heap->end_free;
+    oct_exact_free(heap->engine, master_at(heap, table.first), OCT_FAMILY_MASTERS);
     note_change(heap);
 }
 
@@ -91,7 +103,7 @@ struct handle octm_look_up(Handle address)
     struct heap *heap = octm_heap_of(address);
     struct oct_block block;
     /* Guard pages leave parts of a checked heap unreadable. */
-    if (!heap || (octm_checking && !heap_block_at(heap, address, &block)))
+    if (!heap || (octm_checking && !oct_zone_block_at(heap->engine, address, &block)))
         return NO_HANDLE;
     return (struct handle){heap, as_master(heap, address)};
 }
@@ -115,7 +127,7 @@ struct handle octm_recover(const void *data)
 {
     struct heap *heap = octm_heap_of(data);
     unsigned number;
-    if (heap && heap_size_of(heap, data, OCT_FAMILY_HANDLE, &number) != OCT_NO_SIZE &&
+    if (heap && oct_exact_size(heap->engine, data, OCT_FAMILY_HANDLE, &number) != OCT_NO_SIZE &&
         master_at(heap, number)->data == data)
         return (struct handle){heap, master_at(heap, number)};
     octm_report_if_truncated(data);
@@ -131,7 +143,7 @@ void octm_drop_block(struct handle handle)
     set_block(master, NULL, 0);
     set_state(handle, master->state & (LIVE | SHIELDED));
     if (data)
-        heap_free(handle.heap, data, OCT_FAMILY_HANDLE);
+        oct_exact_free(handle.heap->engine, data, OCT_FAMILY_HANDLE);
     note_change(handle.heap);
 }
 
@@ -145,7 +157,7 @@ void octm_end_handle(struct handle handle)
 void octm_trim_block(struct handle handle)
 {
     struct master *master = handle.master;
-    heap_resize(handle.heap, master->data, OCT_FAMILY_HANDLE, master->size, false);
+    oct_exact_resize(handle.heap->engine, master->data, OCT_FAMILY_HANDLE, master->size, false);
     master->state &= (uint8_t)~ROUNDED;
     note_change(handle.heap);
 }

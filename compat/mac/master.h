@@ -19,10 +19,7 @@ enum {
  * so it holds nothing of ours then. */
 struct master {
     _Alignas(MASTER_SIZE) Ptr data;
-    union {
-        uint32_t size;
-        uint32_t next_free;
-    };
+    uint32_t size;
     unsigned table : 22; /* its place in the heap's list of tables: the proof that it is real */
     unsigned owned : 1;  /* it has an owner or a word */
     unsigned doomed : 1; /* disposed of while PURGING: it ends when the purge does */
@@ -156,16 +153,33 @@ static inline void set_state(struct handle handle, unsigned state)
     }
 }
 
+static inline bool has_free_master(const struct heap *heap)
+{
+    return heap->first_free != heap->end_free;
+}
+
+static inline uint32_t *in_ring(const struct heap *heap, uint32_t index)
+{
+    return &heap->free_masters[index & heap->free_mask];
+}
+
+/* The number of the master pointer that has been free longest. */
+static inline uint32_t oldest_free(const struct heap *heap)
+{
+    return *in_ring(heap, heap->first_free);
+}
+
 /* Adds a table, if the heap has room for it as it is. */
 bool octm_add_masters(struct heap *heap, size_t count);
 
 /* Undoes that, where the table was added for want of a free master pointer and is still unused. */
 void octm_take_back_masters(struct heap *heap);
 
-/* The room that a new handle needs beside its block: at most that of a table of one. */
+/* The room that a new handle needs beside its block: at most that of a table of one. In a buffer
+ * its red zones count too. */
 static inline size_t room_for_master(const struct heap *heap)
 {
-    return heap->first_free ? 0 : 2 * MASTER_SIZE;
+    return has_free_master(heap) ? 0 : (octm_checking && !is_standard(heap) ? 4 : 2) * MASTER_SIZE;
 }
 
 /* How many to add when they run out. */
@@ -174,11 +188,11 @@ static inline size_t more_masters(const struct heap *heap)
     return heap->zone->moreMast > 0 ? (size_t)heap->zone->moreMast : 1;
 }
 
-/* Takes the oldest free master pointer; there must be one. */
-static inline struct master *take_master(struct heap *heap, Ptr data, size_t size)
+/* Takes the oldest free master pointer, which has that number. */
+static inline struct master *take_master(struct heap *heap, uint32_t number, Ptr data, size_t size)
 {
-    struct master *master = master_at(heap, heap->first_free);
-    heap->first_free = master->next_free;
+    struct master *master = master_at(heap, number);
+    heap->first_free++;
     master->data = data;
     master->size = (uint32_t)size;
     master->state = LIVE;
@@ -187,15 +201,10 @@ static inline struct master *take_master(struct heap *heap, Ptr data, size_t siz
 
 static inline void put_master(struct heap *heap, struct master *master)
 {
-    uint32_t number = number_of(heap, master);
+    *in_ring(heap, heap->end_free++) = number_of(heap, master);
     master->data = NULL;
-    master->next_free = 0;
+    master->size = 0;
     master->state = 0;
-    if (heap->first_free)
-        master_at(heap, heap->last_free)->next_free = number;
-    else
-        heap->first_free = number;
-    heap->last_free = number;
 }
 
 /* Records that a handle's block has moved or changed its size. */

@@ -25,7 +25,8 @@ static NOINLINE Ptr new_pointer(enum heap_name name, Size size, bool clear, cons
 static inline Ptr new_current_pointer(Size size, bool clear, const void *caller)
 {
     if (LIKELY(may_allocate_plainly(size))) {
-        Ptr pointer = heap_alloc(APPLICATION, (size_t)size, OCT_FAMILY_POINTER, 0, clear);
+        Ptr pointer = clear ? heap_alloc(APPLICATION, (size_t)size, OCT_FAMILY_POINTER, 0, true)
+                            : oct_pointer_alloc(APPLICATION->engine, (size_t)size);
         if (LIKELY(pointer)) {
             MemErr = noErr;
             note_change(APPLICATION);
@@ -59,7 +60,7 @@ Ptr NewPtrSysClear(Size size)
 static struct heap *find_pointer(Ptr pointer, size_t *size)
 {
     struct heap *heap = octm_heap_of(pointer);
-    *size = heap ? heap_size_of(heap, pointer, OCT_FAMILY_POINTER, NULL) : OCT_NO_SIZE;
+    *size = heap ? oct_exact_size(heap->engine, pointer, OCT_FAMILY_POINTER, NULL) : OCT_NO_SIZE;
     if (!heap)
         octm_report_if_truncated(pointer);
     return *size == OCT_NO_SIZE ? NULL : heap;
@@ -74,8 +75,9 @@ static OSErr dispose_of(Ptr pointer)
         octm_report_stray(pointer, "DisposePtr was given an address that is in no Mac zone");
         return memWZErr;
     }
-    size_t size = octm_buffer_count ? heap_size_of(heap, pointer, OCT_FAMILY_POINTER, NULL) : 0;
-    if (!heap_free(heap, pointer, OCT_FAMILY_POINTER))
+    size_t size =
+        octm_buffer_count ? oct_exact_size(heap->engine, pointer, OCT_FAMILY_POINTER, NULL) : 0;
+    if (!oct_exact_free(heap->engine, pointer, OCT_FAMILY_POINTER))
         return memWZErr;
     end_zones_in(pointer, size, 0);
     note_change(heap);
@@ -90,7 +92,7 @@ static NOINLINE void dispose_pointer(Ptr pointer, const void *caller)
 
 void DisposePtr(Ptr pointer)
 {
-    if (LIKELY(is_plain() && heap_free(APPLICATION, pointer, OCT_FAMILY_POINTER))) {
+    if (LIKELY(is_plain() && oct_pointer_free(APPLICATION->engine, pointer))) {
         MemErr = noErr;
         note_change(APPLICATION);
     } else {
@@ -110,8 +112,8 @@ Size GetPtrSize(Ptr pointer)
 
 static bool attempt_resize(struct request *request)
 {
-    bool resized =
-        heap_resize(request->heap, request->pointer, OCT_FAMILY_POINTER, request->size, false);
+    bool resized = oct_exact_resize(request->heap->engine, request->pointer, OCT_FAMILY_POINTER,
+                                    request->size, false);
     note_change(request->heap);
     return resized;
 }

@@ -41,7 +41,7 @@ static bool owner_objects(struct handle handle)
 static void spare(struct handle handle)
 {
     struct master *master = handle.master;
-    size_t size = heap_size_of(handle.heap, master->data, OCT_FAMILY_HANDLE, NULL);
+    size_t size = oct_exact_size(handle.heap->engine, master->data, OCT_FAMILY_HANDLE, NULL);
     if (size != OCT_NO_SIZE && size > master->size)
         octm_trim_block(handle);
     set_state(handle, master->state & ~(unsigned)(PURGING | SPARED));

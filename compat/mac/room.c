@@ -127,7 +127,7 @@ static size_t least_needed(const struct request *request)
 {
     size_t held = 0;
     if (request->pointer)
-        held = heap_size_of(request->heap, request->pointer, OCT_FAMILY_POINTER, NULL);
+        held = oct_exact_size(request->heap->engine, request->pointer, OCT_FAMILY_POINTER, NULL);
     else if (request->target.master)
         held = request->target.master->size;
     held += held / 4 + 16;

@@ -18,7 +18,7 @@ static void free_oldest(struct heap *heap, size_t count)
     if (count == 0)
         return;
     for (size_t i = 0; i < count; i++) {
-        heap_free(heap, heap->retired[i].start, OCT_FAMILY_HANDLE);
+        oct_exact_free(heap->engine, heap->retired[i].start, OCT_FAMILY_HANDLE);
         heap->retired_bytes -= heap->retired[i].footprint;
     }
     heap->retired_count -= count;
@@ -36,10 +36,10 @@ static void retire(struct heap *heap, void *start)
 {
     struct oct_block block;
     struct retired_block *retired = NULL;
-    if (!(octm_checking && is_standard(heap)) && heap_block_at(heap, start, &block))
+    if (!(octm_checking && is_standard(heap)) && oct_zone_block_at(heap->engine, start, &block))
         retired = oct_reallocarray(heap->retired, heap->retired_count + 1, sizeof *retired);
     if (!retired) {
-        heap_free(heap, start, OCT_FAMILY_HANDLE);
+        oct_exact_free(heap->engine, start, OCT_FAMILY_HANDLE);
         return;
     }
     heap->retired = retired;
@@ -54,10 +54,10 @@ void octm_scramble_handle(struct handle handle)
     Ptr old = master->data;
     if (!(master->state & LIVE) || !old || !may_move(master))
         return;
-    Ptr new = heap_clone(heap, old);
+    Ptr new = oct_exact_clone(heap->engine, old);
     if (!new && heap->retired_count) {
         octm_free_retired(heap);
-        new = heap_clone(heap, old);
+        new = oct_exact_clone(heap->engine, old);
     }
     if (!new)
         return;
@@ -81,7 +81,7 @@ static void scramble_heap(struct heap *heap, const struct master *exempt)
 
     bool too_many = heap->retired_count > MOST_RETIRED_BLOCKS ||
                     heap->retired_bytes > MOST_RETIRED_BYTES ||
-                    heap->retired_bytes > heap_room(heap);
+                    heap->retired_bytes > oct_zone_room(heap->engine);
     if (too_many && earlier < heap->retired_count)
         free_oldest(heap, earlier);
 }

@@ -5,6 +5,7 @@
 
 #define SMALLEST_HEAP ((size_t)64 << 10)
 #define LARGEST_HEAP  (sizeof(void *) > 4 ? (size_t)UINT32_MAX * MASTER_SIZE : (size_t)maxSize)
+#define FIRST_PART    ((size_t)256 << 10)
 #define LARGEST_FIRST (16 * MIB)
 #define DEFAULT_HEAP  (sizeof(void *) > 4 ? 1024 * MIB : 256 * MIB)
 
@@ -62,23 +63,24 @@ static struct heap *open_standard(enum heap_name name)
                                          OCT_ZONE_EXACT | (option("mac_low") ? OCT_ZONE_LOW : 0),
                                      .capacity = capacity_of(name),
                                      .extra = sizeof(Zone)};
-    size_t whole = config.capacity, first = config.capacity = first_part(name, whole);
     oct_zone *engine;
-    config.flags |= first < whole ? OCT_ZONE_PART : 0;
+    config.start_size = first_part(name, config.capacity);
+    bool has_parts = config.start_size < config.capacity;
+    config.flags |= has_parts ? OCT_ZONE_PART : 0;
     octm_start_up();
     while (!(engine = oct_zone_create_with(&config))) {
-        config.capacity /= 2;
-        if (config.capacity < SMALLEST_HEAP)
+        config.capacity /= has_parts ? 1 : 2;
+        config.start_size /= 2;
+        if (config.start_size < SMALLEST_HEAP)
             return NULL;
     }
     oct_zone_set_name(engine, standards[name].name);
 
     struct heap *heap = &octm_heaps[name];
+    heap->has_parts = has_parts;
     octm_set_up_heap(heap, oct_zone_extra(engine, sizeof(Zone)), engine,
                      standards[name].more_masters);
-    end_zones_in(heap->base, heap->span, 0);
-    if (first < whole)
-        octm_open_parts(heap, config.capacity, whole);
+    end_zones_in(heap->zone, (size_t)(heap->zone->bkLim - (Ptr)heap->zone), 0);
     octm_add_masters(heap, more_masters(heap));
     octm_update_plain();
     return heap;

@@ -27,7 +27,7 @@ static bool find_whole(const void *address, struct oct_block *block)
             continue;
         for (uint64_t offset = (uint32_t)((uintptr_t)address - (uintptr_t)heap->base);
              offset < heap->span; offset += WINDOW)
-            if (heap_block_at(heap, heap->base + offset, block))
+            if (oct_zone_block_at(heap->engine, heap->base + offset, block))
                 return true;
     }
     return false;

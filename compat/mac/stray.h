@@ -2,7 +2,7 @@
 #ifndef OCTM_STRAY_H
 #define OCTM_STRAY_H
 
-#include "parts.h"
+#include "heap.h"
 
 /* Reports, and returns true, if `address` is the low half of an address in a live block. */
 bool octm_report_if_truncated(const void *address);

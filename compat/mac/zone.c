@@ -120,7 +120,7 @@ void LMSetGZRootHnd(Handle value)
 static Ptr application_end(void)
 {
     struct heap *heap = octm_heap(APPLICATION_HEAP);
-    return heap ? heap->base + heap->span : NULL;
+    return heap ? octm_heap_end(heap) : NULL;
 }
 
 Ptr LMGetHeapEnd(void)
@@ -151,7 +151,8 @@ void LMSetApplLimit(Ptr value)
 {
     lock();
     struct heap *heap = octm_heap(APPLICATION_HEAP);
-    application_limit = heap && heap_spans(heap, value) && value >= (Ptr)heap->zone ? value : NULL;
+    application_limit =
+        heap && value >= (Ptr)heap->zone && value < octm_heap_end(heap) ? value : NULL;
     unlock();
 }
 

@@ -36,6 +36,14 @@ ALWAYS_INLINE size_t exact_length(size_t size)
     return (size + sizeof(struct note) + GRANULE - 1) / GRANULE;
 }
 
+ALWAYS_INLINE void write_note(char *block, size_t length, size_t size, enum oct_family family,
+                              unsigned tag)
+{
+    *note_behind(block, length) =
+        note_for(&(struct request){.size = size, .family = family, .tag = tag},
+                 length * GRANULE - sizeof(struct note));
+}
+
 /* Takes a block from the zone cache, or returns false. */
 ALWAYS_INLINE bool fast_alloc(bool locking, oct_zone *zone, size_t size, enum oct_family family,
                               unsigned tag, void **block)
@@ -51,21 +59,64 @@ ALWAYS_INLINE bool fast_alloc(bool locking, oct_zone *zone, size_t size, enum oc
                 zone_cache_bump(cache, length, class, family_bias(family), block);
     if (LIKELY(done)) {
         range_add_live(zone->range, *block, length);
-        *note_behind(*block, length) =
-            note_for(&(struct request){.size = size, .family = family, .tag = tag},
-                     length * GRANULE - sizeof(struct note));
+        write_note(*block, length, size, family, tag);
     }
     fast_unlock(locking, zone->lock);
     return done;
 }
 
-void *oct_exact_alloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
+ALWAYS_INLINE bool lot_alloc(bool locking, oct_zone *zone, size_t size, enum oct_family family,
+                             unsigned tag, void **block)
+{
+    size_t length = exact_length(size);
+
+    if (!has_fast_path(zone, family) || !suits_lot(length * GRANULE, true) ||
+        UNLIKELY(!fast_lock(locking, zone->lock)))
+        return false;
+    if (LIKELY(*block = lot_occupy(zone, true, length * GRANULE, family)))
+        write_note(*block, length, size, family, tag);
+    fast_unlock(locking, zone->lock);
+    return *block;
+}
+
+NO_INLINE static void *alloc_long(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
+{
+    void *block;
+
+    return FAST_PATH(lot_alloc, zone, size, family, tag, &block)
+               ? block
+               : alloc_slow(zone, size, family, tag, false);
+}
+
+ALWAYS_INLINE void *exact_alloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
 {
     void *block;
 
     if (LIKELY(FAST_PATH(fast_alloc, zone, size, family, tag, &block)))
         return block;
-    return alloc_slow(zone, size, family, tag, false);
+    return alloc_long(zone, size, family, tag);
+}
+
+ALWAYS_INLINE oct_zone *not_null(oct_zone *zone)
+{
+    if (!zone)
+        __builtin_unreachable();
+    return zone;
+}
+
+void *oct_exact_alloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
+{
+    return exact_alloc(zone, size, family, tag);
+}
+
+void *oct_pointer_alloc(oct_zone *zone, size_t size)
+{
+    return exact_alloc(not_null(zone), size, OCT_FAMILY_POINTER, 0);
+}
+
+void *oct_handle_alloc(oct_zone *zone, size_t size, unsigned tag)
+{
+    return exact_alloc(not_null(zone), size, OCT_FAMILY_HANDLE, tag);
 }
 
 void *oct_exact_calloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
@@ -87,7 +138,8 @@ ALWAYS_INLINE size_t lock_with_class(bool locking, oct_zone *zone, const void *b
     if (UNLIKELY(!has_fast_path(zone, family) || !fast_lock(locking, zone->lock)))
         return 0;
 
-    size_t length = class_length(class_in_range(zone->range, block, family_bias(family), &mark));
+    size_t length =
+        class_length(class_in_range(likely_range(zone, block), block, family_bias(family), &mark));
     if (UNLIKELY(length == 0))
         fast_unlock(locking, zone->lock);
     return length;
@@ -128,7 +180,14 @@ NO_INLINE static int free_slow(oct_zone *zone, void *address, enum oct_family fa
     return 1;
 }
 
-int oct_exact_free(oct_zone *zone, void *block, enum oct_family family)
+NO_INLINE static int free_long(oct_zone *zone, void *block, enum oct_family family)
+{
+    return (has_fast_path(zone, family) &&
+            FAST_PATH(range_lot_free, zone, family_bias(family), block)) ||
+           free_slow(zone, block, family);
+}
+
+ALWAYS_INLINE int exact_free(oct_zone *zone, void *block, enum oct_family family)
 {
     if (OCT_CHECKING)
         return is_exact(zone) &&
@@ -139,7 +198,22 @@ int oct_exact_free(oct_zone *zone, void *block, enum oct_family family)
                FAST_PATH(range_fast_free, zone, family_cache(zone->range, family),
                          family_bias(family), block)))
         return 1;
-    return free_slow(zone, block, family);
+    return free_long(zone, block, family);
+}
+
+int oct_exact_free(oct_zone *zone, void *block, enum oct_family family)
+{
+    return exact_free(zone, block, family);
+}
+
+int oct_pointer_free(oct_zone *zone, void *block)
+{
+    return exact_free(not_null(zone), block, OCT_FAMILY_POINTER);
+}
+
+int oct_handle_free(oct_zone *zone, void *block)
+{
+    return exact_free(not_null(zone), block, OCT_FAMILY_HANDLE);
 }
 
 static size_t read_note(const struct note *note, size_t capacity, unsigned *tag)
@@ -307,8 +381,7 @@ int oct_zone_forecast(oct_zone *zone, const struct oct_mover *mover, struct oct_
 
 void oct_zone_fate_changed(oct_zone *zone, const void *block)
 {
-    if (!is_exact(zone) || !has_family_caches(zone) ||
-        distance(zone->range->base, block) >= range_size(zone->range))
+    if (!is_exact(zone) || !has_family_caches(zone) || !range_holds(zone->range, block))
         return;
     lock_acquire(zone->lock);
     forecast_note_change(&mapped_of(zone->range)->forecast, range_position(zone->range, block));
@@ -329,5 +402,12 @@ size_t oct_zone_room(oct_zone *zone)
 
 void *oct_zone_end(const oct_zone *zone)
 {
-    return is_contiguous(zone) ? oct_compact_end(zone) : NULL;
+    if (!is_contiguous(zone))
+        return NULL;
+    if (!has_parts(zone))
+        return oct_compact_end(zone);
+    lock_acquire(zone->lock);
+    char *top = oct_compact_top(zone);
+    lock_release(zone->lock);
+    return top;
 }

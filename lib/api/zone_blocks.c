@@ -10,9 +10,18 @@ ALWAYS_INLINE void *alloc(oct_zone *zone, const struct request *request)
     return oct_zone_is_usable(zone) ? oct_block_alloc(zone, request) : NULL;
 }
 
+NO_INLINE static void *alloc_plainly(oct_zone *zone, size_t size)
+{
+    return alloc(zone, &(struct request){.size = size});
+}
+
 NO_INLINE void *oct_zone_malloc_slow(oct_zone *zone, size_t size)
 {
-    return is_default_zone(zone) ? oct_malloc(size) : alloc(zone, &(struct request){.size = size});
+    void *block;
+
+    if (is_default_zone(zone))
+        return oct_malloc(size);
+    return FAST_PATH(zone_lot_malloc, zone, size, &block) ? block : alloc_plainly(zone, size);
 }
 
 void *oct_zone_malloc(oct_zone *zone, size_t size)
@@ -131,9 +140,13 @@ void *oct_zone_realloc_aligned(oct_zone *zone, void *block, size_t alignment, si
 
 NO_INLINE void oct_zone_free_slow(oct_zone *zone, void *block)
 {
-    if (zone && zone->policy.fast_range && FAST_PATH(range_fast_free, zone, &zone->cache, 0, block))
-        return;
-    free_unchecked(block, zone);
+    bool done = zone && zone->policy.fast_range
+                    ? FAST_PATH(range_fast_free, zone, &zone->cache, 0, block) ||
+                          FAST_PATH(range_lot_free, zone, 0, block)
+                    : FAST_PATH(span_lot_free, block);
+
+    if (!done)
+        free_unchecked(block, zone);
 }
 
 void oct_zone_free(oct_zone *zone, void *block)

@@ -3,8 +3,9 @@
 #define OCT_ZONE_FAST_H
 
 #include "api.h"
+#include "core/large.h"
+#include "zone/lot.h"
 #include "zone/shard.h"
-#include "zone/space.h"
 
 /* What the fast build does when zone_fast_malloc or zone_fast_free has failed. */
 void *oct_zone_malloc_slow(oct_zone *zone, size_t size);
@@ -87,10 +88,66 @@ ALWAYS_INLINE bool range_fast_free(bool locking, oct_zone *zone, struct zone_cac
     if (UNLIKELY(!fast_lock(locking, zone->lock)))
         return false;
 
-    size_t class = class_in_range(zone->range, address, bias, &mark);
+    size_t class = class_in_range(likely_range(zone, address), address, bias, &mark);
     bool done = LIKELY(class != 0) && zone_cache_push(cache->lists, class, address, mark);
     if (LIKELY(done))
         range_remove_live(zone->range, address, class_length(class));
+    fast_unlock(locking, zone->lock);
+    return done;
+}
+
+/* Makes a block in a vacant lot of a zone that has no notes, or returns false. */
+ALWAYS_INLINE bool zone_lot_malloc(bool locking, oct_zone *zone, size_t size, void **block)
+{
+    if (zone->policy.fast_size == 0 || size - SEGMENT_SIZE - 1 >= LARGEST_LOT - SEGMENT_SIZE)
+        return false;
+    if (locking)
+        zone = this_shard(zone);
+    if (UNLIKELY(!fast_lock(locking, zone->lock)))
+        return false;
+    if (!lots_of(zone))
+        *block = NULL;
+    else if (!range_of(zone))
+        *block = lot_occupy(zone, false, large_capacity(size), OCT_FAMILY_MALLOC);
+    else
+        *block = size > SMALLEST_LOT
+                     ? lot_occupy(zone, true, round_up(size, OCT_SMALLEST_BLOCK), OCT_FAMILY_MALLOC)
+                     : NULL;
+    fast_unlock(locking, zone->lock);
+    return *block;
+}
+
+/* These free a block that stays in its lot, or return false. */
+ALWAYS_INLINE bool span_lot_free(bool locking, void *address)
+{
+    if (own_kind_at(address) != KIND_ZONE_LARGE)
+        return false;
+
+    struct span *span = own_span_at(address);
+    struct lock *lock = load_relaxed(span->lock);
+    if (locking && UNLIKELY(!lock || is_seal(lock) || !bias_enter(lock)))
+        return false;
+
+    oct_zone *zone = !locking || load_relaxed(span->lock) == lock ? span->zone : NULL;
+    struct lot *lot =
+        zone && !zone->policy.watched ? lot_numbered(zone->body->lots, span->used, address) : NULL;
+    bool done = lot && lot->used > 0 && lot_vacate(zone, lot, NULL, span);
+    fast_unlock(locking, lock);
+    return done;
+}
+
+ALWAYS_INLINE bool range_lot_free(bool locking, oct_zone *zone, size_t bias, void *address)
+{
+    if (UNLIKELY(!fast_lock(locking, zone->lock)))
+        return false;
+
+    const struct range *range = likely_range(zone, address);
+    uint8_t *mark =
+        range_holds(range, address) ? range->marks + range_position(range, address) : NULL;
+    struct lot *lot = mark && *mark == MARK_LONG + bias
+                          ? lot_numbered(zone->body->lots, *lot_number_in(range, address), address)
+                          : NULL;
+    bool done = lot && lot_vacate(zone, lot, mark, NULL);
     fast_unlock(locking, zone->lock);
     return done;
 }

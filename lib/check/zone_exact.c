@@ -6,8 +6,8 @@
 #include "limit.h"
 #include "resize.h"
 #include "tool.h"
-#include "zone/cache.h"
 #include "zone/compact.h"
+#include "zone/contiguous.h"
 
 #include <errno.h>
 #include <string.h>
@@ -137,7 +137,7 @@ bool oct_checked_compact(oct_zone *zone, const struct oct_mover *mover, size_t s
     return done;
 }
 
-/* What a mapped range would offer once its quarantine had ended, found without ending it. */
+/* What the first range would offer once its quarantine had ended, found without ending it. */
 struct prospect {
     const struct oct_mover *mover; /* or NULL */
     const char *fixed_end;         /* of the last block that stays */
@@ -153,7 +153,7 @@ static void end_stretch(struct prospect *prospect, const char *end)
     prospect->moving = 0;
 }
 
-/* The blocks come in address order. */
+/* A range's blocks come in address order. */
 static void add_to_prospect(struct view *view, void *context)
 {
     struct prospect *prospect = context;
@@ -161,13 +161,14 @@ static void add_to_prospect(struct view *view, void *context)
 
     if (view->state != STATE_LIVE)
         return;
-    ASSERT(view->block.start >= prospect->fixed_end);
 
     enum oct_fate fate = mover && view_family(view) == OCT_FAMILY_HANDLE
                              ? mover->fate(mover->context, view->block.note->tag)
                              : OCT_STAYS;
     if (fate == OCT_GOES) {
         prospect->refund += limit_charge_for(view->block.zone, view->size);
+    } else if (!range_holds(view->block.zone->range, view->block.start)) {
+        return;
     } else if (fate == OCT_MOVES && !(view->flags & PADDED_PAGED)) {
         prospect->moving += view->block.footprint;
     } else {

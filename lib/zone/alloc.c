@@ -3,6 +3,7 @@
 #include "alloc.h"
 
 #include "core/large.h"
+#include "lot.h"
 
 /* A zone with a limit or a capacity spends at most these shares of its credit on one rounded block,
  * on one that is growing, and on one bump region. So a zone that is nearly full wastes nothing. */
@@ -21,21 +22,31 @@
 #define LEAST_REGION         KIB /* with less credit than such a region needs, there is none */
 #define LARGEST_RANGE_REGION (64 * KIB)
 
+/* Returns a span that is counted as one block of `size` bytes, or NULL. */
+static struct span *take_span(oct_zone *zone, struct want *want, size_t size)
+{
+    oct_lots_yield(zone, size);
+
+    struct span *span =
+        zone_admits(zone, size) && oct_zone_make_body(zone) ? oct_source_take(zone, want) : NULL;
+    if (!span)
+        return NULL;
+    store_relaxed(span->capacity, size);
+    oct_source_enlist(span, KIND_ZONE_LARGE);
+    zone->charge += size;
+    zone->blocks++;
+    return span;
+}
+
 static char *alloc_large(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
 {
     size_t capacity = large_capacity(request->size);
     struct want want = large_want(capacity, request->alignment, request->growing);
-    struct span *span = zone_admits(zone, capacity) && oct_zone_make_body(zone)
-                            ? oct_source_take(zone, &want)
-                            : NULL;
+    struct span *span = take_span(zone, &want, capacity);
 
     if (!span)
         return NULL;
-    store_relaxed(span->capacity, capacity);
     span->note = note_for(request, capacity);
-    oct_source_enlist(span, KIND_ZONE_LARGE);
-    zone->charge += capacity;
-    zone->blocks++;
     zone->body->large_blocks++;
     zone->body->large_bytes += capacity;
     *dirty_bytes = min_size(want.dirty_bytes, capacity);
@@ -55,11 +66,25 @@ static struct window take_from_extents(oct_zone *zone, const struct fit *fit)
     return part.start ? part : oct_extent_grow(zone, fit);
 }
 
+static struct window take_from_ranges(oct_zone *zone, struct fit *fit)
+{
+    struct window part = oct_contiguous_take(zone, fit);
+
+    if (part.start || !has_parts(zone))
+        return part;
+    while (!part.start && oct_parts_are_roomy(zone) &&
+           (oct_zone_cache_yield(zone) || oct_lots_evict(zone, fit->least) ||
+            oct_zone_cache_flush(zone)))
+        part = oct_contiguous_take(zone, fit);
+    return !part.start && oct_parts_add(zone, fit->least) ? oct_contiguous_take(zone, fit) : part;
+}
+
 static struct window take(oct_zone *zone, struct fit *fit)
 {
-    struct window part =
-        range_of(zone) ? oct_contiguous_take(zone, fit) : take_from_extents(zone, fit);
+    oct_lots_yield(zone, fit->least);
 
+    struct window part =
+        range_of(zone) ? take_from_ranges(zone, fit) : take_from_extents(zone, fit);
     oct_zone_cache_note_miss(zone, fit->least / GRANULE, window_size(part));
     return part;
 }
@@ -204,8 +229,61 @@ static char *pop(oct_zone *zone, size_t length, const struct request *request)
     return block;
 }
 
+/* Makes a vacant lot for a block, if the zone has the room to spare. */
+static void add_lot(oct_zone *zone, size_t footprint, enum oct_family family, size_t *dirty_bytes)
+{
+    size_t size =
+        footprint <= zone_leeway(zone) / ROUNDING_SHARE ? oct_lot_size(zone, footprint) : 0;
+    struct want want = large_want(size, 0, false);
+    char *start = NULL;
+
+    if (size > 0 && range_of(zone)) {
+        start = cut(zone, size / GRANULE, &(struct request){.family = family}, dirty_bytes);
+    } else if (size > 0 && mapping_unit() == SEGMENT_SIZE) {
+        const struct span *span = take_span(zone, &want, size);
+
+        start = span ? span->start : NULL;
+        *dirty_bytes = want.dirty_bytes;
+    }
+    if (start)
+        oct_lot_add(zone, start, size, family);
+}
+
+static char *alloc_in_lot(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
+{
+    bool in_range = range_of(zone);
+    size_t footprint = in_range ? oct_zone_preferred_length(zone, request) * GRANULE
+                                : large_capacity(request->size);
+    enum oct_family family = has_family_caches(zone) ? request->family : OCT_FAMILY_MALLOC;
+
+    if (!suits_lot(footprint, in_range) || !zone->policy.caches || !zone->body ||
+        request->growing || request->alignment > GRANULE || family == OCT_FAMILY_MASTERS)
+        return NULL;
+    *dirty_bytes = SIZE_MAX;
+
+    char *start = lot_occupy(zone, in_range, footprint, family);
+    if (!start) {
+        add_lot(zone, footprint, family, dirty_bytes);
+        if (!(start = lot_occupy(zone, in_range, footprint, family)))
+            return NULL;
+    }
+
+    size_t capacity = footprint - (in_range ? zone->policy.note_size : 0);
+    if (zone->policy.note_size)
+        *(in_range ? note_behind(start, footprint / GRANULE) : &span_at(start)->note) =
+            note_for(request, capacity);
+    if (is_profiling() && !request->is_unprofiled)
+        oct_profile_allocated(zone, start, request->size);
+    *dirty_bytes = min_size(*dirty_bytes, capacity);
+    return start;
+}
+
 char *oct_zone_alloc_block(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
 {
+    char *start = request->size > SEGMENT_SIZE ? alloc_in_lot(zone, request, dirty_bytes) : NULL;
+
+    if (start)
+        return start;
     if (is_large_request(zone, request))
         return alloc_large(zone, request, dirty_bytes);
 
@@ -214,9 +292,7 @@ char *oct_zone_alloc_block(oct_zone *zone, const struct request *request, size_t
                         ? least
                         : oct_zone_preferred_length(zone, request);
     *dirty_bytes = SIZE_MAX;
-
-    char *start = pop(zone, length, request);
-    if (!start)
+    if (!(start = pop(zone, length, request)))
         start = cut(zone, length, request, dirty_bytes);
     if (!start && (oct_zone_cache_flush(zone) || length > least)) {
         length = least;

@@ -22,9 +22,8 @@ static void expect(struct audit *audit, bool holds, const void *where, const cha
 
 static bool touches_hole(const oct_zone *zone, struct window part)
 {
-    const struct range *range = range_of(zone);
-
-    if (range) {
+    if (range_of(zone)) {
+        const struct range *range = range_at(zone, part.start);
         struct piece piece = range_piece(range, part);
 
         return starts_hole(&range->pieces, oct_pieces_start(&range->pieces, piece.from)) ||
@@ -63,7 +62,10 @@ static void check_cached(struct window cached, void *context)
     struct audit *audit = context;
 
     expect(audit,
-           !touches_hole(audit->zone, cached) && *space_marks(audit->zone, cached.start) == 0,
+           range_of(audit->zone) || kind_at(cached.start) == KIND_EXTENT
+               ? !touches_hole(audit->zone, cached) && *space_marks(audit->zone, cached.start) == 0
+               : kind_at(cached.start) == KIND_NONE ||
+                     load_relaxed(span_at(cached.start)->capacity) == 0,
            cached.start, "a cached block is live, or overlaps a hole");
 }
 
@@ -102,17 +104,27 @@ static void check_spans(struct audit *audit, oct_zone *zone)
         expect(audit, zone->charge + hole_bytes == held, zone, "a zone has lost some granules");
 }
 
+static bool has_sound_ranges(const oct_zone *zone)
+{
+    size_t free_bytes = has_parts(zone) ? parts_of(zone)->unclaimed : 0, holes;
+
+    FOR_EACH_RANGE (range, zone) {
+        if (!oct_pieces_are_sound(&range->pieces, &holes))
+            return false;
+        free_bytes += holes * GRANULE;
+    }
+    return zone->charge + free_bytes == contiguous_size(zone);
+}
+
 static void check_zone(oct_zone *zone, void *context)
 {
     struct audit *audit = context;
     struct range *range = range_of(zone);
-    size_t holes;
 
     *audit = (struct audit){.faults = audit->faults, .zone = zone};
     if (!range) {
         check_spans(audit, zone);
-    } else if (!oct_pieces_are_sound(&range->pieces, &holes) ||
-               zone->charge + holes * GRANULE != range_size(range)) {
+    } else if (!has_sound_ranges(zone)) {
         expect(audit, false, range->base, "the bitmaps of a contiguous zone disagree");
         return;
     }

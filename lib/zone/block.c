@@ -3,10 +3,17 @@
 #include "core/arena.h"
 #include "core/large.h"
 #include "interface.h"
+#include "lot.h"
 
 static bool is_large(const struct block *block)
 {
     return block->span && kind_at(block->span->start) == KIND_ZONE_LARGE;
+}
+
+static bool may_have_lot(const struct block *block)
+{
+    return block->zone->policy.caches && suits_lot(block->footprint, range_of(block->zone)) &&
+           (range_of(block->zone) || is_large(block));
 }
 
 static struct block large_block(struct span *span)
@@ -39,11 +46,12 @@ enum finding oct_zones_locate(struct span *span, const void *address, struct blo
     }
 }
 
-static void each_in_range(oct_zone *zone, block_visitor *visit, void *context)
+static void each_in_range(oct_zone *zone, const struct range *range, block_visitor *visit,
+                          void *context)
 {
     struct block block;
 
-    for (size_t at = 0; oct_contiguous_next(zone, &at, &block);)
+    for (size_t at = 0; oct_contiguous_next(zone, range, &at, &block);)
         visit(&block, context);
 }
 
@@ -55,8 +63,8 @@ static void each_in_span(struct span *span, const oct_zone *zone, block_visitor 
     if (kind == KIND_EXTENT) {
         oct_extent_each_block((struct window){span->start, span_end(span)}, zone, visit, context);
     } else if (kind == KIND_RANGE) {
-        each_in_range(span->zone, visit, context);
-    } else if (kind == KIND_ZONE_LARGE) {
+        each_in_range(span->zone, range_at(span->zone, span->start), visit, context);
+    } else if (kind == KIND_ZONE_LARGE && load_relaxed(span->capacity) > 0) {
         struct block block = large_block(span);
 
         visit(&block, context);
@@ -83,7 +91,8 @@ static void each_in_guest(struct window guest, void *context)
 void oct_zones_each_block(oct_zone *zone, block_visitor *visit, void *context)
 {
     if (range_of(zone)) {
-        each_in_range(zone, visit, context);
+        FOR_EACH_RANGE (range, zone)
+            each_in_range(zone, range, visit, context);
         return;
     }
     oct_guest_each(zone, each_in_guest, &(struct visit){visit, context});
@@ -131,6 +140,8 @@ void oct_zones_free(const struct block *block)
         return;
     if (is_profiling())
         oct_profile_freed(block->start);
+    if (may_have_lot(block) && oct_lot_keep(block))
+        return;
     if (is_large(block)) {
         zone->body->large_blocks--;
         zone->body->large_bytes -= block->footprint;
@@ -177,6 +188,8 @@ static bool take_behind(const struct block *block, size_t length)
         cache_for(zone, block->note ? block->note->family : OCT_FAMILY_MALLOC);
     bool borrowed = !range_of(zone) && is_borrowed(zone, block->start);
 
+    if (has_parts(zone) && !range_holds(range_at(zone, block->start), behind.end - 1))
+        return false;
     if (!borrowed && bump_region(cache).start == behind.start &&
         window_size(bump_region(cache)) >= size) {
         cache->bump += size / GRANULE * BUMP_STEP;
@@ -195,7 +208,7 @@ static bool take_behind(const struct block *block, size_t length)
 static bool may_precede_cached(const struct block *block)
 {
     return block->zone->flags & ZONE_RANGE
-               ? *space_marks(block->zone, block->start + block->footprint) == 0
+               ? space_marks(block->zone, block->start)[block->footprint / GRANULE] == 0
                : zone_limit(block->zone) != SIZE_MAX;
 }
 
@@ -206,7 +219,7 @@ static size_t extend(const struct block *block, struct request request, bool spa
     size_t least = length_for(zone, request.size);
 
     if (is_large_request(zone, &request) ||
-        (range_of(zone) && least > zone->range->pieces.granules))
+        (range_of(zone) && least > range_at(zone, block->start)->pieces.granules))
         return 0;
     request.growing = spare;
 
@@ -234,6 +247,8 @@ bool oct_zones_resize(const struct block *block, size_t size, bool spare)
 
     if (zone->flags & ZONE_NO_FREE && size <= block->capacity)
         return true;
+    if (may_have_lot(block))
+        oct_lot_dissolve(block);
     if (is_large(block))
         return resize_large(block, size, spare);
 
@@ -245,7 +260,7 @@ bool oct_zones_resize(const struct block *block, size_t size, bool spare)
     if (length == 0)
         return false;
     if (length > old && range_of(zone))
-        oct_pieces_join(&zone->range->pieces, range_position(zone->range, block->start) + old);
+        oct_contiguous_join(zone, block->start + block->footprint);
     if (is_profiling())
         oct_profile_freed(block->start);
     space_unmark(block);

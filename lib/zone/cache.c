@@ -4,8 +4,8 @@
 #include "cache.h"
 
 #include "core/meta.h"
+#include "lot.h"
 #include "page/budget.h"
-#include "space.h"
 
 #include <string.h>
 
@@ -75,7 +75,8 @@ struct live oct_zone_live(oct_zone *zone)
 
     for (size_t i = 0; i < cache_count(zone); i++)
         blocks += (size_t)(nth_cache(zone, i)->bump % BUMP_STEP);
-    return (struct live){blocks - cached.blocks, zone->charge - cached.bytes - in_regions(zone)};
+    return (struct live){blocks - cached.blocks,
+                         zone->charge - cached.bytes - in_regions(zone) - lots_unused(zone)};
 }
 
 size_t oct_zone_peak(oct_zone *zone)
@@ -85,7 +86,7 @@ size_t oct_zone_peak(oct_zone *zone)
 
 size_t oct_zone_credit(const oct_zone *zone)
 {
-    size_t capacity = range_of(zone) ? range_size(zone->range) : SIZE_MAX;
+    size_t capacity = range_of(zone) ? contiguous_size(zone) : SIZE_MAX;
 
     return excess(min_size(zone_limit(zone), capacity), zone->charge);
 }
@@ -115,11 +116,17 @@ bool oct_zone_may_keep(size_t *granted, size_t bytes, size_t earned)
     return wanted <= *granted;
 }
 
+/* What lies in a part is held anyway. */
+static bool may_keep(const oct_zone *zone, size_t bytes, size_t earned)
+{
+    return has_parts(zone) || oct_zone_may_keep(&zone->body->granted, bytes, earned);
+}
+
 /* A cached block may be all that keeps a segment or a page resident, with the holes in it. */
 static bool can_afford(oct_zone *zone, size_t places, size_t bytes)
 {
     struct body *body = zone->body;
-    size_t live = excess(zone->charge, bytes);
+    size_t live = excess(zone->charge, bytes + bytes_in_lots(zone));
     size_t pinned = space_hole_bytes(zone);
 
     if (places < pinned / mapping_unit())
@@ -127,7 +134,7 @@ static bool can_afford(oct_zone *zone, size_t places, size_t bytes)
 
     size_t cost = bytes + pinned + places * sizeof(struct cached);
     return cost <= LEAST_BUDGET + min_size(live, MOST_BUDGET) + body->bonus &&
-           oct_zone_may_keep(&body->granted, cost, live / (range_of(zone) ? 8 : 4));
+           may_keep(zone, cost, live / (range_of(zone) ? 8 : 4));
 }
 
 /* An array's first entry is no block, and tells where the array ends. */
@@ -168,7 +175,7 @@ static bool flush_some(oct_zone *zone, bool keep_arrays)
         return false;
     oct_budget_grant(&zone->body->granted, 0); /* first, so that the arenas need not purge */
     for (size_t i = 0; range_of(zone) && i < cache_count(zone); i++)
-        oct_contiguous_fence(zone->range, bump_region(nth_cache(zone, i)));
+        oct_contiguous_fence(zone, bump_region(nth_cache(zone, i)));
     for (size_t i = 0; i < cache_count(zone); i++) {
         struct free_lists *lists = nth_cache(zone, i)->lists;
 
@@ -255,7 +262,7 @@ static void spill(oct_zone *zone, size_t more)
         body->spilled_classes |=
             nth_cache(zone, i)->lists->in_use[0] | nth_cache(zone, i)->lists->in_use[1];
     body->spilled += in_lists(zone).bytes + more;
-    if (!oct_zone_may_keep(&body->granted, body->spilled + body->spilled / 2, zone->charge / 4)) {
+    if (!may_keep(zone, body->spilled + body->spilled / 2, zone->charge / 4)) {
         body->spills_too_much = true;
         body->bonus = 0;
     }
@@ -336,6 +343,7 @@ bool oct_zone_cache_flush(oct_zone *zone)
 
     for (size_t i = 0; i < cache_count(zone); i++)
         oct_bump_close(zone, nth_cache(zone, i));
+    oct_lots_flush(zone);
     flush_lists(zone);
     return zone->charge < before;
 }
@@ -392,6 +400,7 @@ void oct_zone_cache_forget(oct_zone *zone)
         return;
     if (body->granted > 0)
         oct_budget_grant(&body->granted, 0);
+    oct_lots_forget(zone);
     body->spills_too_much = body->keeps_arrays = false;
     body->places = body->place_bytes = body->bonus = body->spilled = body->region_shift = 0;
 }
@@ -410,4 +419,5 @@ void oct_zone_cache_each(oct_zone *zone, window_visitor *visit, void *context)
                 visit((struct window){entry->block, entry->block + class_length(class) * GRANULE},
                       context);
     }
+    oct_lots_each(zone, visit, context);
 }

@@ -118,7 +118,7 @@ void oct_zone_cache_flush_in(oct_zone *zone, struct window window);
 /* Leaves the zone with no cache and no grant, as if nothing had been cached. */
 void oct_zone_cache_forget(oct_zone *zone);
 
-/* Visits each cached block, and what is left of each bump region. */
+/* Visits each cached block, and what is left of each bump region and lot. */
 typedef void window_visitor(struct window window, void *context);
 void oct_zone_cache_each(oct_zone *zone, window_visitor *visit, void *context);
 

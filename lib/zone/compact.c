@@ -4,8 +4,8 @@
  * a block grows, those in its way may go anywhere. */
 #include "compact.h"
 
+#include "lot.h"
 #include "pass.h"
-#include "space.h"
 
 #define SHORT_BACKLOG 32 /* about what one change leaves; for the row flat-refusal */
 
@@ -32,12 +32,21 @@ char *oct_compact_end(const oct_zone *zone)
     return zone->range->base + range_size(zone->range);
 }
 
+char *oct_compact_top(const oct_zone *zone)
+{
+    char *top = NULL;
+
+    FOR_EACH_RANGE (range, zone)
+        top = higher(top, range->base + range_size(range));
+    return top;
+}
+
 size_t oct_compact_room(oct_zone *zone)
 {
     size_t live =
         has_family_caches(zone) ? mapped_of(zone->range)->live_bytes : oct_zone_live(zone).bytes;
 
-    return excess(min_size(range_size(zone->range), zone_limit(zone)), live);
+    return excess(min_size(contiguous_size(zone), zone_limit(zone)), live);
 }
 
 static void step_out(const struct pass *pass, struct stretch *stretch, bool upward)
@@ -196,48 +205,95 @@ static bool clear_above(const struct pass *pass, const struct block *block, size
             (open_hole(pass, max_size(length, more)) && vacate(pass, wanted)));
 }
 
-static bool make_room(const struct pass *pass, size_t goal, const struct block *growing)
+/* A new part would take the place of those that are empty. */
+struct longest {
+    size_t hole, new_part;
+};
+
+static struct longest no_hole(const oct_zone *zone)
 {
-    size_t credit = oct_zone_credit(pass->zone) / GRANULE;
+    return (struct longest){0, has_parts(zone) ? parts_of(zone)->unclaimed / GRANULE : 0};
+}
+
+static void note_hole(struct longest *longest, const oct_zone *zone, const struct range *range,
+                      size_t length)
+{
+    longest->hole = max_size(longest->hole, length);
+    if (range != zone->range && length == range->pieces.granules)
+        longest->new_part += length;
+}
+
+static size_t longest_length(struct longest longest)
+{
+    return max_size(longest.hole, longest.new_part);
+}
+
+static size_t longest_hole(oct_zone *zone)
+{
+    struct longest longest = no_hole(zone);
+
+    FOR_EACH_RANGE (range, zone)
+        note_hole(&longest, zone, range, piece_length(oct_pieces_longest(&range->pieces)));
+    return longest_length(longest);
+}
+
+static bool open_anywhere(oct_zone *zone, const struct oct_mover *mover, size_t goal)
+{
+    if (has_parts(zone) && longest_hole(zone) >= goal)
+        return true;
+    FOR_EACH_RANGE (range, zone)
+        if (open_hole(&(struct pass){zone, range, mover}, goal))
+            return true;
+    return false;
+}
+
+static bool make_room(oct_zone *zone, const struct oct_mover *mover, size_t goal,
+                      const struct block *growing)
+{
+    size_t credit = oct_zone_credit(zone) / GRANULE;
 
     if (!growing)
-        return goal <= credit && open_hole(pass, goal);
+        return goal <= credit && open_anywhere(zone, mover, goal);
 
+    const struct pass pass = {zone, range_at(zone, growing->start), mover};
     size_t more = excess(goal, growing->footprint / GRANULE);
     if (more > credit)
         return false;
-    if (stays(pass, growing))
-        return clear_above(pass, growing, more);
+    if (stays(&pass, growing))
+        return clear_above(&pass, growing, more);
 
     bool may_leave = goal <= credit;
-    return (may_leave && piece_length(oct_pieces_longest(&pass->range->pieces)) >= goal) ||
-           open_above(pass, growing, more) || (may_leave && open_hole(pass, goal));
+    return (may_leave && longest_hole(zone) >= goal) || open_above(&pass, growing, more) ||
+           (may_leave && open_anywhere(zone, mover, goal));
 }
 
 bool oct_compact(oct_zone *zone, const struct oct_mover *mover, size_t size,
                  const struct block *growing)
 {
-    const struct pass pass = {zone, zone->range, mover};
     bool done = false;
 
     oct_zone_cache_flush(zone);
-    if (size == OCT_NO_SIZE)
-        slide(&pass, zone->range->pieces.granules, 0);
-    else if (size <= LARGEST_REQUEST)
-        done = make_room(&pass, length_for(zone, size), growing);
-    if (zone->range->span)
-        oct_mapped_review(zone);
+    if (size == OCT_NO_SIZE) {
+        FOR_EACH_RANGE (range, zone)
+            slide(&(struct pass){zone, range, mover}, range->pieces.granules, 0);
+    } else if (size <= LARGEST_REQUEST) {
+        done = make_room(zone, mover, length_for(zone, size), growing);
+    }
+    space_review(zone);
     return done;
 }
 
-static void release(struct window cached, void *range)
+static void release(struct window cached, void *zone)
 {
-    oct_pieces_give(&((struct range *)range)->pieces, range_piece(range, cached));
+    struct range *range = range_at(zone, cached.start);
+
+    oct_pieces_give(&range->pieces, range_piece(range, cached));
 }
 
-static void retake(struct window cached, void *range)
+static void retake(struct window cached, void *zone)
 {
-    struct pieces *pieces = &((struct range *)range)->pieces;
+    struct range *range = range_at(zone, cached.start);
+    struct pieces *pieces = &range->pieces;
     struct piece part = range_piece(range, cached);
 
     oct_pieces_take(
@@ -250,10 +306,11 @@ static void retake(struct window cached, void *range)
  * the cached blocks are taken back. */
 static size_t longest_after_flush(oct_zone *zone)
 {
-    oct_zone_cache_each(zone, release, zone->range);
+    oct_zone_cache_each(zone, release, zone);
 
-    size_t longest = piece_length(oct_pieces_longest(&zone->range->pieces));
-    oct_zone_cache_each(zone, retake, zone->range);
+    size_t longest = longest_hole(zone);
+    oct_zone_cache_each(zone, retake, zone);
+    oct_lots_mend(zone);
     return longest;
 }
 
@@ -269,17 +326,24 @@ size_t oct_compact_largest(oct_zone *zone, const struct oct_mover *mover)
     if (!mover)
         return size_in(zone, longest_after_flush(zone), 0);
 
-    struct outcome outcome = oct_forecast_walk(zone, mover);
-    return size_in(zone, outcome.purged.free_granules, outcome.going * GRANULE);
+    struct longest longest = no_hole(zone);
+    size_t going = 0;
+    FOR_EACH_RANGE (range, zone) {
+        struct outcome outcome = oct_forecast_walk(zone, range, mover);
+
+        note_hole(&longest, zone, range, outcome.purged.free_granules);
+        going += outcome.going;
+    }
+    return size_in(zone, longest_length(longest), going * GRANULE);
 }
 
 bool oct_compact_forecast(oct_zone *zone, const struct oct_mover *mover,
                           struct oct_forecast *forecast)
 {
-    if (!oct_forecast_open(zone))
+    if (has_parts(zone) || !oct_forecast_open(zone))
         return false;
 
-    struct outcome outcome = oct_forecast_recall(zone, mover);
+    struct outcome outcome = oct_forecast_recall(zone, zone->range, mover);
     size_t going = outcome.going * GRANULE;
     *forecast = (struct oct_forecast){size_in(zone, outcome.compacted.free_granules, 0),
                                       size_in(zone, outcome.purged.free_granules, going), going};

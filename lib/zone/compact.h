@@ -13,8 +13,9 @@ bool oct_compact_forecast(oct_zone *zone, const struct oct_mover *mover,
                           struct oct_forecast *forecast);
 size_t oct_compact_room(oct_zone *zone);
 
-/* The bounds of the zone's blocks. */
+/* The bounds of the zone's first range, and the highest end of any. */
 char *oct_compact_base(const oct_zone *zone);
 char *oct_compact_end(const oct_zone *zone);
+char *oct_compact_top(const oct_zone *zone);
 
 #endif

@@ -3,21 +3,22 @@
 
 #include "base/check_hooks.h"
 #include "base/profile_hooks.h"
+#include "lot.h"
 
 #include <string.h>
 
 /* Returns the offset from which the part is zeros. */
-static size_t take(oct_zone *zone, struct piece hole, struct piece part)
+static size_t take(oct_zone *zone, struct range *range, struct piece hole, struct piece part)
 {
-    size_t dirty_bytes = zone->range->span ? oct_mapped_note_take(zone, hole, part) : SIZE_MAX;
+    size_t dirty_bytes = has_grains(zone) ? oct_mapped_note_take(zone, hole, part) : SIZE_MAX;
 
-    oct_pieces_take(&zone->range->pieces, hole, part);
+    oct_pieces_take(&range->pieces, hole, part);
     return dirty_bytes;
 }
 
 static bool may_take(const oct_zone *zone, struct piece part)
 {
-    return !zone->range->span || oct_mapped_allows(zone, part);
+    return !has_grains(zone) || oct_mapped_allows(zone, part);
 }
 
 static struct piece piece_at(const struct range *range, size_t position)
@@ -82,9 +83,8 @@ static struct place place_for(struct range *range, size_t length, bool high)
     return high ? handle_place(range, length) : lowest_place(range, whole_range(range), length);
 }
 
-struct window oct_contiguous_take(oct_zone *zone, struct fit *fit)
+static struct window take_fit(oct_zone *zone, struct range *range, struct fit *fit)
 {
-    struct range *range = zone->range;
     size_t least = fit->least / GRANULE;
     struct place place = {0};
 
@@ -105,15 +105,25 @@ struct window oct_contiguous_take(oct_zone *zone, struct fit *fit)
         if (!may_take(zone, part))
             return (struct window){0};
     }
-    fit->dirty_bytes = take(zone, place.hole, part);
+    fit->dirty_bytes = take(zone, range, place.hole, part);
     if (fit->dirty_bytes != SIZE_MAX)
         oct_mapped_consider_huge(zone, part, fit);
     return (struct window){range_address(range, part.from), range_address(range, part.to)};
 }
 
+struct window oct_contiguous_take(oct_zone *zone, struct fit *fit)
+{
+    struct window part = {0};
+
+    for (struct range *range = zone->range; range && !part.start; range = next_range(range))
+        if (!has_parts(zone) || *mapped_of(range)->root >= fit->least / GRANULE)
+            part = take_fit(zone, range, fit);
+    return part;
+}
+
 char *oct_contiguous_take_in(oct_zone *zone, struct window within, size_t size)
 {
-    struct range *range = zone->range;
+    struct range *range = range_at(zone, within.start);
     size_t from = range_position(range, higher(within.start, range->base)), length = size / GRANULE;
     size_t to = min_size(range_position(range, within.end), range->pieces.granules);
 
@@ -124,16 +134,15 @@ char *oct_contiguous_take_in(oct_zone *zone, struct window within, size_t size)
     struct piece part = {place.from, place.from + length};
     if (place.hole.to == 0 || !may_take(zone, part))
         return NULL;
-    take(zone, place.hole, part);
+    take(zone, range, place.hole, part);
     return range_address(range, part.from);
 }
 
-static struct piece give(oct_zone *zone, struct piece part)
+static struct piece give(oct_zone *zone, struct range *range, struct piece part)
 {
-    struct range *range = zone->range;
     struct piece hole = oct_pieces_give(&range->pieces, part);
 
-    if (range->span)
+    if (has_grains(zone))
         oct_mapped_note_give(zone, hole, part);
 
     /* The floor rises when a whole step is free, and never divides a small hole. */
@@ -146,40 +155,61 @@ static struct piece give(oct_zone *zone, struct piece part)
 
 void oct_contiguous_give(oct_zone *zone, struct window part)
 {
-    give(zone, range_piece(zone->range, part));
+    struct range *range = range_at(zone, part.start);
+    struct piece hole = give(zone, range, range_piece(range, part));
+
+    if (has_parts(zone) && mapped_of(range)->is_for_one && !OCT_CHECKING &&
+        piece_length(hole) == range->pieces.granules)
+        oct_parts_end_empty(zone);
 }
 
-void oct_contiguous_fence(struct range *range, struct window region)
+void oct_contiguous_join(oct_zone *zone, const char *boundary)
 {
+    struct range *range = range_at(zone, boundary);
+
+    oct_pieces_join(&range->pieces, range_position(range, boundary));
+}
+
+void oct_contiguous_fence(oct_zone *zone, struct window region)
+{
+    struct range *range = range_at(zone, region.start);
+
     if (region.start != region.end)
         oct_pieces_split(&range->pieces, range_position(range, region.start));
 }
 
 void oct_contiguous_give_cached(oct_zone *zone, const struct cached *blocks, size_t count)
 {
-    struct range *range = zone->range;
+    struct window freed = {0};
 
     for (size_t i = 0; i < count; i++) {
-        size_t at = range_position(range, blocks[i].block);
-        size_t from = oct_pieces_start(&range->pieces, at);
-
-        if (starts_hole(&range->pieces, from))
+        if (distance(freed.start, blocks[i].block) < window_size(freed))
             continue;
 
-        size_t live = oct_marks_after_last(range->marks + from, at - from);
-        if (live > 0)
-            from += live - 1 + class_length(range->marks[from + live - 1] % MARK_FAMILY);
-        give(zone, (struct piece){
-                       from, oct_marks_next(range->marks, at, oct_pieces_end(&range->pieces, at))});
+        struct range *range = range_at(zone, blocks[i].block);
+        size_t at = range_position(range, blocks[i].block);
+        struct piece piece = piece_at(range, at);
+
+        if (!starts_hole(&range->pieces, piece.from)) {
+            size_t live = oct_marks_after_last(range->marks + piece.from, at - piece.from);
+
+            if (live > 0)
+                piece.from +=
+                    live - 1 + class_length(range->marks[piece.from + live - 1] % MARK_FAMILY);
+            piece.to = oct_marks_next(range->marks, at, piece.to);
+            piece = give(zone, range, piece);
+        }
+        freed = (struct window){range_address(range, piece.from), range_address(range, piece.to)};
     }
 }
 
-void oct_contiguous_mark(struct range *range, const char *start, size_t length, size_t bias)
+void oct_contiguous_mark(oct_zone *zone, const char *start, size_t length, size_t bias)
 {
+    struct range *range = range_at(zone, start);
     size_t position = range_position(range, start), mark = mark_for(length);
 
     if (range->span)
-        range_add_live(range, start, length);
+        range_add_live(zone->range, start, length);
     oct_pieces_split(&range->pieces, position);
     oct_pieces_split(&range->pieces, position + length);
     if (range->marks)
@@ -201,21 +231,22 @@ size_t oct_contiguous_place_outside(struct range *range, struct piece part, size
 
 void oct_contiguous_move(const struct block *block, size_t position)
 {
-    struct range *range = block->zone->range;
+    oct_zone *zone = block->zone;
+    struct range *range = range_at(zone, block->start);
     size_t from = range_position(range, block->start), length = block->footprint / GRANULE;
 
-    give(block->zone, (struct piece){from, from + length});
+    give(zone, range, (struct piece){from, from + length});
     if (OCT_NEEDS_COMMIT)
         oct_mapped_commit(range, (struct piece){position, position + length});
-    take(block->zone, piece_at(range, position), (struct piece){position, position + length});
+    take(zone, range, piece_at(range, position), (struct piece){position, position + length});
     memmove(range_address(range, position), block->start, block->footprint);
     range->handle_floor = min_size(range->handle_floor, position);
     if (!range->marks)
         return;
     range->marks[position] = range->marks[from];
     range->marks[from] = 0;
-    range_remove_live(range, block->start, length);
-    range_add_live(range, range_address(range, position), length);
+    range_remove_live(zone->range, block->start, length);
+    range_add_live(zone->range, range_address(range, position), length);
     if (is_profiling())
         oct_profile_moved(block->start, range_address(range, position));
     if (OCT_CHECKING)
@@ -227,39 +258,46 @@ static bool is_own_piece(const struct range *range, size_t position)
     return !range->marks || range->marks[position] % MARK_FAMILY == MARK_LONG;
 }
 
-void oct_contiguous_clear(oct_zone *zone)
+static void clear(oct_zone *zone, struct range *range)
 {
-    struct range *range = zone->range;
-
     for (size_t at = 0; at < range->pieces.granules;) {
         struct piece piece = {at, oct_pieces_end(&range->pieces, at)};
 
         if (!starts_hole(&range->pieces, at)) {
             if (range->marks)
                 memset(range->marks + at, 0, is_own_piece(range, at) ? 1 : piece_length(piece));
-            piece = give(zone, piece);
+            piece = give(zone, range, piece);
         }
         at = piece.to;
     }
-    if (range->span) {
-        mapped_of(range)->live_bytes = 0;
-        oct_forecast_close(&mapped_of(range)->forecast);
+}
+
+void oct_contiguous_clear(oct_zone *zone)
+{
+    FOR_EACH_RANGE (range, zone)
+        clear(zone, range);
+    if (zone->range->span) {
+        mapped_of(zone->range)->live_bytes = 0;
+        oct_forecast_close(&mapped_of(zone->range)->forecast);
     }
 }
 
-struct block oct_contiguous_block(oct_zone *zone, size_t position)
+struct block oct_contiguous_block(oct_zone *zone, const struct range *range, size_t position)
 {
-    struct range *range = zone->range;
     size_t length = is_own_piece(range, position)
                         ? oct_pieces_end(&range->pieces, position) - position
                         : class_length(range->marks[position] % MARK_FAMILY);
+    const struct lot *lot =
+        length > LONGEST_CLASS ? lot_at(zone, range_address(range, position)) : NULL;
 
+    if (lot)
+        length = lot->used / GRANULE;
     return block_of_granules(zone, range->span, range_address(range, position), length);
 }
 
 enum finding oct_contiguous_locate(oct_zone *zone, const void *address, struct block *block)
 {
-    struct range *range = zone->range;
+    const struct range *range = range_at(zone, address);
     size_t position = range_position(range, address);
 
     *block = (struct block){.zone = zone, .span = range->span};
@@ -278,23 +316,23 @@ enum finding oct_contiguous_locate(oct_zone *zone, const void *address, struct b
         start = floor + excess(oct_marks_after_last(range->marks + floor, position - floor), 1);
     }
 
-    struct block found = oct_contiguous_block(zone, start);
+    struct block found = oct_contiguous_block(zone, range, start);
     if (distance(found.start, address) >= found.footprint)
         return FOUND_FREE;
     *block = found;
     return found.start == address ? FOUND_LIVE : FOUND_INSIDE;
 }
 
-bool oct_contiguous_next(oct_zone *zone, size_t *position, struct block *block)
+bool oct_contiguous_next(oct_zone *zone, const struct range *range, size_t *position,
+                         struct block *block)
 {
-    const struct range *range = zone->range;
     size_t at = *position;
 
     while (at < range->pieces.granules) {
         bool is_hole = starts_hole(&range->pieces, at);
 
         if (!is_hole && (!range->marks || range->marks[at] != 0)) {
-            *block = oct_contiguous_block(zone, at);
+            *block = oct_contiguous_block(zone, range, at);
             *position = at + block->footprint / GRANULE;
             return true;
         }

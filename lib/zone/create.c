@@ -80,6 +80,10 @@ ALWAYS_INLINE void enlist(oct_zone *zone)
 static oct_zone *enlist_with_range(oct_zone *zone, const struct oct_zone_config *config)
 {
     lock_acquire(zone->lock);
+    if (HAS_PARTS && config->flags & OCT_ZONE_PART && config->start_size > config->extra &&
+        config->start_size < config->capacity)
+        zone->flags |= ZONE_IN_PARTS;
+
     bool opened = oct_zone_make_body(zone) && oct_mapped_open(zone, config);
     if (opened)
         enlist(zone);

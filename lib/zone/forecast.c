@@ -42,10 +42,10 @@ static void append(struct summary *low, const struct summary *high)
     low->going += high->going;
 }
 
-static void append_block(struct summary *summary, const struct block *block,
-                         const struct oct_mover *mover)
+static void append_block(struct summary *summary, const struct range *range,
+                         const struct block *block, const struct oct_mover *mover)
 {
-    size_t from = range_position(block->zone->range, block->start);
+    size_t from = range_position(range, block->start);
     size_t length = block->footprint / GRANULE;
     enum oct_fate fate = block_fate(block, mover);
 
@@ -69,17 +69,17 @@ static void append_part(struct summary *summary, oct_zone *zone, const struct oc
     part.to = min_size(part.to, range->pieces.granules);
     range_commit(range->marks + part.from, piece_length(part));
     while ((part.from = oct_marks_next(range->marks, part.from, part.to)) < part.to) {
-        struct block block = oct_contiguous_block(zone, part.from);
+        struct block block = oct_contiguous_block(zone, range, part.from);
 
-        append_block(summary, &block, mover);
+        append_block(summary, range, &block, mover);
         part.from += block.footprint / GRANULE;
     }
 }
 
 /* The range's end counts as a block that stays. */
-static struct row closed(struct row row, const oct_zone *zone)
+static struct row closed(struct row row, const struct range *range)
 {
-    size_t end = zone->range->pieces.granules;
+    size_t end = range->pieces.granules;
 
     append_row(&row, &(struct row){.head = end, .fixed_end = end});
     return row;
@@ -90,20 +90,21 @@ static struct best_stretch best_of(struct row row)
     return row.head >= row.best.free_granules ? (struct best_stretch){0, row.head} : row.best;
 }
 
-static struct outcome outcome_of(const struct summary *whole, const oct_zone *zone)
+static struct outcome outcome_of(const struct summary *whole, const struct range *range)
 {
-    return (struct outcome){best_of(closed(whole->compacted, zone)),
-                            best_of(closed(whole->purged, zone)), whole->going};
+    return (struct outcome){best_of(closed(whole->compacted, range)),
+                            best_of(closed(whole->purged, range)), whole->going};
 }
 
-struct outcome oct_forecast_walk(oct_zone *zone, const struct oct_mover *mover)
+struct outcome oct_forecast_walk(oct_zone *zone, const struct range *range,
+                                 const struct oct_mover *mover)
 {
     struct summary whole = {0};
     struct block block;
 
-    for (size_t at = 0; oct_contiguous_next(zone, &at, &block);)
-        append_block(&whole, &block, mover);
-    return outcome_of(&whole, zone);
+    for (size_t at = 0; oct_contiguous_next(zone, range, &at, &block);)
+        append_block(&whole, range, &block, mover);
+    return outcome_of(&whole, range);
 }
 
 bool oct_forecast_open(oct_zone *zone)
@@ -127,7 +128,7 @@ bool oct_forecast_open(oct_zone *zone)
     forecast->stale[0] = true;
 
     struct block block;
-    for (size_t at = 0; oct_contiguous_next(zone, &at, &block);)
+    for (size_t at = 0; oct_contiguous_next(zone, zone->range, &at, &block);)
         forecast_note_change(forecast, range_position(zone->range, block.start));
     return true;
 }
@@ -162,10 +163,11 @@ static const struct summary *recall(oct_zone *zone, const struct oct_mover *move
     return summary;
 }
 
-struct outcome oct_forecast_recall(oct_zone *zone, const struct oct_mover *mover)
+struct outcome oct_forecast_recall(oct_zone *zone, const struct range *range,
+                                   const struct oct_mover *mover)
 {
-    return forecast_of(zone->range) ? outcome_of(recall(zone, mover, 1), zone)
-                                    : oct_forecast_walk(zone, mover);
+    return forecast_of(range) ? outcome_of(recall(zone, mover, 1), range)
+                              : oct_forecast_walk(zone, range, mover);
 }
 
 size_t oct_forecast_around(oct_zone *zone, const struct oct_mover *mover, size_t position)
@@ -182,5 +184,6 @@ size_t oct_forecast_around(oct_zone *zone, const struct oct_mover *mover, size_t
     for (size_t node = leaf; node > 1; node /= 2)
         if (node % 2 == 0)
             append(&above, recall(zone, mover, node + 1));
-    return closed(above.compacted, zone).head - below.compacted.fixed_end - below.compacted.moving;
+    return closed(above.compacted, zone->range).head - below.compacted.fixed_end -
+           below.compacted.moving;
 }

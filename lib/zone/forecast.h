@@ -35,7 +35,7 @@ ALWAYS_INLINE void forecast_note_change(struct forecast *forecast, size_t positi
     }
 }
 
-/* Returns whether the zone remembers now. It is exact, and has a mapped range. */
+/* Returns whether the zone remembers now. It is exact, and has one mapped range. */
 bool oct_forecast_open(oct_zone *zone);
 void oct_forecast_close(struct forecast *forecast);
 
@@ -44,14 +44,18 @@ struct best_stretch {
     size_t from, free_granules;
 };
 
+struct range;
+
 struct outcome {
     struct best_stretch compacted, purged;
     size_t going; /* granules */
 };
 
-/* Of the whole range: the first from memory if the zone has one, the second by a walk. */
-struct outcome oct_forecast_recall(oct_zone *zone, const struct oct_mover *mover);
-struct outcome oct_forecast_walk(oct_zone *zone, const struct oct_mover *mover);
+/* Of a whole range: the first from memory if the zone has one, the second by a walk. */
+struct outcome oct_forecast_recall(oct_zone *zone, const struct range *range,
+                                   const struct oct_mover *mover);
+struct outcome oct_forecast_walk(oct_zone *zone, const struct range *range,
+                                 const struct oct_mover *mover);
 
 /* The free granules of the stretch around a boundary between blocks or holes. The zone remembers.
  */

@@ -71,6 +71,8 @@ char *oct_zones_alloc(oct_zone *zone, const struct request *request, size_t *dir
 
 static bool is_full(oct_zone *zone, size_t size)
 {
+    if (has_parts(zone))
+        return size >= min_size(parts_of(zone)->unclaimed, oct_zone_credit(zone));
     if (zone->flags & ZONE_CONTIGUOUS)
         return zone->flags & ZONE_BUFFER || oct_resident_allows(size + 2 * mapping_unit());
     return !zone_admits(zone,
@@ -138,9 +140,11 @@ struct lock *oct_zones_lock_buffer(oct_zone *zone, const void *address, struct b
 {
     const struct range *range = range_of(zone);
 
-    if (!range || distance(range->base, address) >= range_size(range))
+    if (!range || (!has_parts(zone) && !range_holds(range, address)))
         return NULL;
     lock_acquire(zone->lock);
+    if (!range_holds(range_at(zone, address), address))
+        return lock_switch(zone->lock, NULL);
     *finding = oct_contiguous_locate(zone, address, block);
     return zone->lock;
 }
@@ -159,7 +163,9 @@ static void trim_zone(oct_zone *zone, void *context)
     oct_zone_cache_flush(zone);
     if (zone->body)
         zone->body->bonus = zone->body->spilled = 0;
-    if (zone->flags & ZONE_RANGE)
+    if (has_parts(zone))
+        oct_parts_end_empty(zone);
+    else if (zone->flags & ZONE_RANGE)
         oct_mapped_purge(zone);
 }
 

@@ -1,6 +1,5 @@
 /* Mapping a contiguous zone's range, and keeping its resident memory within the budget. */
-#include "contiguous.h"
-#include "extent.h"
+#include "lot.h"
 #include "os/os.h"
 #include "page/budget.h"
 #include "page/huge.h"
@@ -17,23 +16,19 @@
 #define DENSE_RUN           (4 * HUGE_PAGE)
 #define LEAST_RECORDS_PURGE (128 * KIB) /* a smaller hole has hardly a page of marks */
 
-bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config)
+/* `header` is the room for the mapped_range, and what follows it. */
+static struct range *map_range(oct_zone *zone, size_t prefix, size_t size, bool low, size_t header)
 {
-    size_t prefix = round_up(config->extra, oct_os_page_size());
-    size_t capacity = excess(round_down(config->capacity, GRANULE), prefix);
-
-    if (capacity == 0 || capacity > LARGEST_REQUEST / CHECKED_FACTOR)
-        return false;
-
-    size_t factor = config->flags & OCT_ZONE_LOW && capacity > LARGE_LOW_ZONE ? 1 : CHECKED_FACTOR;
-    size_t granules = capacity * factor / GRANULE, grain = mapping_unit();
-    struct span *span = oct_range_take(prefix + granules * GRANULE, config->flags & OCT_ZONE_LOW);
+    size_t granules = size / GRANULE, grain = mapping_unit();
+    struct span *span =
+        has_grains(zone) || oct_resident_allows(size) ? oct_range_take(prefix + size, low) : NULL;
     if (!span)
-        return false;
+        return NULL;
 
-    size_t resident = round_up(sizeof(struct mapped_range), CACHE_LINE);
+    size_t resident = round_up(header, CACHE_LINE);
     size_t pieces = resident + words_for(span->size / grain + 1) * sizeof(uint64_t);
-    size_t marks = pieces + oct_pieces_record_size(granules);
+    size_t numbers = pieces + oct_pieces_record_size(granules);
+    size_t marks = numbers + (granules / DISTRICT + 1) * sizeof(uint16_t);
     size_t shadow = round_up(marks + granules + 1, GRANULE);
     struct span *records =
         oct_range_take(shadow + (OCT_CHECKING ? span->size / SHADOW_RATIO : 0), false);
@@ -46,7 +41,7 @@ bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config)
         if (records)
             oct_range_give(records);
         oct_range_give(span);
-        return false;
+        return NULL;
     }
 
     struct mapped_range *mapped = (struct mapped_range *)(void *)records->start;
@@ -57,17 +52,47 @@ bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config)
                                     .caches = {{.lists = &oct_no_lists}, {.lists = &oct_no_lists}},
                                     .records = records,
                                     .resident = (uint64_t *)(void *)(records->start + resident),
-                                    .grain_shift = floor_log2(grain / GRANULE),
-                                    .capacity = capacity};
+                                    .lot_numbers = (uint16_t *)(void *)(records->start + numbers),
+                                    .grain_shift = floor_log2(grain / GRANULE)};
     oct_pieces_init(&mapped->range.pieces, granules, records->start + pieces);
-    zone->range = &mapped->range;
-    zone->extra = prefix > 0 ? span->start : NULL;
+    mapped->root = oct_pieces_root(&mapped->range.pieces);
+    if (has_parts(zone)) {
+        zone->held += size;
+        oct_resident_add(size);
+    }
 #if OCT_CHECKING
     span->checks = records->start + shadow;
 #endif
     span->zone = zone;
     span_publish(span, KIND_RANGE, zone->lock);
+    return &mapped->range;
+}
+
+bool oct_mapped_open(oct_zone *zone, const struct oct_zone_config *config)
+{
+    const size_t most = round_down(LARGEST_REQUEST / CHECKED_FACTOR, GRANULE);
+    size_t prefix = round_up(config->extra, oct_os_page_size());
+    size_t capacity = excess(round_down(config->capacity, GRANULE), prefix);
+    size_t first =
+        has_parts(zone) ? excess(round_down(config->start_size, GRANULE), prefix) : capacity;
+    bool low = config->flags & OCT_ZONE_LOW;
+    size_t factor = low && capacity > LARGE_LOW_ZONE ? 1 : CHECKED_FACTOR;
+    size_t header = sizeof(struct mapped_range) + (has_parts(zone) ? sizeof(struct parts) : 0);
+
+    if (first == 0 || first > most ||
+        !(zone->range = map_range(zone, prefix, first * factor, low, header)))
+        return false;
+    mapped_of(zone->range)->capacity = capacity;
+    zone->extra = prefix > 0 ? zone->range->span->start : NULL;
+    if (has_parts(zone))
+        oct_parts_open(zone, min_size(capacity, most) * factor);
     return true;
+}
+
+struct range *oct_mapped_take(oct_zone *zone, size_t size)
+{
+    return map_range(zone, 0, size, zone->range->span->pool == oct_range_pool(true),
+                     sizeof(struct mapped_range));
 }
 
 /* Else the kernel would fill in again what is purged. */
@@ -78,19 +103,29 @@ static void end_huge_pages(struct mapped_range *mapped)
     mapped->has_huge_pages = false;
 }
 
-void oct_mapped_close(oct_zone *zone)
+void oct_mapped_give(oct_zone *zone, struct range *range)
 {
-    struct mapped_range *mapped = mapped_of(zone->range);
+    struct mapped_range *mapped = mapped_of(range);
+    size_t held = has_parts(zone) ? range_size(range) : zone->held;
 
 #if OCT_CHECKING
     mapped->range.span->checks = NULL;
 #endif
     end_huge_pages(mapped);
     oct_forecast_close(&mapped->forecast);
-    oct_resident_subtract(zone->held);
+    zone->held -= held;
+    oct_resident_subtract(held);
     oct_budget_grant(&mapped->granted, 0);
     oct_range_give(mapped->range.span);
     oct_range_give(mapped->records);
+}
+
+void oct_mapped_close(oct_zone *zone)
+{
+    for (struct range *range = zone->range, *next; range; range = next) {
+        next = next_range(range);
+        oct_mapped_give(zone, range);
+    }
 }
 
 /* The grains that a piece touches, and those that it covers. */
@@ -162,6 +197,8 @@ static bool commit(const struct mapped_range *mapped, struct piece grains)
     return range_commit(start, min_size(bytes_of(mapped, piece_length(grains)),
                                         distance(start, span_end(range->span)))) &&
            range_commit(range->marks + part.from - 1, piece_length(part) + 2) &&
+           range_commit(mapped->lot_numbers + part.from / DISTRICT,
+                        (piece_length(part) / DISTRICT + 1) * sizeof *mapped->lot_numbers) &&
            oct_pieces_commit(range->pieces.granules, range->pieces.starts, part);
 }
 
@@ -305,7 +342,7 @@ void oct_mapped_purge(oct_zone *zone)
 void oct_mapped_review(oct_zone *zone)
 {
     struct mapped_range *mapped = mapped_of(zone->range);
-    size_t earned = excess(zone->charge, zone->body->place_bytes) / 8;
+    size_t earned = excess(zone->charge, zone->body->place_bytes + lots_unused(zone)) / 8;
 
     if (!oct_zone_may_keep(&mapped->granted, excess(mapped->idle, 2 * mapped->stuck), earned))
         purge_down_to(zone, (mapped->granted + earned) / 8 * 7);

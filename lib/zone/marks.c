@@ -22,11 +22,11 @@ const uint8_t oct_length_classes[LONGEST_CLASS + 1] = {
 const uint16_t oct_class_lengths[MARK_LIMIT] = {UP_TO_64, 80,  96,  112, 128, 160, 192, 224, 256,
                                                 320,      384, 448, 512, 640, 768, 896, 1024};
 
-#define STRIDE sizeof(size_t)
+#define STRIDE sizeof(uint64_t)
 
 static bool are_zero(const uint8_t *marks)
 {
-    size_t word;
+    uint64_t word;
 
     memcpy(&word, marks, STRIDE);
     return word == 0;

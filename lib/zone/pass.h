@@ -18,7 +18,7 @@ static inline bool stays(const struct pass *pass, const struct block *block)
 
 static inline struct best_stretch best_stretch(const struct pass *pass)
 {
-    return oct_forecast_recall(pass->zone, pass->mover).compacted;
+    return oct_forecast_recall(pass->zone, pass->range, pass->mover).compacted;
 }
 
 /* What lies just above or below a boundary: a block, or a hole, which has no `start`. Nothing is
@@ -46,7 +46,8 @@ static inline void move(const struct pass *pass, const struct block *block, size
 /* Steps on to the next block that starts in a part, or returns false. */
 static inline bool next_in(const struct pass *pass, struct piece *rest, struct block *block)
 {
-    return rest->from < rest->to && oct_contiguous_next(pass->zone, &rest->from, block) &&
+    return rest->from < rest->to &&
+           oct_contiguous_next(pass->zone, pass->range, &rest->from, block) &&
            range_position(pass->range, block->start) < rest->to;
 }
 

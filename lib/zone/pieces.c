@@ -257,6 +257,13 @@ static size_t list_levels(const struct pieces *pieces, size_t **levels)
     return top;
 }
 
+const size_t *oct_pieces_root(const struct pieces *pieces)
+{
+    size_t *levels[MOST_LEVELS];
+
+    return levels[list_levels(pieces, levels)];
+}
+
 struct piece oct_pieces_find(struct pieces *pieces, size_t length, struct piece within,
                              bool highest)
 {
@@ -274,9 +281,7 @@ struct piece oct_pieces_find(struct pieces *pieces, size_t length, struct piece 
 
 struct piece oct_pieces_longest(struct pieces *pieces)
 {
-    size_t *levels[MOST_LEVELS];
-    size_t top = list_levels(pieces, levels);
-    const size_t *root = levels[top];
+    const size_t *root = oct_pieces_root(pieces);
     struct piece hole = {0};
 
     while (hole.to == 0 && *root > 0)

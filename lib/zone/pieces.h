@@ -42,6 +42,9 @@ void oct_pieces_init(struct pieces *pieces, size_t granules, void *records);
  * part and its two ends. */
 bool oct_pieces_commit(size_t granules, void *records, struct piece part);
 
+/* The root of the tree: no hole is longer. */
+const size_t *oct_pieces_root(const struct pieces *pieces);
+
 /* The bounds of the piece that holds `position`. */
 size_t oct_pieces_start(const struct pieces *pieces, size_t position);
 size_t oct_pieces_end(const struct pieces *pieces, size_t position);

@@ -42,8 +42,11 @@ static inline size_t mark_bias(const oct_zone *zone, enum oct_family family)
 /* The zone is not in a buffer. */
 static inline uint8_t *space_marks(const oct_zone *zone, const void *address)
 {
-    return range_of(zone) ? zone->range->marks + range_position(zone->range, address)
-                          : length_at(address);
+    if (!range_of(zone))
+        return length_at(address);
+
+    const struct range *range = range_at(zone, address);
+    return range->marks + range_position(range, address);
 }
 
 /* Makes a live block of granules that have been taken. */
@@ -51,7 +54,7 @@ static inline void space_mark(oct_zone *zone, const char *start, size_t length,
                               enum oct_family family)
 {
     if (range_of(zone))
-        oct_contiguous_mark(zone->range, start, length, mark_bias(zone, family));
+        oct_contiguous_mark(zone, start, length, mark_bias(zone, family));
     else if ((*length_at(start) = (uint8_t)mark_for(length)) == MARK_LONG)
         *length_at(start + (length - 1) * GRANULE) = MARK_END;
 }
@@ -101,7 +104,7 @@ void oct_shard_advertise(oct_zone *zone, bool has_room);
 
 static inline void space_review(oct_zone *zone)
 {
-    if (zone->flags & ZONE_RANGE)
+    if (has_grains(zone))
         oct_mapped_review(zone);
     else if (has_surplus(zone))
         oct_shard_advertise(zone, true);
@@ -110,8 +113,8 @@ static inline void space_review(oct_zone *zone)
 /* The holes that are resident because they share a page with something. The zone has a body. */
 static inline size_t space_hole_bytes(const oct_zone *zone)
 {
-    return range_of(zone) ? excess(zone->held, zone->charge + mapped_of(zone->range)->idle)
-                          : zone->body->hole_bytes;
+    return has_grains(zone) ? excess(zone->held, zone->charge + mapped_of(zone->range)->idle)
+                            : zone->body->hole_bytes;
 }
 
 #endif

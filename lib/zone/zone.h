@@ -23,6 +23,7 @@ enum zone_flag {
     ZONE_DEAD = 1 << 6,   /* destroyed; its record says so until it is reused */
     ZONE_SHARD = 1 << 7,
     ZONE_PART = 1 << 8,
+    ZONE_IN_PARTS = 1 << 9, /* see contiguous.h */
     ZONE_CONTIGUOUS = ZONE_RANGE | ZONE_BUFFER
 };
 
@@ -47,7 +48,7 @@ struct zone_cache {
     struct free_lists *lists; /* oct_no_lists until a block has been cached */
 };
 
-/*     charge = the live blocks + the cached blocks + what is left of the bump regions
+/*     charge = the live blocks + the cached blocks + what is left of bump regions and lots
  *     charge <= limit, unless the limit was lowered; then nothing is cached
  *
  * So the fast paths count nothing, and need no look at the limit. */
@@ -61,7 +62,7 @@ struct oct_zone {
         _Atomic(struct shards *) shards; /* of any other, or NULL */
     };
     union {
-        struct range *range; /* of a contiguous zone */
+        struct range *range; /* of a contiguous zone: its only one, or its first */
         char *guests;        /* of any other: where its newest guest starts, or NULL */
     };
     uint16_t flags;
@@ -94,6 +95,9 @@ struct body {
     uint64_t spilled_classes; /* the bit_mask of each that has had a list at a spill */
     bool spills_too_much, keeps_arrays;
     size_t region_shift; /* how many times the next bump region is halved */
+
+    struct lots *lots; /* or NULL; see lot.h */
+    size_t lot_credit; /* the bytes of the lots that it may yet make */
 
     size_t large_blocks, large_bytes;
     size_t hole_bytes;    /* in the extents */
