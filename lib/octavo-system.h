@@ -163,8 +163,8 @@ static inline __attribute__((always_inline)) void *oct_own_copy(const volatile v
 /* The process's atexit. */
 OCT_API void oct_system_at_exit(void (*function)(void));
 
-/* oct_exact_alloc and oct_exact_free for one family each, in a zone that is not NULL. Call each
- * from one place only: WebAssembly's linker then inlines it. */
+/* oct_exact_alloc and oct_exact_free for one family each. The zone must be exact and contiguous,
+ * and not in a buffer. Call each from one place only: WebAssembly's optimiser then inlines it. */
 OCT_API void *oct_pointer_alloc(oct_zone *zone, size_t size);
 OCT_API void *oct_handle_alloc(oct_zone *zone, size_t size, unsigned tag);
 OCT_API int oct_pointer_free(oct_zone *zone, void *block);

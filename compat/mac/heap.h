@@ -44,8 +44,8 @@ struct heap {
     /* Master pointers. The numbers of free ones wait in a ring, whose indices wrap by `free_mask`.
      * It has room for all, and so does `purge_links`. */
     uint32_t *free_masters;
-    uint32_t first_free, end_free, free_mask;
     struct table *tables;
+    uint32_t first_free, end_free, free_mask;
     uint32_t table_count, table_room;
 
     /* Every handle that is purgeable and unlocked is in the purge queue, or is being purged. Others

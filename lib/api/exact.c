@@ -31,6 +31,12 @@ ALWAYS_INLINE bool has_fast_path(const oct_zone *zone, enum oct_family family)
     return !OCT_CHECKING && LIKELY(zone && zone->policy.fast_exact && is_cached_apart(family));
 }
 
+/* The same for a zone that is known to be exact and mapped. */
+ALWAYS_INLINE bool is_unwatched(const oct_zone *zone)
+{
+    return !OCT_CHECKING && (!OCT_HAS_PROFILER || LIKELY(zone->policy.fast_exact));
+}
+
 ALWAYS_INLINE size_t exact_length(size_t size)
 {
     return (size + sizeof(struct note) + GRANULE - 1) / GRANULE;
@@ -44,21 +50,21 @@ ALWAYS_INLINE void write_note(char *block, size_t length, size_t size, enum oct_
                  length * GRANULE - sizeof(struct note));
 }
 
-/* Takes a block from the zone cache, or returns false. */
+/* Takes a block from the cache of a zone that has_fast_path, or returns false. */
 ALWAYS_INLINE bool fast_alloc(bool locking, oct_zone *zone, size_t size, enum oct_family family,
                               unsigned tag, void **block)
 {
-    if (UNLIKELY(!has_fast_path(zone, family) ||
-                 size > LONGEST_CLASS * GRANULE - sizeof(struct note) ||
+    if (UNLIKELY(size > LONGEST_CLASS * GRANULE - sizeof(struct note) ||
                  !fast_lock(locking, zone->lock)))
         return false;
 
-    struct zone_cache *cache = family_cache(zone->range, family);
+    const struct range *first = zone->range;
+    struct zone_cache *cache = family_cache(first, family);
     size_t class = class_above(exact_length(size)), length = class_length(class);
     bool done = zone_cache_pop(cache->lists, class, family_bias(family), block) ||
                 zone_cache_bump(cache, length, class, family_bias(family), block);
     if (LIKELY(done)) {
-        range_add_live(zone->range, *block, length);
+        range_add_live(first, *block, length);
         write_note(*block, length, size, family, tag);
     }
     fast_unlock(locking, zone->lock);
@@ -88,42 +94,37 @@ NO_INLINE static void *alloc_long(oct_zone *zone, size_t size, enum oct_family f
                : alloc_slow(zone, size, family, tag, false);
 }
 
-ALWAYS_INLINE void *exact_alloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
+ALWAYS_INLINE void *exact_alloc(bool is_fast, oct_zone *zone, size_t size, enum oct_family family,
+                                unsigned tag)
 {
     void *block;
 
-    if (LIKELY(FAST_PATH(fast_alloc, zone, size, family, tag, &block)))
+    if (LIKELY(is_fast && FAST_PATH(fast_alloc, zone, size, family, tag, &block)))
         return block;
     return alloc_long(zone, size, family, tag);
 }
 
-ALWAYS_INLINE oct_zone *not_null(oct_zone *zone)
-{
-    if (!zone)
-        __builtin_unreachable();
-    return zone;
-}
-
 void *oct_exact_alloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
 {
-    return exact_alloc(zone, size, family, tag);
+    return exact_alloc(has_fast_path(zone, family), zone, size, family, tag);
 }
 
 void *oct_pointer_alloc(oct_zone *zone, size_t size)
 {
-    return exact_alloc(not_null(zone), size, OCT_FAMILY_POINTER, 0);
+    return exact_alloc(is_unwatched(zone), zone, size, OCT_FAMILY_POINTER, 0);
 }
 
 void *oct_handle_alloc(oct_zone *zone, size_t size, unsigned tag)
 {
-    return exact_alloc(not_null(zone), size, OCT_FAMILY_HANDLE, tag);
+    return exact_alloc(is_unwatched(zone), zone, size, OCT_FAMILY_HANDLE, tag);
 }
 
 void *oct_exact_calloc(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
 {
     void *block;
 
-    if (LIKELY(FAST_PATH(fast_alloc, zone, size, family, tag, &block)))
+    if (LIKELY(has_fast_path(zone, family) &&
+               FAST_PATH(fast_alloc, zone, size, family, tag, &block)))
         return memset(block, 0, size);
     return alloc_slow(zone, size, family, tag, true);
 }
@@ -187,33 +188,32 @@ NO_INLINE static int free_long(oct_zone *zone, void *block, enum oct_family fami
            free_slow(zone, block, family);
 }
 
-ALWAYS_INLINE int exact_free(oct_zone *zone, void *block, enum oct_family family)
+ALWAYS_INLINE int exact_free(bool is_fast, oct_zone *zone, void *block, enum oct_family family)
 {
     if (OCT_CHECKING)
         return is_exact(zone) &&
                oct_checked_exact_free(
                    zone, block, family,
                    BLAMED(family == OCT_FAMILY_POINTER ? "DisposePtr" : "a disposal"));
-    if (LIKELY(has_fast_path(zone, family) &&
-               FAST_PATH(range_fast_free, zone, family_cache(zone->range, family),
-                         family_bias(family), block)))
+    if (LIKELY(is_fast && FAST_PATH(range_fast_free, zone, family_cache(zone->range, family),
+                                    family_bias(family), block)))
         return 1;
     return free_long(zone, block, family);
 }
 
 int oct_exact_free(oct_zone *zone, void *block, enum oct_family family)
 {
-    return exact_free(zone, block, family);
+    return exact_free(has_fast_path(zone, family), zone, block, family);
 }
 
 int oct_pointer_free(oct_zone *zone, void *block)
 {
-    return exact_free(not_null(zone), block, OCT_FAMILY_POINTER);
+    return exact_free(is_unwatched(zone), zone, block, OCT_FAMILY_POINTER);
 }
 
 int oct_handle_free(oct_zone *zone, void *block)
 {
-    return exact_free(not_null(zone), block, OCT_FAMILY_HANDLE);
+    return exact_free(is_unwatched(zone), zone, block, OCT_FAMILY_HANDLE);
 }
 
 static size_t read_note(const struct note *note, size_t capacity, unsigned *tag)
@@ -279,7 +279,7 @@ NO_INLINE static void *resize_slow(oct_zone *zone, void *address, enum oct_famil
 
     /* A block that doubles has taken its own room to grow, and needs none left beside it. */
     void *moved;
-    if (FAST_PATH(fast_alloc, zone, size, family, tag, &moved) ||
+    if ((has_fast_path(zone, family) && FAST_PATH(fast_alloc, zone, size, family, tag, &moved)) ||
         (size / 2 >= block_size(&block) && (moved = alloc_slow(zone, size, family, tag, false)))) {
         memcpy(moved, address, block_size(&block));
         oct_exact_free(zone, address, family);

@@ -88,10 +88,12 @@ ALWAYS_INLINE bool range_fast_free(bool locking, oct_zone *zone, struct zone_cac
     if (UNLIKELY(!fast_lock(locking, zone->lock)))
         return false;
 
+    const struct range *first = zone->range;
     size_t class = class_in_range(likely_range(zone, address), address, bias, &mark);
+    size_t length = class_length(class);
     bool done = LIKELY(class != 0) && zone_cache_push(cache->lists, class, address, mark);
     if (LIKELY(done))
-        range_remove_live(zone->range, address, class_length(class));
+        range_remove_live(first, address, length);
     fast_unlock(locking, zone->lock);
     return done;
 }
@@ -130,8 +132,8 @@ ALWAYS_INLINE bool span_lot_free(bool locking, void *address)
 
     oct_zone *zone = !locking || load_relaxed(span->lock) == lock ? span->zone : NULL;
     struct lot *lot =
-        zone && !zone->policy.watched ? lot_numbered(zone->body->lots, span->used, address) : NULL;
-    bool done = lot && lot->used > 0 && lot_vacate(zone, lot, NULL, span);
+        zone && !zone->policy.watched ? lot_numbered(lots_of(zone), span->used, address) : NULL;
+    bool done = lot && lot->used > 0 && lot_vacate(zone, lot, NULL);
     fast_unlock(locking, lock);
     return done;
 }
@@ -147,7 +149,7 @@ ALWAYS_INLINE bool range_lot_free(bool locking, oct_zone *zone, size_t bias, voi
     struct lot *lot = mark && *mark == MARK_LONG + bias
                           ? lot_numbered(zone->body->lots, *lot_number_in(range, address), address)
                           : NULL;
-    bool done = lot && lot_vacate(zone, lot, mark, NULL);
+    bool done = lot && lot_vacate(zone, lot, mark);
     fast_unlock(locking, zone->lock);
     return done;
 }

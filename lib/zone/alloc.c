@@ -103,8 +103,10 @@ static bool refill(oct_zone *zone, struct zone_cache *cache, struct fit *fit)
 
     struct window rest = oct_bump_detach(zone, cache);
     size_t shift = zone->body ? zone->body->region_shift : 0;
-    size_t most = min_size(range_of(zone) ? LARGEST_RANGE_REGION : LARGEST_REGION >> shift,
-                           oct_zone_credit(zone) / REGION_SHARE);
+    bool has_trails = zone->body && zone->body->prefers_trails;
+    size_t most =
+        min_size(range_of(zone) && !has_trails ? LARGEST_RANGE_REGION : LARGEST_REGION >> shift,
+                 oct_zone_credit(zone) / REGION_SHARE);
     fit->most = max_size(round_down(most, OCT_SMALLEST_BLOCK), fit->least);
 
     struct window region = take(zone, fit);

@@ -115,7 +115,7 @@ static bool keep(const struct block *block)
 
     struct zone_cache *cache = cache_for(zone, (enum oct_family)(*mark / MARK_FAMILY));
     if (!zone_cache_push(cache->lists, class, block->start, mark) &&
-        !(oct_zone_cache_widen(zone, cache, class) &&
+        !(oct_zone_cache_admit(zone, cache, class, block->start) &&
           zone_cache_push(cache->lists, class, block->start, mark)))
         return false;
     if (range_of(zone))
@@ -155,6 +155,10 @@ void oct_zones_free(const struct block *block)
     }
     zone->blocks--;
     shrank(zone, block->footprint);
+    if (has_parts(zone) && block->footprint >= HUGE_IN_PART && !OCT_CHECKING) {
+        oct_zone_cache_flush(zone);
+        oct_parts_end_empty(zone);
+    }
 }
 
 static bool resize_large(const struct block *block, size_t size, bool spare)

@@ -17,6 +17,12 @@
 #define BATCH         32  /* blocks that an empty list takes from holes at a time */
 #define MOST_SEARCHED 256 /* more blocks than this are flushed, so as not to be searched again */
 
+/* Lists hand blocks out in no order of address, which costs little while they fit the processor's
+ * own caches. Beyond that, each full list starts a trail on trial. For zone-refill-l. */
+#define SHORT_LISTS   (3 * MIB)
+#define TRIAL_TRAIL   (8 * KIB)
+#define LARGEST_TRAIL (256 * KIB)
+
 struct free_lists oct_no_lists;
 
 /* A zone's caches are numbered as the families that they serve. */
@@ -49,6 +55,8 @@ static struct live in_lists(oct_zone *zone)
     for (size_t i = 0; i < cache_count(zone); i++) {
         const struct free_lists *lists = nth_cache(zone, i)->lists;
 
+        total.blocks += lists->trail.blocks;
+        total.bytes += trail_size(&lists->trail);
         for (size_t class = 0; next_list(lists, &class);) {
             size_t count = entries_between(lists->bottoms[class], lists->tops[class]);
 
@@ -133,8 +141,9 @@ static bool can_afford(oct_zone *zone, size_t places, size_t bytes)
         pinned = places * mapping_unit();
 
     size_t cost = bytes + pinned + places * sizeof(struct cached);
+    size_t trails = body->prefers_trails ? cache_count(zone) * LARGEST_TRAIL : 0;
     return cost <= LEAST_BUDGET + min_size(live, MOST_BUDGET) + body->bonus &&
-           may_keep(zone, cost, live / (range_of(zone) ? 8 : 4));
+           may_keep(zone, cost + trails, live / (range_of(zone) ? 8 : 4));
 }
 
 /* An array's first entry is no block, and tells where the array ends. */
@@ -174,8 +183,11 @@ static bool flush_some(oct_zone *zone, bool keep_arrays)
     if (!zone->body || (zone->body->places == 0 && !zone->body->keeps_arrays))
         return false;
     oct_budget_grant(&zone->body->granted, 0); /* first, so that the arenas need not purge */
-    for (size_t i = 0; range_of(zone) && i < cache_count(zone); i++)
-        oct_contiguous_fence(zone, bump_region(nth_cache(zone, i)));
+    for (size_t i = 0; i < cache_count(zone); i++) {
+        oct_trail_close(zone, &nth_cache(zone, i)->lists->trail);
+        if (range_of(zone))
+            oct_contiguous_fence(zone, bump_region(nth_cache(zone, i)));
+    }
     for (size_t i = 0; i < cache_count(zone); i++) {
         struct free_lists *lists = nth_cache(zone, i)->lists;
 
@@ -270,13 +282,58 @@ static void spill(oct_zone *zone, size_t more)
         oct_budget_grant(&body->granted, 0);
 }
 
-bool oct_zone_cache_widen(oct_zone *zone, struct zone_cache *cache, size_t class)
+static bool tries_trails(const struct body *body)
 {
+    return body->prefers_trails || body->place_bytes + body->spilled > SHORT_LISTS;
+}
+
+/* A zone whose trails pay starts again with short lists. */
+static void prefer_trails(oct_zone *zone)
+{
+    struct body *body = zone->body;
+
+    body->prefers_trails = true;
+    body->trailed = SHORT_LISTS;
+    body->bonus = body->spilled = 0;
+    flush_lists(zone);
+}
+
+/* A stretch of frees has ended. If it was short, lists will serve the next better. */
+static void judge_trails(oct_zone *zone)
+{
+    zone->body->prefers_trails = zone->body->trailed >= SHORT_LISTS / 2;
+    zone->body->trailed = 0;
+    for (size_t i = 0; !zone->body->prefers_trails && i < cache_count(zone); i++)
+        oct_trail_close(zone, &nth_cache(zone, i)->lists->trail);
+}
+
+bool oct_zone_cache_admit(oct_zone *zone, struct zone_cache *cache, size_t class, char *block)
+{
+    struct body *body = zone->body;
+    struct trail last = cache->lists->trail;
+
+    oct_trail_close(zone, &cache->lists->trail);
+    if (oct_trail_has_paid(zone, &last) && tries_trails(body)) {
+        if (!body->prefers_trails || body->place_bytes > SHORT_LISTS)
+            prefer_trails(zone);
+        body->trailed += trail_size(&last);
+        oct_zone_cache_review(zone);
+        space_review(zone);
+        if (body->places > 0) {
+            oct_trail_open(zone, &cache->lists->trail, block, 0, LARGEST_TRAIL);
+            return true;
+        }
+    }
+    if (cache->lists->tops[class] != cache->lists->ends[class])
+        return true;
+
+    size_t size = class_length(class) * GRANULE;
     size_t places = entries_between(cache->lists->bottoms[class], cache->lists->ends[class]);
     enum widening result = widen(zone, cache, class, places / 4 + 4);
-
     if (result == OVER_BUDGET)
-        spill(zone, class_length(class) * GRANULE);
+        spill(zone, size);
+    if (result == WIDENED && tries_trails(body))
+        oct_trail_open(zone, &cache->lists->trail, block, size, TRIAL_TRAIL);
     return result == WIDENED;
 }
 
@@ -312,6 +369,8 @@ void oct_zone_cache_note_miss(oct_zone *zone, size_t length, size_t bytes)
 {
     struct body *body = zone->body;
 
+    if (body && body->trailed > 0)
+        judge_trails(zone);
     if (!body || length > LONGEST_CLASS || !(body->spilled_classes & bit_mask(class_above(length))))
         return;
     bytes = min_size(bytes, body->spilled);
@@ -378,6 +437,7 @@ void oct_zone_cache_flush_in(oct_zone *zone, struct window window)
 
         if (region.start != region.end && overlaps(window, region.start, window_size(region)))
             oct_bump_close(zone, cache);
+        oct_trail_close(zone, &cache->lists->trail);
         for (size_t class = 0; next_list(cache->lists, &class);)
             flush_list_in(zone, cache->lists, class, window);
     }
@@ -401,7 +461,8 @@ void oct_zone_cache_forget(oct_zone *zone)
     if (body->granted > 0)
         oct_budget_grant(&body->granted, 0);
     oct_lots_forget(zone);
-    body->spills_too_much = body->keeps_arrays = false;
+    body->spills_too_much = body->keeps_arrays = body->prefers_trails = false;
+    body->trailed = 0;
     body->places = body->place_bytes = body->bonus = body->spilled = body->region_shift = 0;
 }
 
@@ -413,6 +474,7 @@ void oct_zone_cache_each(oct_zone *zone, window_visitor *visit, void *context)
 
         if (region.start != region.end)
             visit(region, context);
+        oct_trail_each(zone, &lists->trail, visit, context);
         for (size_t class = 0; next_list(lists, &class);)
             for (const struct cached *entry = lists->bottoms[class]; entry != lists->tops[class];
                  entry++)

@@ -1,7 +1,8 @@
 /* The zone cache: a free list for each class of length, and a bump region for when that is empty.
- * The lists are arrays, so a freed block is neither read nor written. Cached memory is in use as
- * far as the extents and ranges know, and is not live, since it has no marks. The caller holds the
- * zone's lock. */
+ * Blocks that are freed in the order of their addresses may join a trail instead, and so come back
+ * as a bump region. The lists are arrays, so a freed block is neither read nor written. Cached
+ * memory is in use as far as the extents and ranges know, and is not live, since it has no marks.
+ * The caller holds the zone's lock. */
 #ifndef OCT_ZONE_CACHE_H
 #define OCT_ZONE_CACHE_H
 
@@ -12,10 +13,17 @@ struct cached {
     uint8_t *mark;
 };
 
+/* Adjacent blocks that were freed from the lowest up, and are cached as one. All zeros is none. */
+struct trail {
+    char *start, *end, *limit;
+    size_t blocks;
+};
+
 /* bottoms[i] <= tops[i] <= ends[i], and all three are NULL where i is no class. */
 struct free_lists {
     struct cached *bottoms[MARK_LIMIT], *tops[MARK_LIMIT], *ends[MARK_LIMIT];
     uint64_t in_use[2]; /* the lists that have arrays */
+    struct trail trail;
 };
 
 /* Refuses every push and pop. */
@@ -57,12 +65,26 @@ ALWAYS_INLINE bool zone_cache_bump(struct zone_cache *cache, size_t length, size
     return true;
 }
 
+ALWAYS_INLINE bool trail_extend(struct trail *trail, size_t class, char *block, uint8_t *mark)
+{
+    size_t size = class_length(class) * GRANULE;
+
+    if (UNLIKELY(size - 1 >= distance(block, trail->limit)))
+        return false;
+    trail->end = block + size;
+    trail->blocks++;
+    *mark = 0;
+    return true;
+}
+
 /* Frees a live block, or returns false. `class` is below MARK_LIMIT. */
 ALWAYS_INLINE bool zone_cache_push(struct free_lists *lists, size_t class, void *block,
                                    uint8_t *mark)
 {
-    struct cached *top = lists->tops[class];
+    if (UNLIKELY(block == lists->trail.end))
+        return trail_extend(&lists->trail, class, block, mark);
 
+    struct cached *top = lists->tops[class];
     if (UNLIKELY(top == lists->ends[class]))
         return false;
     *top = (struct cached){block, mark};
@@ -94,8 +116,9 @@ static inline void bump_open(oct_zone *zone, struct zone_cache *cache, struct wi
 void oct_bump_close(oct_zone *zone, struct zone_cache *cache);
 struct window oct_bump_detach(oct_zone *zone, struct zone_cache *cache);
 
-/* Adds places to a full list, if the budget allows. If not, it flushes the lists. */
-bool oct_zone_cache_widen(oct_zone *zone, struct zone_cache *cache, size_t class);
+/* Makes room for a block that zone_cache_push has refused, if the budget allows. If not, it flushes
+ * the lists. */
+bool oct_zone_cache_admit(oct_zone *zone, struct zone_cache *cache, size_t class, char *block);
 
 /* Fills a list from holes in the extents, if the budget allows. For the row zone-halves-l. */
 void oct_zone_cache_stock(oct_zone *zone, size_t class);
@@ -118,13 +141,33 @@ void oct_zone_cache_flush_in(oct_zone *zone, struct window window);
 /* Leaves the zone with no cache and no grant, as if nothing had been cached. */
 void oct_zone_cache_forget(oct_zone *zone);
 
-/* Visits each cached block, and what is left of each bump region and lot. */
+/* Visits each cached block and trail, and what is left of each bump region and lot. */
 typedef void window_visitor(struct window window, void *context);
 void oct_zone_cache_each(oct_zone *zone, window_visitor *visit, void *context);
 
 /* Whether a holder with this grant may keep `bytes` of free memory resident, `earned` of them on
  * account of its live blocks. Adjusts the grant. */
 bool oct_zone_may_keep(size_t *granted, size_t bytes, size_t earned);
+
+/* ---- trail.c ---- */
+
+static inline size_t trail_size(const struct trail *trail)
+{
+    return distance(trail->start, trail->end);
+}
+
+/* Starts an empty trail of up to `most` bytes, at the start or the end of a live block. */
+void oct_trail_open(const oct_zone *zone, struct trail *trail, char *block, size_t offset,
+                    size_t most);
+
+bool oct_trail_has_paid(const oct_zone *zone, const struct trail *trail);
+
+/* Visits each piece that it has in a range, or else the whole. */
+void oct_trail_each(const oct_zone *zone, const struct trail *trail, window_visitor *visit,
+                    void *context);
+
+/* Makes a hole of it. */
+void oct_trail_close(oct_zone *zone, struct trail *trail);
 
 /* ---- The accounts ---- */
 

@@ -52,9 +52,12 @@ static size_t handle_step(const struct range *range)
     return range->pieces.granules / 8;
 }
 
-/* Less than this is not left free above a handle: a small hole is worth more in one piece. */
+/* Less than this is not left free above a handle: a small hole is worth more in one piece. A part's
+ * last hole is not the zone's. */
 static size_t least_headroom(const struct range *range)
 {
+    if (HAS_PARTS && range->span && has_parts(range->span->zone))
+        return KIB / GRANULE;
     return clamp_size(handle_step(range) / 2, 4 * KIB / GRANULE, 32 * KIB / GRANULE);
 }
 
@@ -156,11 +159,15 @@ static struct piece give(oct_zone *zone, struct range *range, struct piece part)
 void oct_contiguous_give(oct_zone *zone, struct window part)
 {
     struct range *range = range_at(zone, part.start);
-    struct piece hole = give(zone, range, range_piece(range, part));
 
-    if (has_parts(zone) && mapped_of(range)->is_for_one && !OCT_CHECKING &&
-        piece_length(hole) == range->pieces.granules)
-        oct_parts_end_empty(zone);
+    give(zone, range, range_piece(range, part));
+}
+
+char *oct_contiguous_piece_end(const oct_zone *zone, const char *address)
+{
+    const struct range *range = range_at(zone, address);
+
+    return range_address(range, oct_pieces_end(&range->pieces, range_position(range, address)));
 }
 
 void oct_contiguous_join(oct_zone *zone, const char *boundary)

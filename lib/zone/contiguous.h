@@ -46,7 +46,6 @@ struct mapped_range {
     size_t stuck;    /* idle bytes that the system would not take */
     size_t dense[2]; /* new memory for small blocks since the last large one: low and high */
     bool has_huge_pages;
-    bool is_for_one; /* a part that was made for a large block, and goes as soon as it is empty */
 };
 
 #define HINTED_SIZE (32 * KIB)
@@ -226,6 +225,9 @@ bool oct_parts_are_roomy(oct_zone *zone);
 bool oct_parts_add(oct_zone *zone, size_t least);
 void oct_parts_end_empty(oct_zone *zone);
 
+/* When so large a block is freed, the empty parts go at once, so that the host can use them. */
+#define HUGE_IN_PART (4 * MIB)
+
 /* ---- contiguous.c ---- */
 
 /* See space.h for these. */
@@ -233,6 +235,8 @@ struct window oct_contiguous_take(oct_zone *zone, struct fit *fit);
 char *oct_contiguous_take_in(oct_zone *zone, struct window within, size_t size);
 void oct_contiguous_give(oct_zone *zone, struct window part);
 void oct_contiguous_mark(oct_zone *zone, const char *start, size_t length, size_t bias);
+
+char *oct_contiguous_piece_end(const oct_zone *zone, const char *address);
 
 /* Removes the boundary between two pieces in use. */
 void oct_contiguous_join(oct_zone *zone, const char *boundary);

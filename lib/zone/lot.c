@@ -11,7 +11,9 @@
 /* A zone does not grow while more than this, plus three quarters of what is live, is unused. */
 #define LEAST_UNUSED MIB
 
-#define MOST_CREDIT (32 * MIB)
+/* A zone that sleeps keeps its grant, and must leave some for others. */
+#define MOST_GRANTED (8 * MIB)
+#define MOST_CREDIT  (32 * MIB)
 
 /* The lots' blocks earn a quarter of their bytes, or in a range an eighth. A zone in parts needs no
  * grant: it could give none of that back. */
@@ -24,7 +26,10 @@ static bool may_leave_unused(const oct_zone *zone, size_t more)
         lots->most_unused = SIZE_MAX;
         return true;
     }
-    oct_zone_may_keep(&lots->granted, wanted, excess(lots->bytes, wanted) / share);
+
+    size_t unearned = excess(wanted, excess(lots->bytes, wanted) / share);
+    if (unearned > lots->granted ? lots->granted < MOST_GRANTED : unearned < lots->granted / 2)
+        oct_budget_grant(&lots->granted, min_size(unearned + unearned / 4, MOST_GRANTED));
     lots->most_unused = lots->granted + excess(lots->bytes, lots->granted) / (share + 1);
     return wanted <= lots->most_unused;
 }
@@ -157,8 +162,7 @@ bool oct_lot_keep(const struct block *block)
         return false;
     }
     if (make_allowance(zone, lot->used))
-        return range_of(zone) ? lot_vacate(zone, lot, space_marks(zone, lot->start), NULL)
-                              : lot_vacate(zone, lot, NULL, block->span);
+        return lot_vacate(zone, lot, range_of(zone) ? space_marks(zone, lot->start) : NULL);
     end_lot(zone, lot);
     return false;
 }
@@ -193,6 +197,7 @@ bool oct_lots_evict(oct_zone *zone, size_t bytes)
     if (freed == 0)
         return false;
     earn(zone->body, freed);
+    may_leave_unused(zone, 0); /* to lower the grant */
     space_review(zone);
     return true;
 }

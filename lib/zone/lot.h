@@ -114,9 +114,9 @@ ALWAYS_INLINE char *lot_occupy(oct_zone *zone, bool in_range, size_t footprint,
     return start;
 }
 
-/* Frees the live block of a lot, or returns false if the budget must be asked. The block has a
- * `mark`, or else a `span`. */
-ALWAYS_INLINE bool lot_vacate(oct_zone *zone, struct lot *lot, uint8_t *mark, struct span *span)
+/* Frees the live block of a lot, or returns false if the budget must be asked. Only in a range does
+ * it have a mark. */
+ALWAYS_INLINE bool lot_vacate(oct_zone *zone, struct lot *lot, uint8_t *mark)
 {
     struct lots *lots = zone->body->lots;
     size_t footprint = lot->used;
@@ -128,8 +128,8 @@ ALWAYS_INLINE bool lot_vacate(oct_zone *zone, struct lot *lot, uint8_t *mark, st
     lot->next = lots->vacant[lot->list];
     lots->vacant[lot->list] = (uint16_t)(lot - lots->of);
     zone->blocks--;
-    if (span) {
-        store_relaxed(span->capacity, 0);
+    if (!mark) {
+        store_relaxed(own_span_at(lot->start)->capacity, 0);
         zone->body->large_blocks--;
         zone->body->large_bytes -= footprint;
     } else {

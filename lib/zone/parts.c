@@ -5,8 +5,6 @@
 /* Parts double up to this total, and then add a quarter each. */
 #define DOUBLING (4 * MIB)
 
-#define LARGE_BLOCK (4 * MIB)
-
 void oct_parts_open(oct_zone *zone, size_t size)
 {
     struct parts *parts = parts_of(zone);
@@ -57,7 +55,7 @@ bool oct_parts_are_roomy(oct_zone *zone)
 {
     size_t live = oct_zone_live(zone).bytes;
 
-    return claimed(zone) - live > live / 2 + claimed(zone) / 8;
+    return claimed(zone) - live > live / 2 + claimed(zone) / 8 + 256 * KIB;
 }
 
 /* If it can be had, the part has room for the block to grow by a quarter. */
@@ -76,7 +74,6 @@ bool oct_parts_add(oct_zone *zone, size_t least)
         if (!(part = oct_mapped_take(zone, size)) && size - least < SEGMENT_SIZE)
             return false;
     }
-    mapped_of(part)->is_for_one = least >= LARGE_BLOCK;
     parts->unclaimed -= range_size(part);
     while (*link)
         link = &mapped_of(*link)->next;

@@ -93,7 +93,8 @@ struct body {
     size_t places, place_bytes; /* what the lists would hold if all were full */
     size_t granted, bonus, spilled;
     uint64_t spilled_classes; /* the bit_mask of each that has had a list at a spill */
-    bool spills_too_much, keeps_arrays;
+    size_t trailed;           /* the bytes of the trails that have paid since the last search */
+    bool spills_too_much, keeps_arrays, prefers_trails;
     size_t region_shift; /* how many times the next bump region is halved */
 
     struct lots *lots; /* or NULL; see lot.h */

@@ -65,8 +65,7 @@ static void blocks_keep_their_contents_and_all_room_comes_back(void)
     CHECK(CheckAllHeaps());
     for (size_t i = 0; i < SLOTS; i++)
         drop(i);
-    CHECK_AT_MOST(empty - 200 * (long)KIB, FreeMem()); /* each part that stays has a first page */
-    CHECK_AT_MOST(FreeMem(), empty);
+    CHECK_EQUAL(FreeMem(), empty);
 }
 
 static void max_block_can_be_had_in_a_full_heap(void)
@@ -78,6 +77,31 @@ static void max_block_can_be_had_in_a_full_heap(void)
         Ptr largest = NewPtr(MaxBlock());
         CHECK(largest);
         DisposePtr(largest);
+    }
+    CHECK(CheckAllHeaps());
+}
+
+static void the_zone_ends_above_all_its_blocks(void)
+{
+    THz zone = ApplicationZone();
+    for (int i = 0; i < 40; i++) {
+        Ptr pointer = NewPtr(500 * KIB);
+        CHECK(pointer && PtrZone(pointer) == zone && pointer + 500 * KIB <= zone->bkLim);
+        CHECK(TopMem() == zone->bkLim && zone->zcbFree == FreeMem());
+    }
+}
+
+/* The host may hand a buffer that it has been given back to a new part. */
+static void a_part_may_take_the_place_of_a_zone(void)
+{
+    THz application = ApplicationZone();
+    char *buffer = malloc(8 * MIB);
+    InitZone(NULL, 4, buffer + 8 * MIB, buffer + MIB);
+    SetZone(application);
+    free(buffer);
+    for (int i = 0; i < 100; i++) {
+        Handle handle = NewHandle(100 * KIB);
+        CHECK(handle && HandleZone(handle) == application && RecoverHandle(*handle) == handle);
     }
     CHECK(CheckAllHeaps());
 }
@@ -96,6 +120,8 @@ int main(void)
 {
     RUN(blocks_keep_their_contents_and_all_room_comes_back);
     RUN(max_block_can_be_had_in_a_full_heap);
+    RUN(the_zone_ends_above_all_its_blocks);
+    RUN(a_part_may_take_the_place_of_a_zone);
     RUN(an_empty_part_goes_back_to_the_host);
     return 0;
 }

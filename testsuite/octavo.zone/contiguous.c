@@ -106,6 +106,21 @@ static void what_is_promised_can_be_had(void)
     for_each_kind(check_promises);
 }
 
+/* Only in WebAssembly does it have several. */
+static void so_it_can_in_parts(void)
+{
+    for (size_t capacity = CAPACITY; capacity <= 4 * CAPACITY; capacity *= 4) {
+        oct_zone *zone = ZONE_WITH(.flags = OCT_ZONE_EXACT | OCT_ZONE_PART, .capacity = capacity,
+                                   .start_size = 64 * KIB);
+        check_promises(zone, CONTIGUOUS_EXACT);
+        for (size_t i = 0; i < SLOTS; i++)
+            drop(zone, i);
+        CHECK_EQUAL(oct_zone_room(zone), capacity);
+        CHECK_AT_MOST(capacity - 65 * KIB, oct_zone_largest(zone, NULL));
+        oct_zone_destroy(zone);
+    }
+}
+
 static void check_reserve(oct_zone *zone, enum kind kind)
 {
     if (!is_exact(kind) || !is_contiguous(kind))
@@ -238,6 +253,7 @@ static void a_part_rounds_blocks_when_it_is_nearly_full(void)
 int main(void)
 {
     RUN(what_is_promised_can_be_had);
+    RUN(so_it_can_in_parts);
     RUN(a_freed_reserve_serves_any_mix);
     RUN(asking_changes_no_later_address);
     RUN(a_handle_grows_in_place);

@@ -58,7 +58,6 @@ static size_t bytes_in_use(oct_zone *zone)
     return stats_of(zone).held_bytes;
 }
 
-/* Large pages go back whole, and a zone's blocks are spread over more of them. */
 static void blocks_are_rounded_to_16_and_lie_in_order(void)
 {
     oct_zone *zone = new_zone();

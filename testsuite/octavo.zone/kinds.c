@@ -84,6 +84,42 @@ void for_each_kind(void (*check)(oct_zone *, enum kind))
     CHECK_EQUAL(oct_check_heap(), 0);
 }
 
+void for_each_roomy(void (*check)(oct_zone *zone, const struct oct_zone_config *config))
+{
+    static const struct oct_zone_config configs[] = {
+        {0},
+        {.flags = OCT_ZONE_EXACT},
+        {.capacity = ROOMY},
+        {.flags = OCT_ZONE_EXACT, .capacity = ROOMY},
+        {.flags = OCT_ZONE_EXACT | OCT_ZONE_PART, .capacity = ROOMY, .start_size = 256 * KIB}};
+    needs_fast_layout();
+    for (size_t i = 0; i < COUNT_OF(configs); i++) {
+        oct_zone *zone = oct_zone_create_with(&configs[i]);
+        fprintf(stderr, "trying roomy zone %zu\n", i);
+        check(zone, &configs[i]);
+        CHECK_EQUAL(oct_zone_check(zone), 0);
+        oct_zone_destroy(zone);
+    }
+    CHECK_EQUAL(oct_check_heap(), 0);
+}
+
+static size_t errors;
+
+static int count_bad_free(enum oct_error error, const void *address)
+{
+    CHECK(address && (error == OCT_ERROR_DOUBLE_FREE || error == OCT_ERROR_INVALID_FREE));
+    errors++;
+    return 1;
+}
+
+size_t bad_frees(void)
+{
+    size_t count = errors;
+    errors = 0;
+    oct_set_error_handler(count_bad_free);
+    return count;
+}
+
 struct oct_zone_stats stats_of(oct_zone *zone)
 {
     struct oct_zone_stats stats;

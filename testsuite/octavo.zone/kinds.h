@@ -44,6 +44,14 @@ oct_zone *make_zone(enum kind kind);
 /* Calls `check` with a new zone of each kind, which is named on standard error should it fail. */
 void for_each_kind(void (*check)(oct_zone *zone, enum kind kind));
 
+/* The same with the kinds that cache most: ordinary, exact, contiguous with ROOMY bytes, and in
+ * WebAssembly in parts. Each is checked and destroyed afterwards. It needs the fast layout. */
+#define ROOMY (48 * MIB)
+void for_each_roomy(void (*check)(oct_zone *zone, const struct oct_zone_config *config));
+
+/* From its first call on bad frees are counted. Returns how many there were since the last. */
+size_t bad_frees(void);
+
 struct oct_zone_stats stats_of(oct_zone *zone);
 struct oct_stats heap_stats(void);
 

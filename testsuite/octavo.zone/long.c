@@ -7,36 +7,14 @@ enum {
     SLOTS = 150
 };
 
-#define ROOMY (48 * MIB)
-
 static struct slot {
     char *block;
     size_t size;
 } slots[SLOTS];
 
-/* The last is in parts in WebAssembly. */
-static const struct oct_zone_config configs[] = {
-    {0},
-    {.flags = OCT_ZONE_EXACT},
-    {.capacity = ROOMY},
-    {.flags = OCT_ZONE_EXACT, .capacity = ROOMY},
-    {.flags = OCT_ZONE_EXACT | OCT_ZONE_PART, .capacity = ROOMY, .start_size = 256 * KIB}};
-
-static void for_each_config(void (*check)(oct_zone *zone, const struct oct_zone_config *config))
-{
-    needs_fast_layout();
-    for (size_t i = 0; i < COUNT_OF(configs); i++) {
-        oct_zone *zone = oct_zone_create_with(&configs[i]);
-        memset(slots, 0, sizeof slots);
-        check(zone, &configs[i]);
-        CHECK_EQUAL(oct_zone_check(zone), 0);
-        oct_zone_destroy(zone);
-    }
-}
-
 static size_t footprint_for(const struct oct_zone_config *config, size_t size)
 {
-    size_t unit = config->capacity ? OCT_SMALLEST_BLOCK : 8 * KIB;
+    size_t unit = config->capacity ? oct_good_size(1) : 8 * KIB;
     if (config->capacity && config->flags & OCT_ZONE_EXACT) {
         size += 8;
         unit = 16;
@@ -130,11 +108,12 @@ static void check_random_calls(oct_zone *zone, const struct oct_zone_config *con
             oct_malloc_trim(0);
         check_figures(zone, config);
     }
+    drop_all(zone);
 }
 
 static void the_figures_stay_exact(void)
 {
-    for_each_config(check_random_calls);
+    for_each_roomy(check_random_calls);
 }
 
 static void check_reuse(oct_zone *zone, const struct oct_zone_config *config)
@@ -144,11 +123,83 @@ static void check_reuse(oct_zone *zone, const struct oct_zone_config *config)
     char *block = oct_zone_malloc(zone, 25 * KIB);
     oct_zone_free(zone, block);
     CHECK(oct_zone_malloc(zone, 27 * KIB) == block);
+    drop_all(zone);
 }
 
 static void a_freed_block_serves_the_next_of_about_its_size(void)
 {
-    for_each_config(check_reuse);
+    for_each_roomy(check_reuse);
+}
+
+static void check_bad_frees(oct_zone *zone, const struct oct_zone_config *config)
+{
+    churn(zone, 25 * KIB, 27 * KIB, 1000);
+    char *block = oct_zone_malloc(zone, 25 * KIB);
+    bad_frees();
+    oct_zone_free(zone, block + 1);
+    oct_zone_free(zone, block + 16);
+    oct_zone_free(zone, block + 27 * KIB);
+    oct_zone_free(zone, block);
+    CHECK_EQUAL(bad_frees(), 3);
+    oct_zone_free(zone, block);
+    oct_free(block);
+    CHECK(!oct_realloc(block, 26 * KIB));
+    CHECK_EQUAL(bad_frees(), 3);
+    check_figures(zone, config);
+    drop_all(zone);
+}
+
+static void bad_frees_are_caught(void)
+{
+    for_each_roomy(check_bad_frees);
+}
+
+static void check_families(oct_zone *zone, const struct oct_zone_config *config)
+{
+    for (size_t i = 0; config->flags & OCT_ZONE_EXACT && i < 100; i++) {
+        enum oct_family family = test_random_below(2) ? OCT_FAMILY_POINTER : OCT_FAMILY_HANDLE;
+        enum oct_family other = OCT_FAMILY_POINTER + OCT_FAMILY_HANDLE - family;
+        size_t size = 70 * KIB + test_random_below(9 * KIB);
+        unsigned tag = 0;
+        char *block = (i % 4 ? oct_exact_alloc : oct_exact_calloc)(zone, size, family, (unsigned)i);
+        CHECK(block && (i % 4 || test_is_zero(block, size)));
+        memset(block, 1, size);
+        CHECK(oct_exact_size(zone, block, family, &tag) == size && tag == i);
+        CHECK(!oct_exact_free(zone, block, other) && oct_exact_free(zone, block, family));
+        CHECK(!oct_exact_free(zone, block, family));
+    }
+}
+
+static void a_reused_block_has_its_own_size_family_and_tag(void)
+{
+    for_each_roomy(check_families);
+}
+
+static void check_reset(oct_zone *zone, const struct oct_zone_config *config)
+{
+    for (int round = 0; round < 3; round++) {
+        churn(zone, 17 * KIB, 100 * KIB, 1000);
+        check_figures(zone, config);
+        oct_zone_reset(zone);
+        memset(slots, 0, sizeof slots);
+        check_figures(zone, config);
+    }
+}
+
+static void a_reset_or_a_merge_leaves_nothing_behind(void)
+{
+    for_each_roomy(check_reset);
+
+    oct_zone *parent = oct_zone_create(0, 0), *child = ZONE_WITH(.parent = parent);
+    churn(child, 17 * KIB, 100 * KIB, 1000);
+    CHECK_EQUAL(oct_zone_merge(child), 0);
+    check_figures(parent, &(struct oct_zone_config){0});
+    CHECK_AT_MOST(stats_of(parent).held_bytes,
+                  stats_of(parent).live_bytes + SLOTS * oct_page_size());
+    churn(parent, 17 * KIB, 100 * KIB, 1000);
+    CHECK_EQUAL(oct_zone_merge(parent), 0);
+    drop_all(NULL);
+    CHECK_EQUAL(oct_check_heap(), 0);
 }
 
 static size_t fill(oct_zone *zone, size_t size)
@@ -171,7 +222,7 @@ static void check_filling(oct_zone *zone, const struct oct_zone_config *config)
 
 static void what_is_kept_is_given_up_when_the_zone_fills(void)
 {
-    for_each_config(check_filling);
+    for_each_roomy(check_filling);
 }
 
 /* Here each size is freed, and is never wanted again. */
@@ -190,13 +241,16 @@ static void check_drift(oct_zone *zone, const struct oct_zone_config *config)
 static void drifting_sizes_do_not_pile_up(void)
 {
     TEST_NEED_PAGES_UP_TO(4096);
-    for_each_config(check_drift);
+    for_each_roomy(check_drift);
 }
 
 int main(void)
 {
     RUN(the_figures_stay_exact);
     RUN(a_freed_block_serves_the_next_of_about_its_size);
+    RUN(bad_frees_are_caught);
+    RUN(a_reused_block_has_its_own_size_family_and_tag);
+    RUN(a_reset_or_a_merge_leaves_nothing_behind);
     RUN(what_is_kept_is_given_up_when_the_zone_fills);
     RUN(drifting_sizes_do_not_pile_up);
 }
