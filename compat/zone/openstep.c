@@ -90,7 +90,8 @@ struct NSZoneStats NSZoneStats(NSZone *zone)
         .bytes_total = stats.size_allocated,
         .chunks_used = stats.blocks_in_use,
         .bytes_used = stats.size_in_use,
-        .bytes_free = stats.size_allocated - stats.size_in_use,
+        .bytes_free =
+            stats.size_allocated > stats.size_in_use ? stats.size_allocated - stats.size_in_use : 0,
     };
 }
 

@@ -36,7 +36,8 @@ struct span {
     _Atomic(struct lock *) lock;
     struct pool *pool; /* where the memory returns to */
 
-    /* A slab has: used + the bits set in free_bits = its class's blocks. */
+    /* A slab has: used + the bits set in free_bits = its class's blocks. In a zone's large span
+     * it is the number of its lot, which may be stale; see zone/lot.h. */
     uint16_t used;
     uint8_t size_class; /* 0 in other spans */
     uint8_t shift;      /* that class's, or 0 */
