@@ -100,7 +100,6 @@ Handle NewHandle(Size size)
         Ptr data = is_ready ? oct_handle_alloc(heap->engine, (size_t)size, number) : NULL;
         if (LIKELY(data)) {
             struct master *master = take_master(heap, number, data, (size_t)size);
-            read_ahead_if_due(heap);
             MemErr = noErr;
             note_change(heap);
             leave_plainly();

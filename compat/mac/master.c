@@ -67,12 +67,6 @@ bool octm_add_masters(struct heap *heap, size_t count)
     return true;
 }
 
-void octm_read_ahead(const struct heap *heap)
-{
-    for (uint32_t i = 0; i < READ_AHEAD; i++)
-        (void)*(volatile uint32_t *)&master_at(heap, *in_ring(heap, heap->first_free + i))->size;
-}
-
 void octm_take_back_masters(struct heap *heap)
 {
     struct table table = heap->tables[--heap->table_count];

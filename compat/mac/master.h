@@ -179,27 +179,14 @@ void octm_take_back_masters(struct heap *heap);
  * its red zones count too. */
 static inline size_t room_for_master(const struct heap *heap)
 {
-    return has_free_master(heap) ? 0 : (octm_checking && !is_standard(heap) ? 4 : 2) * MASTER_SIZE;
+    return has_free_master(heap) ? 0
+                                 : (octm_checking && !is_standard(heap) ? 4U : 2U) * MASTER_SIZE;
 }
 
 /* How many to add when they run out. */
 static inline size_t more_masters(const struct heap *heap)
 {
     return heap->zone->moreMast > 0 ? (size_t)heap->zone->moreMast : 1;
-}
-
-/* After a peak the ring leads through many master pointers, in no order of address. Reading the
- * next few together lets their cache misses overlap (beside-host). */
-#define READ_AHEAD 16
-#define LONG_RING  4096
-
-void octm_read_ahead(const struct heap *heap);
-
-static inline void read_ahead_if_due(const struct heap *heap)
-{
-    if (UNLIKELY(heap->first_free % READ_AHEAD == 0) &&
-        heap->end_free - heap->first_free > LONG_RING)
-        octm_read_ahead(heap);
 }
 
 /* Takes the oldest free master pointer, which has that number. */

@@ -25,7 +25,7 @@
 /* Returns a span that is counted as one block of `size` bytes, or NULL. */
 static struct span *take_span(oct_zone *zone, struct want *want, size_t size)
 {
-    oct_lots_yield(zone, size);
+    lots_yield(zone, size);
 
     struct span *span =
         zone_admits(zone, size) && oct_zone_make_body(zone) ? oct_source_take(zone, want) : NULL;
@@ -81,7 +81,7 @@ static struct window take_from_ranges(oct_zone *zone, struct fit *fit)
 
 static struct window take(oct_zone *zone, struct fit *fit)
 {
-    oct_lots_yield(zone, fit->least);
+    lots_yield(zone, fit->least);
 
     struct window part =
         range_of(zone) ? take_from_ranges(zone, fit) : take_from_extents(zone, fit);
@@ -231,17 +231,24 @@ static char *pop(oct_zone *zone, size_t length, const struct request *request)
     return block;
 }
 
-/* Makes a vacant lot for a block, if the zone has the room to spare. */
-static void add_lot(oct_zone *zone, size_t footprint, enum oct_family family, size_t *dirty_bytes)
+/* The room of a zone that is nearly full is in many short holes, and it flushes often. */
+static bool can_spare_lot(const oct_zone *zone, size_t footprint)
 {
-    size_t size =
-        footprint <= zone_leeway(zone) / ROUNDING_SHARE ? oct_lot_size(zone, footprint) : 0;
-    struct want want = large_want(size, 0, false);
+    size_t credit = oct_zone_credit(zone);
+
+    return footprint <= credit / ROUNDING_SHARE && zone->charge / 3 <= credit;
+}
+
+/* Makes a vacant lot for a block, if the zone has earned one. */
+static bool add_lot(oct_zone *zone, size_t footprint, enum oct_family family, size_t *dirty_bytes)
+{
+    size_t size = oct_lot_size(zone, footprint);
     char *start = NULL;
 
     if (size > 0 && range_of(zone)) {
         start = cut(zone, size / GRANULE, &(struct request){.family = family}, dirty_bytes);
     } else if (size > 0 && mapping_unit() == SEGMENT_SIZE) {
+        struct want want = large_want(size, 0, false);
         const struct span *span = take_span(zone, &want, size);
 
         start = span ? span->start : NULL;
@@ -249,13 +256,13 @@ static void add_lot(oct_zone *zone, size_t footprint, enum oct_family family, si
     }
     if (start)
         oct_lot_add(zone, start, size, family);
+    return start;
 }
 
-static char *alloc_in_lot(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
+static char *alloc_in_lot(oct_zone *zone, const struct request *request, size_t footprint,
+                          size_t *dirty_bytes)
 {
     bool in_range = range_of(zone);
-    size_t footprint = in_range ? oct_zone_preferred_length(zone, request) * GRANULE
-                                : large_capacity(request->size);
     enum oct_family family = has_family_caches(zone) ? request->family : OCT_FAMILY_MALLOC;
 
     if (!suits_lot(footprint, in_range) || !zone->policy.caches || !zone->body ||
@@ -264,11 +271,10 @@ static char *alloc_in_lot(oct_zone *zone, const struct request *request, size_t 
     *dirty_bytes = SIZE_MAX;
 
     char *start = lot_occupy(zone, in_range, footprint, family);
-    if (!start) {
-        add_lot(zone, footprint, family, dirty_bytes);
-        if (!(start = lot_occupy(zone, in_range, footprint, family)))
-            return NULL;
-    }
+    if (!start && can_spare_lot(zone, footprint) && add_lot(zone, footprint, family, dirty_bytes))
+        start = lot_occupy(zone, in_range, footprint, family);
+    if (!start)
+        return NULL;
 
     size_t capacity = footprint - (in_range ? zone->policy.note_size : 0);
     if (zone->policy.note_size)
@@ -282,17 +288,20 @@ static char *alloc_in_lot(oct_zone *zone, const struct request *request, size_t 
 
 char *oct_zone_alloc_block(oct_zone *zone, const struct request *request, size_t *dirty_bytes)
 {
-    char *start = request->size > SEGMENT_SIZE ? alloc_in_lot(zone, request, dirty_bytes) : NULL;
+    char *start;
 
-    if (start)
-        return start;
-    if (is_large_request(zone, request))
-        return alloc_large(zone, request, dirty_bytes);
+    if (is_large_request(zone, request)) {
+        start = alloc_in_lot(zone, request, large_capacity(request->size), dirty_bytes);
+        return start ? start : alloc_large(zone, request, dirty_bytes);
+    }
 
     size_t least = length_for(zone, request->size);
     size_t length = request->alignment > GRANULE && least > LONGEST_EXACT
                         ? least
                         : oct_zone_preferred_length(zone, request);
+    if (length > LONGEST_CLASS &&
+        (start = alloc_in_lot(zone, request, length * GRANULE, dirty_bytes)))
+        return start;
     *dirty_bytes = SIZE_MAX;
     if (!(start = pop(zone, length, request)))
         start = cut(zone, length, request, dirty_bytes);

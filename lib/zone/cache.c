@@ -402,7 +402,8 @@ bool oct_zone_cache_flush(oct_zone *zone)
 
     for (size_t i = 0; i < cache_count(zone); i++)
         oct_bump_close(zone, nth_cache(zone, i));
-    oct_lots_flush(zone);
+    if (lots_of(zone))
+        oct_lots_flush(zone);
     flush_lists(zone);
     return zone->charge < before;
 }

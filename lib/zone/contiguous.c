@@ -83,7 +83,11 @@ static struct place handle_place(struct range *range, size_t length)
 
 static struct place place_for(struct range *range, size_t length, bool high)
 {
-    return high ? handle_place(range, length) : lowest_place(range, whole_range(range), length);
+    if (high)
+        return handle_place(range, length);
+
+    struct piece hole = oct_pieces_find(&range->pieces, length, whole_range(range), false);
+    return (struct place){hole, hole.from};
 }
 
 static struct window take_fit(oct_zone *zone, struct range *range, struct fit *fit)
@@ -119,7 +123,7 @@ struct window oct_contiguous_take(oct_zone *zone, struct fit *fit)
     struct window part = {0};
 
     for (struct range *range = zone->range; range && !part.start; range = next_range(range))
-        if (!has_parts(zone) || *mapped_of(range)->root >= fit->least / GRANULE)
+        if (!range->span || *mapped_of(range)->root >= fit->least / GRANULE)
             part = take_fit(zone, range, fit);
     return part;
 }
@@ -187,26 +191,20 @@ void oct_contiguous_fence(oct_zone *zone, struct window region)
 
 void oct_contiguous_give_cached(oct_zone *zone, const struct cached *blocks, size_t count)
 {
-    struct window freed = {0};
-
     for (size_t i = 0; i < count; i++) {
-        if (distance(freed.start, blocks[i].block) < window_size(freed))
-            continue;
-
         struct range *range = range_at(zone, blocks[i].block);
         size_t at = range_position(range, blocks[i].block);
-        struct piece piece = piece_at(range, at);
+        size_t from = oct_pieces_start(&range->pieces, at);
 
-        if (!starts_hole(&range->pieces, piece.from)) {
-            size_t live = oct_marks_after_last(range->marks + piece.from, at - piece.from);
+        if (starts_hole(&range->pieces, from))
+            continue;
 
-            if (live > 0)
-                piece.from +=
-                    live - 1 + class_length(range->marks[piece.from + live - 1] % MARK_FAMILY);
-            piece.to = oct_marks_next(range->marks, at, piece.to);
-            piece = give(zone, range, piece);
-        }
-        freed = (struct window){range_address(range, piece.from), range_address(range, piece.to)};
+        size_t live = oct_marks_after_last(range->marks + from, at - from);
+        if (live > 0)
+            from += live - 1 + class_length(range->marks[from + live - 1] % MARK_FAMILY);
+        give(zone, range,
+             (struct piece){from,
+                            oct_marks_next(range->marks, at, oct_pieces_end(&range->pieces, at))});
     }
 }
 

@@ -8,9 +8,6 @@
 
 #include <string.h>
 
-/* A zone does not grow while more than this, plus three quarters of what is live, is unused. */
-#define LEAST_UNUSED MIB
-
 /* A zone that sleeps keeps its grant, and must leave some for others. */
 #define MOST_GRANTED (8 * MIB)
 #define MOST_CREDIT  (32 * MIB)
@@ -130,9 +127,8 @@ void oct_lot_add(oct_zone *zone, char *start, size_t size, enum oct_family famil
     struct lots *lots = zone->body->lots;
     uint16_t number = lots->spare ? lots->spare : (uint16_t)lots->count++;
     lots->spare = lots->of[number].next;
-    lot.next = lots->vacant[lot.list];
     lots->of[number] = lot;
-    lots->vacant[lot.list] = number;
+    list_as_vacant(lots, &lots->of[number]);
     lots->bytes += size;
     lots->unused += size;
     *(range_of(zone) ? lot_number_in(range_at(zone, start), start) : &span_at(start)->used) =
@@ -181,18 +177,19 @@ bool oct_lots_evict(oct_zone *zone, size_t bytes)
     struct lots *lots = lots_of(zone);
     size_t freed = 0;
 
-    for (size_t empty = 0; lots && freed < bytes && empty < LOT_LISTS; empty++) {
-        uint16_t *vacant = &lots->vacant[lots->next_victim];
-        struct lot *lot = *vacant ? &lots->of[*vacant] : NULL;
+    while (lots && lots->stocked && freed < bytes) {
+        uint64_t ahead = lots->stocked >> lots->next_victim << lots->next_victim;
+        unsigned list = lowest_bit(ahead ? ahead : lots->stocked);
+        struct lot *lot = &lots->of[lots->vacant[list]];
 
-        lots->next_victim =
-            (uint16_t)(lots->next_victim + 1 < LOT_LISTS ? lots->next_victim + 1 : 0);
-        if (lot) {
-            *vacant = lot->next;
-            freed += lot->size;
-            empty = 0;
-            end_lot(zone, lot);
+        lots->next_victim = (list + 1) % WORD_BITS;
+        if (!lots->vacant[list]) {
+            lots->stocked &= ~bit_mask(list);
+            continue;
         }
+        lots->vacant[list] = lot->next;
+        freed += lot->size;
+        end_lot(zone, lot);
     }
     if (freed == 0)
         return false;
@@ -202,20 +199,10 @@ bool oct_lots_evict(oct_zone *zone, size_t bytes)
     return true;
 }
 
-void oct_lots_yield(oct_zone *zone, size_t bytes)
-{
-    const struct lots *lots = lots_of(zone);
-
-    if (lots && lots->unused > LEAST_UNUSED + (zone->charge - lots->unused) / 4 * 3)
-        oct_lots_evict(zone, bytes);
-}
-
 void oct_lots_flush(oct_zone *zone)
 {
-    struct lots *lots = lots_of(zone);
+    struct lots *lots = zone->body->lots;
 
-    if (!lots)
-        return;
     oct_budget_grant(&lots->granted, 0); /* first, so that the arenas need not purge */
     for (size_t i = 1; i < lots->count; i++)
         if (lots->of[i].start)

@@ -9,10 +9,12 @@
 
 #include "space.h"
 
-#define LONG_CLASSES 29 /* from 16K to 2M */
+#define LONG_CLASSES 21 /* from 16K to 512K */
 #define SMALLEST_LOT (LONGEST_CLASS * GRANULE)
 #define LARGEST_LOT  (SMALLEST_LOT << LONG_CLASSES / 4)
 #define LOT_LISTS    ((OCT_FAMILY_HANDLE + 1) * LONG_CLASSES)
+
+_Static_assert(LOT_LISTS <= WORD_BITS, "each list has a bit");
 
 struct lot {
     char *start;         /* NULL in a record that is not in use */
@@ -32,6 +34,7 @@ struct lots {
     uint32_t count, room; /* of `of` */
     uint16_t spare, next_victim;
     uint16_t vacant[LOT_LISTS]; /* by family and class */
+    uint64_t stocked;           /* a bit for each list that may have a lot */
 };
 
 static inline struct lots *lots_of(const oct_zone *zone)
@@ -114,6 +117,13 @@ ALWAYS_INLINE char *lot_occupy(oct_zone *zone, bool in_range, size_t footprint,
     return start;
 }
 
+ALWAYS_INLINE void list_as_vacant(struct lots *lots, struct lot *lot)
+{
+    lot->next = lots->vacant[lot->list];
+    lots->vacant[lot->list] = (uint16_t)(lot - lots->of);
+    lots->stocked |= bit_mask(lot->list);
+}
+
 /* Frees the live block of a lot, or returns false if the budget must be asked. Only in a range does
  * it have a mark. */
 ALWAYS_INLINE bool lot_vacate(oct_zone *zone, struct lot *lot, uint8_t *mark)
@@ -125,8 +135,7 @@ ALWAYS_INLINE bool lot_vacate(oct_zone *zone, struct lot *lot, uint8_t *mark)
         return false;
     lots->unused += footprint;
     lot->used = 0;
-    lot->next = lots->vacant[lot->list];
-    lots->vacant[lot->list] = (uint16_t)(lot - lots->of);
+    list_as_vacant(lots, lot);
     zone->blocks--;
     if (!mark) {
         store_relaxed(own_span_at(lot->start)->capacity, 0);
@@ -154,10 +163,17 @@ void oct_lot_dissolve(const struct block *block);
 /* Frees vacant lots, until they come to `bytes`. Returns whether there was one. */
 bool oct_lots_evict(oct_zone *zone, size_t bytes);
 
-/* Call before the zone takes `bytes` more: if too much is unused, that much is freed first. */
-void oct_lots_yield(oct_zone *zone, size_t bytes);
+/* Call before the zone takes `bytes` more. It does not grow while more is unused than a megabyte
+ * plus three quarters of what the lots hold. */
+static inline void lots_yield(oct_zone *zone, size_t bytes)
+{
+    const struct lots *lots = lots_of(zone);
 
-/* These end all lots: the first frees what is unused, and the second does not. */
+    if (lots && lots->unused > MIB + (lots->bytes - lots->unused) / 4 * 3)
+        oct_lots_evict(zone, bytes);
+}
+
+/* These end all lots: the first, for a zone that has some, frees what is unused. */
 void oct_lots_flush(oct_zone *zone);
 void oct_lots_forget(oct_zone *zone);
 

@@ -27,6 +27,9 @@ static struct range *map_range(oct_zone *zone, size_t prefix, size_t size, bool 
 
     size_t resident = round_up(header, CACHE_LINE);
     size_t pieces = resident + words_for(span->size / grain + 1) * sizeof(uint64_t);
+    /* The tree's families then fill cache lines: only its root follows them. */
+    pieces += -(pieces + oct_pieces_record_size(granules) - sizeof(size_t)) % CACHE_LINE;
+
     size_t numbers = pieces + oct_pieces_record_size(granules);
     size_t marks = numbers + (granules / DISTRICT + 1) * sizeof(uint16_t);
     size_t shadow = round_up(marks + granules + 1, GRANULE);

@@ -231,17 +231,26 @@ static bool search_node(struct search *search, size_t level, size_t node)
     if (level == 0)
         return search_leaf(search, node);
 
-    const size_t *bounds = search->levels[level - 1], shift = FAN_SHIFT * (level - 1);
-    size_t flip = search->highest ? FAN - 1 : 0, longest = 0;
-    for (size_t i = 0; i < FAN; i++) {
-        size_t child = node * FAN + (i ^ flip);
+    const size_t *bounds = search->levels[level - 1] + node * FAN, shift = FAN_SHIFT * (level - 1);
+    size_t candidates = 0, longest = 0;
 
-        if (bounds[child] >= search->length && child >= search->within.from / WORD_BITS >> shift &&
+    /* Which child has the hole cannot be predicted, so that takes no branch. */
+#pragma GCC unroll 8
+    for (size_t i = 0; i < FAN; i++)
+        candidates |= (size_t)(bounds[i] >= search->length) << i;
+    while (candidates != 0) {
+        size_t i = search->highest ? highest_bit(candidates) : lowest_bit(candidates);
+        size_t child = node * FAN + i;
+
+        if (child >= search->within.from / WORD_BITS >> shift &&
             child <= search->within.to / WORD_BITS >> shift &&
             search_node(search, level - 1, child))
             return true;
-        longest = max_size(longest, bounds[child]);
+        candidates ^= (size_t)1 << i;
     }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < FAN; i++)
+        longest = max_size(longest, bounds[i]);
     search->levels[level][node] = longest;
     return false;
 }

@@ -159,6 +159,24 @@ static void disposed_master_pointers_are_harmless_and_reused_oldest_first(void)
         CHECK(NewHandle(8) == handles[i]);
 }
 
+/* New ones come first, and make the queue grow wherever it has got to. */
+static void more_masters_keep_that_order(void)
+{
+    Handle handles[64];
+    for (size_t turn = 0; turn < 100; turn++)
+        DisposeHandle(NewHandle(8));
+    for (size_t i = 0; i < COUNT_OF(handles); i++)
+        handles[i] = NewHandle(8);
+    for (size_t i = 0; i < COUNT_OF(handles); i++)
+        DisposeHandle(handles[i]);
+    MoreMasterPointers(1000);
+    CHECK(IsHeapValid());
+    for (size_t i = 0; i < 1000; i++)
+        NewHandle(8);
+    for (size_t i = 0; i < COUNT_OF(handles); i++)
+        CHECK(NewHandle(8) == handles[i]);
+}
+
 static void more_masters_obeys_the_zone(void)
 {
     THz zone = GetZone();
@@ -266,6 +284,7 @@ int main(void)
     RUN(state_bits_are_independent_and_not_counted);
     RUN(empty_handles_are_refilled);
     RUN(disposed_master_pointers_are_harmless_and_reused_oldest_first);
+    RUN(more_masters_keep_that_order);
     RUN(more_masters_obeys_the_zone);
     RUN(other_calls_move_nothing_while_there_is_room);
     RUN(temporary_memory_has_its_own_budget);

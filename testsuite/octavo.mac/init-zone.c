@@ -45,6 +45,14 @@ static void a_small_buffer_holds_a_hundred_blocks_at_any_alignment(void)
     }
 }
 
+static void max_block_allows_for_a_new_table_of_master_pointers(void)
+{
+    make_zone(buffer, 8192);
+    for (int i = 0; i < 16; i++)
+        CHECK(NewEmptyHandle());
+    CHECK(NewHandle(MaxBlock()));
+}
+
 static void an_unfit_buffer_is_refused(void)
 {
     Ptr block = NewPtr(4096);
@@ -207,6 +215,7 @@ int main(void)
 {
     RUN(a_zone_can_start_afresh_when_memory_has_run_out);
     RUN(a_small_buffer_holds_a_hundred_blocks_at_any_alignment);
+    RUN(max_block_allows_for_a_new_table_of_master_pointers);
     RUN(an_unfit_buffer_is_refused);
     RUN(it_compacts_purges_and_calls_for_help);
     RUN(zones_nest_and_end_with_their_blocks);
