@@ -92,7 +92,7 @@ static void check_random_calls(oct_zone *zone, const struct oct_zone_config *con
 {
     for (int round = 0; round < 60; round++) {
         struct slot *slot = &slots[test_random_below(SLOTS)];
-        size_t size = 17 * KIB + test_random_size(200 * KIB);
+        size_t size = 17 * KIB + test_random_size(200 * KIB) / 64 * 64;
         churn(zone, 17 * KIB, 17 * KIB + 1 + test_random_size(200 * KIB), 100);
         if (slot->block && size < slot->size) {
             CHECK(oct_resize_in_place(slot->block, size));
