@@ -148,6 +148,7 @@ static const struct row {
     {"churn 16-4K, 1K live", CHURN, {.ops = 500000, .live = 1000, .min = 16, .max = 4096}},
     {"churn 16-1K, 100K live", CHURN, {.ops = 300000, .live = 100000, .min = 16, .max = 1024}},
     {"churn 4K-256K, 200 live", CHURN, {.ops = 30000, .live = 200, .min = 4096, .max = 262144}},
+    {"churn 20K-2M, 60 live", CHURN, {.ops = 10000, .live = 60, .min = 20480, .max = 2097152}},
     {"batch 16-256, 1K", BATCH, {.ops = 1000000, .live = 1000, .min = 16, .max = 256}},
     {"batch 16-256, 100K", BATCH, {.ops = 500000, .live = 100000, .min = 16, .max = 256}},
     {"grow 16 to 64K", GROW, {.ops = 500000, .live = 16, .min = 16, .max = 256, .limit = 65536}},
