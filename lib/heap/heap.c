@@ -125,7 +125,7 @@ bool oct_heap_is_hopeless(size_t size)
     oct_heap_thaw(frozen);
 
     size_t rest = round_down(excess(size, mapped + mapped / 8), oct_os_page_size());
-    void *start = rest > 0 ? oct_os_map(rest, 0, false) : NULL;
+    void *start = rest > 0 ? oct_os_map_as_purged(rest, 0) : NULL;
     if (start)
         oct_os_unmap(start, rest);
     return rest > 0 && !start;

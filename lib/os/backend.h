@@ -42,7 +42,8 @@ void oct_os_release(const struct mapping *mapping);
 
 size_t oct_os_true_page_size(void);
 
-/* As oct_os_map, at `hint` if that is free. `alignment` is at least a page. */
+/* As oct_os_map, at `hint` if that is free; but zeros only if OCT_HAS_PAGING. `alignment` is at
+ * least a page. */
 char *oct_os_map_near(char *hint, size_t size, size_t alignment, bool sparse);
 /* What unix.c makes that of. */
 char *oct_os_mmap(char *hint, size_t size, bool sparse);

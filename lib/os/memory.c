@@ -2,6 +2,8 @@
 #include "backend.h"
 #include "options.h"
 
+#include <string.h>
+
 #define MARGIN     (4 * MIB) /* the most that the layers above round an address by */
 #define LOW_END    ((uintptr_t)1 << 31)
 #define LOW_STRIDE (16 * MIB)
@@ -43,7 +45,7 @@ size_t oct_os_page_size(void)
 
 /* Near the end of 32 bits, rounding an address up would give NULL. What lands there is left mapped
  * and unused, so that the next try lands elsewhere. */
-void *oct_os_map(size_t size, size_t alignment, bool sparse)
+static void *map_anywhere(size_t size, size_t alignment, bool sparse)
 {
     char *end = (char *)round_down(UINTPTR_MAX - MARGIN, MARGIN);
 
@@ -59,6 +61,21 @@ void *oct_os_map(size_t size, size_t alignment, bool sparse)
     return NULL;
 }
 
+static void *cleared(void *start, size_t size)
+{
+    return !OCT_HAS_PAGING && start ? memset(start, 0, size) : start;
+}
+
+void *oct_os_map(size_t size, size_t alignment, bool sparse)
+{
+    return cleared(map_anywhere(size, alignment, sparse), size);
+}
+
+void *oct_os_map_as_purged(size_t size, size_t alignment)
+{
+    return map_anywhere(size, alignment, false);
+}
+
 /* The search starts at the top, away from a program that is not position-independent, and from its
  * break. */
 void *oct_os_map_low(size_t size, size_t alignment)
@@ -71,7 +88,7 @@ void *oct_os_map_low(size_t size, size_t alignment)
             oct_os_map_near((char *)hint, size, max_size(alignment, oct_os_page_size()), true);
 
         if (!start || (uintptr_t)start <= LOW_END - size)
-            return start;
+            return cleared(start, size);
         oct_os_unmap(start, size);
     }
     return NULL;

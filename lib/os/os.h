@@ -16,7 +16,10 @@ size_t oct_os_page_size(void);
 /* Zeroed memory at a multiple of `alignment`, or NULL. The system refuses an absurd size, unless
  * the mapping is `sparse`: not expected to be touched throughout, and not yet committed. */
 void *oct_os_map(size_t size, size_t alignment, bool sparse);
-/* The same, sparse and below 2 GiB. */
+/* The same, not sparse, and zeros only if OCT_PURGE_ZEROES. In WebAssembly, clearing would touch it
+ * all. */
+void *oct_os_map_as_purged(size_t size, size_t alignment);
+/* Zeroed, sparse and below 2 GiB. */
 void *oct_os_map_low(size_t size, size_t alignment);
 
 /* Without OCT_UNMAPS_PARTS the first takes only whole mappings, and the second narrows a range to

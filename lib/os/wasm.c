@@ -40,7 +40,7 @@ char *oct_os_map_near(char *hint, size_t size, size_t alignment, bool sparse)
 
     (void)hint, (void)sparse;
     if (start && oct_mapping_add((struct mapping){start, size, start}))
-        return memset(start, 0, size);
+        return start;
     free(start);
     return NULL;
 }

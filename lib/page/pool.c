@@ -37,7 +37,7 @@ static size_t next_step(const struct pool *pool, size_t wanted)
 
 static struct span *map_run(struct pool *pool, size_t least, size_t size, size_t alignment)
 {
-    char *start = oct_os_map(size, alignment, false);
+    char *start = oct_os_map_as_purged(size, alignment);
 
     if (!start)
         return NULL;
