@@ -95,6 +95,45 @@ static void threads_share_a_zone_of_any_kind(void)
     for_each_kind(check_sharing);
 }
 
+static void *trade_long_blocks(void *index)
+{
+    test_seed((uintptr_t)index);
+    for (int i = 0; i < 2500; i++) {
+        size_t size = 17 * KIB + test_random_below(30 * KIB);
+        size_t *block = oct_zone_malloc(shared, size);
+        CHECK(block);
+        block[0] = 64;
+        test_fill(block + 1, 64, 64);
+        check_and_free(shared, atomic_exchange(&slots[test_random_below(SLOTS)], block));
+        if (i % 1000 == 999)
+            oct_malloc_trim(0);
+    }
+    return NULL;
+}
+
+static void check_long_blocks(oct_zone *zone, const struct oct_zone_config *config)
+{
+    (void)config;
+    shared = zone;
+    start_threads(trade_long_blocks);
+    join_threads();
+
+    size_t bytes = 0;
+    struct oct_block found;
+    for (size_t i = 0; i < SLOTS; i++) {
+        CHECK(oct_block_at(slots[i], &found) && found.start == slots[i]);
+        bytes += found.footprint;
+    }
+    CHECK_EQUAL(stats_of(zone).live_bytes, bytes);
+    empty_slots();
+    CHECK_EQUAL(stats_of(zone).live_blocks, 0);
+}
+
+static void threads_reuse_each_others_long_blocks(void)
+{
+    for_each_roomy(check_long_blocks);
+}
+
 static void threads_together_keep_to_a_limit(void)
 {
     shared = ZONE_WITH(.limit = 16 * KIB);
@@ -364,6 +403,7 @@ int main(void)
 {
     RUN(threads_share_a_zone_of_any_kind);
     RUN(a_busy_thread_gives_way_to_others);
+    RUN(threads_reuse_each_others_long_blocks);
     RUN(threads_together_keep_to_a_limit);
     RUN(a_limit_comes_and_goes_under_busy_threads);
     RUN(a_zone_is_destroyed_under_idle_workers);
