@@ -51,11 +51,12 @@ static void *made(void *block)
     return block;
 }
 
-/* Leaves `live` holes of size `min`, and then asks for blocks of size `max`, which fit in none. */
+/* Leaves `live` holes of size `min`, and then asks for blocks of size `max`, which fit in none.
+   Only a `max` that is too long for the zone's caches makes each request search. */
 static size_t among_holes(struct job job, struct calls calls)
 {
     enum {
-        BATCH = 256
+        BATCH = 8
     };
     void **blocks = made(calloc(2 * job.live + BATCH, sizeof *blocks));
     for (size_t i = 0; i < 2 * job.live; i++)
