@@ -7,14 +7,21 @@
 struct walk {
     struct registers at;
     struct stack_bounds *bounds;
-    struct module *module; /* the latest that the loader has confirmed */
-    uint64_t confirmed;    /* a bit for each of the first 64 that it has */
-    uintptr_t readable;    /* a page of another stack that has been probed */
-    union rule rule;       /* of at.pc */
+    size_t confirmed;   /* modules that are known to be in place, by bit_for */
+    uintptr_t readable; /* a page of another stack that has been probed */
+    uint64_t rule;      /* of at.pc, whose module is in place; gcc would split a union */
 };
 
-struct stack_tables oct_stack_tables = {.rules.sparseness = 4, .stacks.sparseness = 2};
+ALWAYS_INLINE union rule rule_of(const struct walk *walk)
+{
+    return (union rule){walk->rule};
+}
+
+/* The checker's rules stay in the cache, so it wants few probes; the profiler's do not. */
+struct stack_tables oct_stack_tables = {.rules.sparseness = OCT_CHECKING ? 4 : 2,
+                                        .stacks.sparseness = 2};
 static struct stack_trace empty_stack;
+static atomic_size_t permanent_modules; /* what every walk starts with as confirmed */
 
 static void forget_module(struct module *module)
 {
@@ -73,29 +80,41 @@ static union rule learn_rule(struct module *module, uintptr_t pc)
     return rule;
 }
 
-/* Sets the walk's module and rule for its pc. */
+static size_t bit_for(size_t module_number)
+{
+    return module_number < 8 * WORD ? (size_t)1 << module_number : 0;
+}
+
+static struct module *module_of(const struct walk *walk)
+{
+    return oct_module_numbered(rule_of(walk).module);
+}
+
+/* Sets the walk's rule for its pc. */
 static void identify_frame(struct walk *walk)
 {
     uintptr_t pc = walk->at.pc;
     uint64_t *known = pc > KEY_BUSY ? table_find(&oct_stack_tables.rules, pc) : NULL;
     union rule rule = {known ? *known : 0};
+    struct module *module = module_of(walk);
 
-    if (rule.module < 64 && walk->confirmed >> rule.module & 1)
-        walk->module = oct_module_numbered(rule.module);
-    else if (!walk->module || !placement_holds(&walk->module->placement, pc - 1))
-        walk->module = oct_module_at(pc - 1, oct_module_numbered(rule.module));
-    if (walk->module && walk->module->number < 64)
-        walk->confirmed |= (uint64_t)1 << walk->module->number;
-    if (!walk->module) {
-        rule = (union rule){.kind = RULE_LAST};
-    } else if (rule.module != walk->module->number) {
-        rule = learn_rule(walk->module, pc);
+    if (!module || !placement_holds(&module->placement, pc - 1))
+        module = oct_module_at(pc - 1, oct_module_numbered(rule.module));
+    if (!module) {
+        walk->rule = (union rule){.kind = RULE_LAST}.bits;
+        return;
+    }
+    if (rule.module != module->number) {
+        rule = learn_rule(module, pc);
         if (known)
             *known = rule.bits;
         else
             oct_table_add(&oct_stack_tables.rules, pc, rule.bits);
     }
-    walk->rule = rule;
+    walk->rule = rule.bits;
+    walk->confirmed |= bit_for(module->number);
+    if (module->is_permanent && bit_for(module->number) & ~load_relaxed(permanent_modules))
+        atomic_fetch_or(&permanent_modules, bit_for(module->number));
 }
 
 /* A frame on the thread's stack reads nothing outside it. On any other, each page is probed. */
@@ -130,14 +149,14 @@ static struct unwind_row expand(union rule rule)
         .return_address = {rule.return_words * (int32_t)WORD - rule.fp_depth, BASE_CFA, false}};
 }
 
-NO_INLINE static bool step_by_row(struct walk *walk)
+static bool step_by_row(struct walk *walk)
 {
-    struct unwind_row row = expand(walk->rule);
+    struct unwind_row row = expand(rule_of(walk));
     struct registers next = {.pc = walk->at.link, .fp = walk->at.fp};
 
-    if (walk->rule.kind == RULE_LAST ||
-        (walk->rule.kind == RULE_COMPLEX &&
-         !oct_cfi_find(walk->module->placement.frame_index, walk->at.pc - 1, &row)))
+    if (rule_of(walk).kind == RULE_LAST ||
+        (rule_of(walk).kind == RULE_COMPLEX &&
+         !oct_cfi_find(module_of(walk)->placement.frame_index, walk->at.pc - 1, &row)))
         return false;
 
     uintptr_t cfa = address_of(walk, row.cfa, 0);
@@ -160,43 +179,63 @@ NO_INLINE static bool step_by_row(struct walk *walk)
     return true;
 }
 
-/* Moves to the calling frame, or returns false. */
-READS_STACKS ALWAYS_INLINE bool step(struct walk *walk)
+/* Moves by the full row, unless the walk has moved already, and identifies the new frame. */
+NO_INLINE static bool finish_step(struct walk *walk, bool has_moved)
 {
-    if (!(is_on_own_stack(walk->bounds, walk->at.sp) &&
-          step_fast(&walk->at, walk->rule, walk->bounds->top)) &&
-        !step_by_row(walk))
+    if (!has_moved && !step_by_row(walk))
         return false;
-
-    const uint64_t *known =
-        LIKELY(walk->at.pc > KEY_BUSY) ? table_find(&oct_stack_tables.rules, walk->at.pc) : NULL;
-    if (LIKELY(known && (union rule){*known}.module == walk->module->number))
-        walk->rule.bits = *known;
-    else
-        identify_frame(walk);
+    identify_frame(walk);
     return walk->at.pc != 0;
 }
 
+/* Moves to the calling frame, or returns false. */
+READS_STACKS ALWAYS_INLINE bool step(struct walk *walk)
+{
+    bool has_moved = is_on_own_stack(walk->bounds, walk->at.sp) &&
+                     step_fast(&walk->at, rule_of(walk), walk->bounds->top);
+    const uint64_t *known = LIKELY(has_moved && walk->at.pc > KEY_BUSY)
+                                ? table_find(&oct_stack_tables.rules, walk->at.pc)
+                                : NULL;
+    union rule rule = {known ? *known : 0};
+
+    if (LIKELY(walk->confirmed & bit_for(rule.module))) {
+        walk->rule = rule.bits;
+        return true;
+    }
+
+    /* Only a copy's address escapes, so that the walk stays in registers. */
+    struct walk copy = *walk;
+    bool goes_on = finish_step(&copy, has_moved);
+    *walk = copy;
+    return goes_on;
+}
+
+static uint64_t frame_of(uint16_t module_number, uintptr_t pc)
+{
+    const struct module *module = oct_module_numbered(module_number);
+
+    return (uint64_t)module_number << FRAME_OFFSET_BITS |
+           frame_offset(pc - 1 - (module ? module->base : 0));
+}
+
 /* Returns the number of frames, and stores them unless `frames` is NULL. */
-READS_STACKS static size_t walk_frames(struct walk walk, size_t depth, uint64_t *hash,
-                                       uint64_t *frames)
+READS_STACKS ALWAYS_INLINE size_t walk_frames(struct walk walk, size_t depth, uint64_t *hash,
+                                              uint64_t *frames)
 {
     size_t count = 0;
     uint64_t sum = 0;
 
     do {
-        uint64_t offset = frames ? walk.at.pc - 1 - (walk.module ? walk.module->base : 0) : 0;
-
-        sum = hash_frame(sum, walk.at.pc, walk.rule);
+        sum = hash_frame(sum, walk.at.pc, rule_of(&walk));
         if (frames)
-            frames[count] = (uint64_t)walk.rule.module << FRAME_OFFSET_BITS | frame_offset(offset);
+            frames[count] = frame_of(rule_of(&walk).module, walk.at.pc);
     } while (++count < depth && step(&walk));
     *hash = sum;
     return count;
 }
 
 /* A new stack is walked twice, which spares the caller's stack a buffer. */
-static struct stack_trace *intern(const struct walk *walk, size_t depth)
+READS_STACKS static struct stack_trace *intern(const struct walk *walk, size_t depth)
 {
     uint64_t hash;
     uintptr_t key;
@@ -216,10 +255,10 @@ static struct stack_trace *intern(const struct walk *walk, size_t depth)
 
 static bool is_first_frame(const struct walk *walk, uintptr_t caller)
 {
-    const struct module *module = walk->module;
-
     if (caller)
         return walk->at.pc == caller;
+
+    const struct module *module = module_of(walk);
     return !module || module->is_program || !placement_holds(&module->placement, (uintptr_t)intern);
 }
 
@@ -229,6 +268,7 @@ READS_STACKS struct stack_trace *oct_stack_walk(struct stack_bounds *bounds, uin
 {
     struct walk walk = {.at = {depth > 1 ? pc : caller, sp, fp, 0},
                         .bounds = bounds,
+                        .confirmed = load_relaxed(permanent_modules),
                         .readable = round_down(sp, PROBE_SIZE)};
 
     if (depth > 1)
@@ -237,7 +277,7 @@ READS_STACKS struct stack_trace *oct_stack_walk(struct stack_bounds *bounds, uin
     for (size_t skipped = 0; !is_first_frame(&walk, caller); skipped++)
         if (skipped == MOST_SKIPPED || !step(&walk))
             return oct_stack_walk(bounds, 0, 0, 0, caller, 1);
-    if (walk.module && walk.module->is_loader)
+    if (module_of(&walk) && module_of(&walk)->is_loader)
         forget_unloaded_modules();
     return intern(&walk, depth);
 }
@@ -260,7 +300,7 @@ struct stack_trace *oct_stack_walk_interrupted(struct stack_bounds *bounds, cons
     walk.at.pc++;
     identify_frame(&walk);
     /* A call through a bad pointer has left only its return address. */
-    if (!walk.module && (CALLS_PUSH ? read_word(&walk, walk.at.sp, &walk.at.link) : true) &&
+    if (!module_of(&walk) && (CALLS_PUSH ? read_word(&walk, walk.at.sp, &walk.at.link) : true) &&
         oct_module_at(walk.at.link - 1, NULL)) {
         walk.at = (struct registers){walk.at.link, walk.at.sp + CALLS_PUSH * WORD, walk.at.fp, 0};
         identify_frame(&walk);
