@@ -113,7 +113,7 @@ static void put_site(const struct site *site)
     put_number(site->label->number);
     put_weight(site_at_peak(site));
     put_weight(site->live);
-    put_weight(site->total);
+    put_weight(site_total(site));
     for (size_t i = 0; i < site->stack->depth; i++)
         put_frame(site->stack->frames[i]);
 }
@@ -153,7 +153,7 @@ static void put_profile(long pid, const char *reason, size_t rate)
     put_number(oct_ledger.peak_time);
     put_names();
     for (const struct site *site = oct_ledger.sites; site; site = site->next)
-        if (site->total.blocks > 0 || site_at_peak(site).blocks > 0)
+        if (site_total(site).blocks > 0 || site_at_peak(site).blocks > 0)
             put_site(site);
     for (size_t i = 0; i < oct_ledger.point_count; i++) {
         if (i == 0 || oct_ledger.points[i] != oct_ledger.points[i - 1]) {

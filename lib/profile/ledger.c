@@ -57,9 +57,7 @@ static void time_change(struct weight weight)
 
 void oct_ledger_restart(void)
 {
-    for (struct site *site = oct_ledger.sites; site; site = site->next)
-        site->total = site->live;
-    oct_ledger.peak_number++;
+    oct_ledger.first_peak_number = ++oct_ledger.peak_number;
     oct_ledger.points[0] = oct_ledger.peak_bytes = oct_ledger.live_bytes;
     oct_ledger.point_count = 1;
     oct_ledger.point_shift = 0;
@@ -117,6 +115,7 @@ static struct weight negated(struct weight weight)
 static void change_live(struct site *site, struct weight weight)
 {
     site->at_peak = site_at_peak(site);
+    site->total = site_total(site);
     site->peak_number = oct_ledger.peak_number;
     add_weight(&site->live, weight);
     oct_ledger.live_bytes += weight.bytes;

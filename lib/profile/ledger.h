@@ -24,9 +24,10 @@ struct site {
     struct site *next, *next_of_stack;
     struct stack_trace *stack;
     const struct zone_label *label;
-    struct weight live, total;
-    /* `live` as it was at the peak of this number. At any later peak it was as it is now. */
-    struct weight at_peak;
+    struct weight live;
+    /* These two are as of the site's last change, when the peak had this number: read them by
+     * site_at_peak and site_total. */
+    struct weight at_peak, total;
     uint64_t peak_number;
 };
 
@@ -34,6 +35,7 @@ struct ledger {
     struct site *sites;
     struct zone_label *labels;
     uint64_t live_bytes, peak_bytes, peak_number;
+    uint64_t first_peak_number; /* since the last restart */
 
     /* Times are milliseconds since profiling began, or since the fork. */
     uint64_t now, peak_time;
@@ -52,7 +54,13 @@ static inline struct weight site_at_peak(const struct site *site)
     return site->peak_number == oct_ledger.peak_number ? site->at_peak : site->live;
 }
 
-/* Starts the peak, the totals and the time afresh, from what is live now. */
+static inline struct weight site_total(const struct site *site)
+{
+    return site->peak_number >= oct_ledger.first_peak_number ? site->total : site->live;
+}
+
+/* Starts the peak, the totals and the time afresh, from what is live now. It writes to no site, so
+ * the child of a fork copies none of their pages. */
 void oct_ledger_restart(void);
 void oct_ledger_read_clock(void);
 
