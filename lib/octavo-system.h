@@ -170,6 +170,9 @@ OCT_API void *oct_handle_alloc(oct_zone *zone, size_t size, unsigned tag);
 OCT_API int oct_pointer_free(oct_zone *zone, void *block);
 OCT_API int oct_handle_free(oct_zone *zone, void *block);
 
+/* Whether the heap profiler follows the zone's blocks. That is settled when the zone is made. */
+OCT_API bool oct_zone_is_profiled(const oct_zone *zone);
+
 /* A lock that sleeps, and does not nest. */
 #if OCT_OS_WINDOWS
 typedef void *oct_mutex;

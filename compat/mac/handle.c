@@ -267,7 +267,7 @@ static Ptr replace_block(struct master *master, size_t size)
 static bool may_round(struct heap *heap)
 {
     if (LIKELY(heap->exact_steps == 0))
-        return true;
+        return !heap->is_profiled;
     if (heap->exact_steps > 1 || (size_t)octm_free_bytes(heap) > heap->capacity / 4)
         heap->exact_steps--;
     return false;

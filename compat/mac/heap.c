@@ -23,6 +23,7 @@ void octm_set_up_heap(struct heap *heap, THz zone, oct_zone *engine, short more_
         heap->has_parts ? (char *)MASTER_SIZE : (char *)zone - (uintptr_t)zone % MASTER_SIZE;
     heap->span = (uintptr_t)end - (uintptr_t)heap->base;
     heap->capacity = oct_zone_room(engine);
+    heap->is_profiled = oct_zone_is_profiled(engine);
 
     /* Long steps serve set-size-buffers and append-documents, but FreeMem counts them as used. */
     heap->growth_step = OCT_SEGMENT_SIZE;

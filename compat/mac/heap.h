@@ -61,6 +61,7 @@ struct heap {
 
     /* ROUNDED blocks double up to this power of two, and then grow by it. */
     uint32_t growth_step;
+    bool is_profiled; /* then no block is ROUNDED, for the profiler must hear of each true size */
 
     /* The work that compaction has borrowed; see compact.c. */
     uint64_t compaction_debt;

@@ -388,6 +388,11 @@ void oct_zone_fate_changed(oct_zone *zone, const void *block)
     lock_release(zone->lock);
 }
 
+bool oct_zone_is_profiled(const oct_zone *zone)
+{
+    return is_profiling() && zone->policy.watched;
+}
+
 size_t oct_zone_room(oct_zone *zone)
 {
     if (!is_contiguous(zone))

@@ -128,7 +128,9 @@ void *oct_realloc_slow(void *block, size_t size)
 {
     struct span *large = large_at(block, own_kind_at(block));
 
-    if (large && !is_profiling() && oct_cache_grow_large(large, size))
+    if (is_profiling()
+            ? large_stays_put(large, size, SEGMENT_SIZE) && oct_profile_stays_put(block, size)
+            : large && oct_cache_grow_large(large, size))
         return block;
     if (LIKELY(size > 0))
         return oct_realloc_into(NULL, block, size);

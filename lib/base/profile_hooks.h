@@ -39,15 +39,17 @@ ALWAYS_INLINE bool may_be_sample(const void *block)
  * Hold no lock. */
 char *oct_profile_alloc_small(size_t size, size_t capacity, size_t alignment);
 
-/* realloc has found room in such a block, which it does unseen for one in a slab. So a sample stays
- * one, at its new size. Returns false if the profile is exact, and wants the caller's stack. */
+/* A block has been resized in the room that it had, which the inline paths do unseen. So a sample
+ * stays one, at its new size, and no other block becomes one. Returns false if the profile is
+ * exact, and wants the caller's stack. */
 bool oct_profile_stays_put(const void *block, size_t size);
 
-/* These are for any other block. `block` is NULL if there was no memory. */
+/* This is for any block but a small one of the default zone; NULL if there was no memory. */
 void oct_profile_allocated(oct_zone *zone, const void *block, size_t size);
 /* Comes before any other thread can be given the block. */
 void oct_profile_freed(const void *block);
-void oct_profile_resized(oct_zone *zone, const void *block, size_t size);
+/* Counts as a free and an allocation, unless the block `had_room` and can stay put. */
+void oct_profile_resized(oct_zone *zone, const void *block, size_t size, bool had_room);
 void oct_profile_moved(const void *from, const void *to);
 
 /* The zone is locked, and all its blocks and its children's are about to go. */

@@ -35,11 +35,11 @@ struct cache {
 
 extern INTERNAL struct cache oct_no_cache;
 
-/* realloc leaves a large block alone if its capacity is less than this above the new size. An exact
- * heap profile must hear of that too. */
+/* realloc leaves a large block alone if its capacity is less than this above the new size. The heap
+ * profiler must hear of that too. */
 static inline size_t cache_realloc_slack(void)
 {
-    return is_profiling() && load_relaxed(oct_options.profile_rate) == 1 ? 0 : SEGMENT_SIZE;
+    return is_profiling() ? 0 : SEGMENT_SIZE;
 }
 
 /* Returns false if the magazine is empty. */

@@ -18,8 +18,15 @@ static bool resize_plain_large(const struct block *block, size_t size, bool spar
         return false;
     oct_cache_count_large(0, capacity - block->capacity);
     if (is_profiling())
-        oct_profile_resized(NULL, block->start, size);
+        oct_profile_resized(NULL, block->start, size, capacity == block->capacity);
     return true;
+}
+
+/* A small sample must fare as it would in a slab, or the profile would be biased. */
+static bool slab_would_keep(const struct block *block, size_t size, bool spare)
+{
+    return is_small(block->capacity) &&
+           (spare ? stays_put(size, block->capacity) : size <= block->capacity);
 }
 
 bool oct_block_resize(const struct block *block, size_t size, bool spare)
@@ -33,6 +40,9 @@ bool oct_block_resize(const struct block *block, size_t size, bool spare)
         return size <= block->capacity;
     if (!block->zone)
         return resize_plain_large(block, size, spare);
+    if (is_profiling() && is_default_zone(block->zone) && slab_would_keep(block, size, spare) &&
+        oct_profile_stays_put(block->start, size))
+        return true;
     if (!block->note && block->capacity == large_capacity(size) && !is_profiling() &&
         kind_at(block->start) == KIND_ZONE_LARGE)
         return true;
@@ -120,10 +130,6 @@ static bool shrinking_would_waste(const struct block *block, size_t size)
 
 void *oct_block_realloc(const struct block *block, oct_zone *zone, size_t size)
 {
-    if (is_profiling() && is_default_zone(block->zone) && is_small(block->capacity) &&
-        stays_put(size, block->capacity) && oct_profile_stays_put(block->start, size))
-        return block->start;
-
     bool would_waste = shrinking_would_waste(block, size);
 
     if (!would_waste && oct_block_resize(block, size, true))

@@ -152,7 +152,7 @@ bool oct_profile_stays_put(const void *block, size_t size)
         return profile_rate() > 1;
     oct_profiler_lock();
 
-    struct sample *sample = oct_samples_take(block);
+    struct sample *sample = oct_samples_find(block);
     if (sample) {
         uint64_t bytes = sample->weight.blocks * size / WHOLE_BLOCK;
 
@@ -161,7 +161,6 @@ bool oct_profile_stays_put(const void *block, size_t size)
         else
             oct_ledger_remove(sample->site, (struct weight){sample->weight.bytes - bytes, 0});
         sample->weight.bytes = bytes;
-        oct_samples_insert(sample);
     }
     oct_profiler_unlock();
     return true;
@@ -179,8 +178,10 @@ void oct_profile_freed(const void *block)
     oct_profiler_unlock();
 }
 
-void oct_profile_resized(oct_zone *zone, const void *block, size_t size)
+void oct_profile_resized(oct_zone *zone, const void *block, size_t size, bool had_room)
 {
+    if (had_room && oct_profile_stays_put(block, size))
+        return;
     oct_profile_freed(block);
     oct_profile_allocated(zone, block, size);
 }

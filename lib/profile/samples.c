@@ -92,6 +92,15 @@ void oct_samples_insert(struct sample *sample)
     link_sample(sample);
 }
 
+struct sample *oct_samples_find(const void *block)
+{
+    struct sample *sample = *bucket_of(block);
+
+    while (sample && sample->block != block)
+        sample = sample->next;
+    return sample;
+}
+
 struct sample *oct_samples_take(const void *block)
 {
     struct sample *found = NULL;

@@ -21,7 +21,8 @@ struct sample *oct_sample_new(void);
 void oct_sample_discard(struct sample *sample);
 
 void oct_samples_insert(struct sample *sample);
-/* Takes the block's sample out of its bucket and returns it; or NULL. */
+/* Both return the block's sample, or NULL. The second takes it out of its bucket. */
+struct sample *oct_samples_find(const void *block);
 struct sample *oct_samples_take(const void *block);
 
 #endif

@@ -178,7 +178,7 @@ static bool resize_large(const struct block *block, size_t size, bool spare)
     if (block->note)
         block->note->slack = (uint16_t)(capacity - size);
     if (is_profiling())
-        oct_profile_resized(zone, block->start, size);
+        oct_profile_resized(zone, block->start, size, capacity == block->capacity);
     return true;
 }
 
@@ -245,12 +245,23 @@ static bool keeps_length(const struct block *block, size_t size, bool spare)
             (!block->note || slack <= UINT16_MAX));
 }
 
+/* An exact block takes no room ahead of need, so its doubling stands in for that. Else each step of
+ * a long one's growth would be a sample. */
+static bool had_room(const struct block *block, size_t size, size_t length)
+{
+    return length * GRANULE == block->footprint ||
+           (block->note && floor_log2(size | 1) == floor_log2(block_size(block) | 1));
+}
+
 bool oct_zones_resize(const struct block *block, size_t size, bool spare)
 {
     oct_zone *zone = block->zone;
 
-    if (zone->flags & ZONE_NO_FREE && size <= block->capacity)
+    if (zone->flags & ZONE_NO_FREE && size <= block->capacity) {
+        if (is_profiling())
+            oct_profile_resized(zone, block->start, size, true);
         return true;
+    }
     if (may_have_lot(block))
         oct_lot_dissolve(block);
     if (is_large(block))
@@ -266,7 +277,8 @@ bool oct_zones_resize(const struct block *block, size_t size, bool spare)
     if (length > old && range_of(zone))
         oct_contiguous_join(zone, block->start + block->footprint);
     if (is_profiling())
-        oct_profile_freed(block->start);
+        oct_profile_resized(zone, block->start, size, had_room(block, size, length));
+    request.is_unprofiled = true;
     space_unmark(block);
     block_begin(zone, block->start, length, &request);
     if (length < old) {

@@ -184,6 +184,48 @@ static void mac(void)
         DisposeHandle(handles[i]);
 }
 
+/* ---- Blocks that change their size ---- */
+
+enum call {
+    BY_REALLOC,
+    IN_PLACE,
+    IN_ZONE,
+    AS_HANDLE
+};
+
+__attribute__((noinline)) static void resized(enum call call, oct_zone *zone, long from, long to)
+{
+    void *block = call == AS_HANDLE ? NewHandle(from)
+                  : call == IN_ZONE ? oct_zone_malloc(zone, (size_t)from)
+                                    : malloc((size_t)from);
+
+    for (long step = 1; step <= 3; step++) {
+        size_t size = (size_t)(from + (to - from) * step / 3);
+
+        CHECK(block);
+        if (call == AS_HANDLE)
+            SetHandleSize(block, (Size)size);
+        else if (call == IN_ZONE)
+            block = oct_zone_realloc(zone, block, size);
+        else if (call == BY_REALLOC || !oct_resize_in_place(block, size))
+            block = realloc(block, size);
+    }
+    CHECK(test_opaque(block) && MemError() == noErr);
+}
+
+/* The arguments are a call's number, two sizes, and how many blocks go from one to the other. */
+static void resizing(void)
+{
+    long numbers[4];
+    oct_zone *zone = oct_zone_create(0, 0);
+
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        numbers[i] = strtol(arguments[i], NULL, 10);
+    MoreMasterPointers((UInt32)numbers[3]);
+    for (long i = 0; i < numbers[3]; i++)
+        resized((enum call)numbers[0], zone, numbers[1], numbers[2]);
+}
+
 static void killed(void)
 {
     for (size_t i = 0; i < 1000; i++)
@@ -305,17 +347,12 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"plain", plain},
-                  {"large-holders", large_holders},
-                  {"zones", zones},
-                  {"mac", mac},
-                  {"interrupted", interrupted},
-                  {"killed", killed},
-                  {"starved", starved},
-                  {"forked", forked},
-                  {"disturbed", disturbed},
-                  {"leaking", leaking},
-                  {"started-late", started_late}};
+    } scenes[] = {{"plain", plain},       {"large-holders", large_holders},
+                  {"zones", zones},       {"mac", mac},
+                  {"resizing", resizing}, {"interrupted", interrupted},
+                  {"killed", killed},     {"starved", starved},
+                  {"forked", forked},     {"disturbed", disturbed},
+                  {"leaking", leaking},   {"started-late", started_late}};
 
     arguments = argv + 2;
     for (size_t i = 0; argc > 1 && i < COUNT_OF(scenes); i++)
