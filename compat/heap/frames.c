@@ -5,6 +5,7 @@
 #include <err.h>
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,7 +54,7 @@ static const char *const octavos_functions[] = {"oct_*", "take_sample*", "alloc_
 
 static LIST(const char *) users_wrappers;
 static bool has_no_wrappers;
-static LIST(const struct frame *) frames;
+static LIST(struct frame *) frames;
 
 void add_wrapper(const char *pattern)
 {
@@ -152,7 +153,7 @@ static const struct frame *frame_for(const struct call *call, const struct symbo
                             matches_any(octavos_functions, LENGTH_OF(octavos_functions), function)};
     key.is_wrapper = !has_no_wrappers && is_wrapper(function, symbol->file, module);
 
-    const struct frame *frame = intern(&tree, &key, sizeof key, by_label);
+    struct frame *frame = intern(&tree, &key, sizeof key, by_label);
     if (frame->number == frames.count)
         *APPEND(frames) = frame;
     return frame;
@@ -199,6 +200,29 @@ static size_t depth_outside_octavo(const struct site *site)
     return depth;
 }
 
+/* How the paths of the legacy layers' files begin, going by the sampler's `file`: in the source
+ * tree, or in an amalgamation. */
+static void format_layers_prefix(char *prefix, size_t size, const char *file)
+{
+    const char *tail = strstr(file, "lib/profile/sampler.c");
+
+    snprintf(prefix, size, "%.*s%s", (int)((tail ? tail : base_name(file)) - file), file,
+             tail ? "compat/" : "octavo-");
+}
+
+/* In a static program only their files tell the legacy layers' frames from the program's. */
+static void look_through_layers(void)
+{
+    char prefix[PATH_MAX] = "";
+
+    for (size_t i = 0; i < frames.count && !*prefix; i++)
+        if (frames.items[i]->file && fnmatch("take_sample*", frames.items[i]->function, 0) == 0)
+            format_layers_prefix(prefix, sizeof prefix, frames.items[i]->file);
+    for (size_t i = 0; i < frames.count && *prefix; i++)
+        if (frames.items[i]->file && strncmp(frames.items[i]->file, prefix, strlen(prefix)) == 0)
+            frames.items[i]->is_wrapper = true;
+}
+
 /* Leaves out libc's frames around main, and Octavo's at the other end. */
 static void name_site(struct site *site)
 {
@@ -241,6 +265,8 @@ void name_frames(struct profile *profile)
             warn_about(calls[i]->module);
         name_call(calls[i]);
     }
+    if (!has_no_wrappers)
+        look_through_layers();
     for (size_t i = 0; i < profile->sites.count; i++)
         name_site(&profile->sites.items[i]);
     oct_symbols_close();
