@@ -31,7 +31,14 @@ ALWAYS_INLINE bool has_fast_path(const oct_zone *zone, enum oct_family family)
     return !OCT_CHECKING && LIKELY(zone && zone->policy.fast_exact && is_cached_apart(family));
 }
 
-/* The same for a zone that is known to be exact and mapped. */
+/* The same, but the zone may be profiled, and then samples must pass by. */
+ALWAYS_INLINE bool has_exact_marks(const oct_zone *zone, enum oct_family family)
+{
+    return !OCT_CHECKING && LIKELY(zone && zone->policy.fast_range && zone->policy.note_size &&
+                                   is_cached_apart(family));
+}
+
+/* has_fast_path for a zone that is known to be exact and mapped. */
 ALWAYS_INLINE bool is_unwatched(const oct_zone *zone)
 {
     return !OCT_CHECKING && (!OCT_HAS_PROFILER || LIKELY(zone->policy.fast_exact));
@@ -85,10 +92,26 @@ ALWAYS_INLINE bool lot_alloc(bool locking, oct_zone *zone, size_t size, enum oct
     return *block;
 }
 
+/* What a zone that is profiled can give at once, or NULL. */
+NO_INLINE static void *alloc_unsampled(oct_zone *zone, size_t size, enum oct_family family,
+                                       unsigned tag)
+{
+    struct sampler *sampler = &oct_thread.cache->sampler;
+    void *block;
+
+    if (!has_exact_marks(zone, family) || !sampler_skips(sampler, size) ||
+        !FAST_PATH(fast_alloc, zone, size, family, tag, &block))
+        return NULL;
+    sampler->countdown -= size;
+    return block;
+}
+
 NO_INLINE static void *alloc_long(oct_zone *zone, size_t size, enum oct_family family, unsigned tag)
 {
     void *block;
 
+    if (is_profiling() && (block = alloc_unsampled(zone, size, family, tag)))
+        return block;
     return FAST_PATH(lot_alloc, zone, size, family, tag, &block)
                ? block
                : alloc_slow(zone, size, family, tag, false);
@@ -124,19 +147,20 @@ void *oct_exact_calloc(oct_zone *zone, size_t size, enum oct_family family, unsi
     void *block;
 
     if (LIKELY(has_fast_path(zone, family) &&
-               FAST_PATH(fast_alloc, zone, size, family, tag, &block)))
+               FAST_PATH(fast_alloc, zone, size, family, tag, &block)) ||
+        (is_profiling() && (block = alloc_unsampled(zone, size, family, tag))))
         return memset(block, 0, size);
     return alloc_slow(zone, size, family, tag, true);
 }
 
-/* The length of a live block of this zone and family that has a class; the zone is then left
- * locked. 0 proves nothing. */
+/* The length of a live block of this family that has a class, in a zone that has_exact_marks. The
+ * zone is then left locked. 0 proves nothing. */
 ALWAYS_INLINE size_t lock_with_class(bool locking, oct_zone *zone, const void *block,
                                      enum oct_family family)
 {
     uint8_t *mark;
 
-    if (UNLIKELY(!has_fast_path(zone, family) || !fast_lock(locking, zone->lock)))
+    if (UNLIKELY(!fast_lock(locking, zone->lock)))
         return 0;
 
     size_t length =
@@ -181,10 +205,18 @@ NO_INLINE static int free_slow(oct_zone *zone, void *address, enum oct_family fa
     return 1;
 }
 
+ALWAYS_INLINE bool exact_fast_free(bool locking, oct_zone *zone, void *block,
+                                   enum oct_family family)
+{
+    return range_fast_free(locking, zone, family_cache(zone->range, family), family_bias(family),
+                           block);
+}
+
 NO_INLINE static int free_long(oct_zone *zone, void *block, enum oct_family family)
 {
-    return (has_fast_path(zone, family) &&
-            FAST_PATH(range_lot_free, zone, family_bias(family), block)) ||
+    return (has_exact_marks(zone, family) && is_no_sample(block) &&
+            ((is_profiling() && FAST_PATH(exact_fast_free, zone, block, family)) ||
+             FAST_PATH(range_lot_free, zone, family_bias(family), block))) ||
            free_slow(zone, block, family);
 }
 
@@ -195,8 +227,7 @@ ALWAYS_INLINE int exact_free(bool is_fast, oct_zone *zone, void *block, enum oct
                oct_checked_exact_free(
                    zone, block, family,
                    BLAMED(family == OCT_FAMILY_POINTER ? "DisposePtr" : "a disposal"));
-    if (LIKELY(is_fast && FAST_PATH(range_fast_free, zone, family_cache(zone->range, family),
-                                    family_bias(family), block)))
+    if (LIKELY(is_fast && FAST_PATH(exact_fast_free, zone, block, family)))
         return 1;
     return free_long(zone, block, family);
 }
@@ -255,7 +286,8 @@ ALWAYS_INLINE size_t fast_size(bool locking, oct_zone *zone, const void *block,
 
 size_t oct_exact_size(oct_zone *zone, const void *block, enum oct_family family, unsigned *tag)
 {
-    return FAST_PATH(fast_size, zone, block, family, tag);
+    return has_exact_marks(zone, family) ? FAST_PATH(fast_size, zone, block, family, tag)
+                                         : size_slow(zone, block, family, tag);
 }
 
 NO_INLINE static void *resize_slow(oct_zone *zone, void *address, enum oct_family family,
@@ -314,7 +346,7 @@ void *oct_exact_resize(oct_zone *zone, void *block, enum oct_family family, size
         return is_exact(zone) ? oct_checked_exact_resize(zone, block, family, size, may_move,
                                                          BLAMED("a resize"))
                               : invalid_argument();
-    if (LIKELY(FAST_PATH(fast_resize, zone, block, family, size)))
+    if (LIKELY(has_fast_path(zone, family) && FAST_PATH(fast_resize, zone, block, family, size)))
         return block;
     return resize_slow(zone, block, family, size, may_move);
 }

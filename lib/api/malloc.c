@@ -57,7 +57,7 @@ void *oct_calloc_slow(size_t size)
 
 NO_INLINE static void free_anything(void *block, oct_zone *zone)
 {
-    if (FAST_PATH(zone_fast_free, block))
+    if (FAST_PATH(zone_fast_free, block) || zone_unsampled_free(block))
         return;
 
     enum finding finding = oct_block_free(zone, block);

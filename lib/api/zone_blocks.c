@@ -17,11 +17,14 @@ NO_INLINE static void *alloc_plainly(oct_zone *zone, size_t size)
 
 NO_INLINE void *oct_zone_malloc_slow(oct_zone *zone, size_t size)
 {
-    void *block;
+    void *block = NULL;
 
     if (is_default_zone(zone))
         return oct_malloc(size);
-    return FAST_PATH(zone_lot_malloc, zone, size, &block) ? block : alloc_plainly(zone, size);
+    return zone_unsampled_malloc(zone, size, &block) ||
+                   FAST_PATH(zone_lot_malloc, zone, size, &block)
+               ? block
+               : alloc_plainly(zone, size);
 }
 
 void *oct_zone_malloc(oct_zone *zone, size_t size)
@@ -42,6 +45,15 @@ static size_t cached_size(size_t size)
     return class_length(class_above(round_up(size, OCT_SMALLEST_BLOCK) / GRANULE)) * GRANULE;
 }
 
+NO_INLINE static void *calloc_slow(oct_zone *zone, size_t size)
+{
+    void *block = NULL;
+
+    if (zone_unsampled_malloc(zone, size, &block))
+        return memset(block, 0, cached_size(size));
+    return alloc(zone, &(struct request){.size = size, .zeroed = true});
+}
+
 void *oct_zone_calloc(oct_zone *zone, size_t count, size_t size)
 {
     if (OCT_CHECKING)
@@ -54,7 +66,7 @@ void *oct_zone_calloc(oct_zone *zone, size_t count, size_t size)
     size = product(count, size);
     if (FAST_PATH(zone_fast_malloc, zone, size, &block))
         return memset(block, 0, cached_size(size));
-    return alloc(zone, &(struct request){.size = size, .zeroed = true});
+    return calloc_slow(zone, size);
 }
 
 void *oct_zone_memalign(oct_zone *zone, size_t alignment, size_t size)
@@ -140,10 +152,11 @@ void *oct_zone_realloc_aligned(oct_zone *zone, void *block, size_t alignment, si
 
 NO_INLINE void oct_zone_free_slow(oct_zone *zone, void *block)
 {
-    bool done = zone && zone->policy.fast_range
-                    ? FAST_PATH(range_fast_free, zone, &zone->cache, 0, block) ||
-                          FAST_PATH(range_lot_free, zone, 0, block)
-                    : FAST_PATH(span_lot_free, block);
+    bool done = is_no_sample(block) &&
+                (zone && zone->policy.fast_range
+                     ? FAST_PATH(range_fast_free, zone, &zone->cache, 0, block) ||
+                           FAST_PATH(range_lot_free, zone, 0, block)
+                     : zone_unsampled_free(block) || FAST_PATH(span_lot_free, block));
 
     if (!done)
         free_unchecked(block, zone);

@@ -1,8 +1,10 @@
-/* The fast paths of allocating and freeing in a zone; see FAST_PATH. */
+/* The fast paths of allocating and freeing in a zone; see FAST_PATH. In a zone that is profiled,
+ * the public calls' first try fails, and their second serves the blocks that are no samples. */
 #ifndef OCT_ZONE_FAST_H
 #define OCT_ZONE_FAST_H
 
 #include "api.h"
+#include "core/cache.h"
 #include "core/large.h"
 #include "zone/lot.h"
 #include "zone/shard.h"
@@ -11,59 +13,96 @@
 void *oct_zone_malloc_slow(oct_zone *zone, size_t size);
 void oct_zone_free_slow(oct_zone *zone, void *block);
 
-ALWAYS_INLINE bool take_cached(oct_zone *zone, size_t size, void **block)
+/* Whether a block may be freed without a word to the profiler. */
+ALWAYS_INLINE bool is_no_sample(const void *block)
+{
+    return !is_profiling() || !may_be_sample(block);
+}
+
+ALWAYS_INLINE bool take_cached(oct_zone *zone, size_t fast_size, size_t size, void **block)
 {
     size_t length = round_up(size, OCT_SMALLEST_BLOCK) / GRANULE;
 
-    if (LIKELY(size - 1 < zone->policy.fast_size))
+    if (LIKELY(size - 1 < fast_size))
         return zone_cache_pop(zone->cache.lists, length, 0, block) ||
                zone_cache_bump(&zone->cache, length, length, 0, block);
 
     /* Whether a longer block is rounded to its class is for the slow path to say. */
-    return size - 1 < LONGEST_CLASS * GRANULE && zone->policy.fast_size != 0 &&
+    return size - 1 < LONGEST_CLASS * GRANULE && fast_size != 0 &&
            zone_cache_pop(zone->cache.lists, class_above(length), 0, block);
 }
 
-/* Takes a block from the zone cache, or returns false. */
-ALWAYS_INLINE bool zone_fast_malloc(bool locking, oct_zone *zone, size_t size, void **block)
+/* Takes a block from the zone cache, or returns false. Only a zone that has marks and no notes may
+ * be `forced` to serve while it is watched. */
+ALWAYS_INLINE bool zone_cached_malloc(bool locking, oct_zone *zone, bool forced, size_t size,
+                                      void **block)
 {
-    if (UNLIKELY(!zone || (locking && zone->policy.fast_size == 0)))
-        return false;
     if (locking)
         zone = this_shard(zone);
     if (UNLIKELY(!fast_lock(locking, zone->lock)))
         return false;
 
-    bool done = take_cached(zone, size, block);
+    bool done =
+        take_cached(zone, forced ? LONGEST_EXACT * GRANULE : zone->policy.fast_size, size, block);
     fast_unlock(locking, zone->lock);
     return done;
 }
 
-ALWAYS_INLINE bool cache_in_extent(void *address)
+ALWAYS_INLINE bool zone_fast_malloc(bool locking, oct_zone *zone, size_t size, void **block)
+{
+    return LIKELY(zone && !(locking && zone->policy.fast_size == 0)) &&
+           zone_cached_malloc(locking, zone, false, size, block);
+}
+
+ALWAYS_INLINE bool zone_unsampled_malloc(oct_zone *zone, size_t size, void **block)
+{
+    struct sampler *sampler = &oct_thread.cache->sampler;
+
+    if (!is_profiling() || !zone->policy.bumps || zone->policy.note_size ||
+        !sampler_skips(sampler, size) || !FAST_PATH(zone_cached_malloc, zone, true, size, block))
+        return false;
+    sampler->countdown -= size;
+    return true;
+}
+
+/* The map names no lists for the extents of a zone that is watched, so they must be `forced`. */
+ALWAYS_INLINE bool cache_in_extent(void *address, bool forced)
 {
     struct length_table *table = length_table_of(address);
-    struct free_lists *lists = LIKELY(table) ? own_lists_in(table, address) : NULL;
+    struct free_lists *lists = UNLIKELY(!table) ? NULL
+                               : forced         ? extent_lists(own_span_at(address))
+                                                : own_lists_in(table, address);
 
     return LIKELY(lists) &&
            zone_cache_push(lists, *length_in(table, address), address, length_in(table, address));
 }
 
 /* Puts a block of an extent in its zone's cache, or returns false. */
-ALWAYS_INLINE bool zone_fast_free(bool locking, void *address)
+ALWAYS_INLINE bool zone_cached_free(bool locking, void *address, bool forced)
 {
-    if (!locking)
-        return cache_in_extent(address);
-    if (UNLIKELY(own_kind_at(address) != KIND_EXTENT))
+    if ((locking || forced) && UNLIKELY(own_kind_at(address) != KIND_EXTENT))
         return false;
+    if (!locking)
+        return cache_in_extent(address, forced);
 
     struct span *extent = own_span_at(address);
     struct lock *lock = load_relaxed(extent->lock);
     if (UNLIKELY(!lock || is_seal(lock) || !bias_enter(lock)))
         return false;
 
-    bool done = LIKELY(load_relaxed(extent->lock) == lock) && cache_in_extent(address);
+    bool done = LIKELY(load_relaxed(extent->lock) == lock) && cache_in_extent(address, forced);
     bias_leave(lock);
     return done;
+}
+
+ALWAYS_INLINE bool zone_fast_free(bool locking, void *address)
+{
+    return zone_cached_free(locking, address, false);
+}
+
+ALWAYS_INLINE bool zone_unsampled_free(void *address)
+{
+    return is_profiling() && !may_be_sample(address) && FAST_PATH(zone_cached_free, address, true);
 }
 
 /* The class of the live block of a mapped range that starts at `address` and has that bias in its
@@ -131,8 +170,7 @@ ALWAYS_INLINE bool span_lot_free(bool locking, void *address)
         return false;
 
     oct_zone *zone = !locking || load_relaxed(span->lock) == lock ? span->zone : NULL;
-    struct lot *lot =
-        zone && !zone->policy.watched ? lot_numbered(lots_of(zone), span->used, address) : NULL;
+    struct lot *lot = zone ? lot_numbered(lots_of(zone), span->used, address) : NULL;
     bool done = lot && lot->used > 0 && lot_vacate(zone, lot, NULL);
     fast_unlock(locking, lock);
     return done;

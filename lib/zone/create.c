@@ -18,7 +18,7 @@ ALWAYS_INLINE struct policy choose_policy(unsigned flags)
         .note_size = exact ? sizeof(struct note) : 0,
         .bumps = has_marks,
         .caches = caches,
-        .fast_range = flags & ZONE_RANGE && !watched,
+        .fast_range = flags & ZONE_RANGE && !OCT_CHECKING,
         .fast_exact = flags & ZONE_RANGE && exact && !watched,
         /* The checking build has one quarantine for a zone. */
         .may_shard = !(flags & ~(unsigned)ZONE_NO_FREE) && !OCT_CHECKING,

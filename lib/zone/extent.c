@@ -23,11 +23,7 @@ static struct span *extent_at(const oct_zone *zone, const char *address)
 
 void oct_extent_route(const struct span *extent)
 {
-    const oct_zone *zone = extent->zone;
-    struct free_lists *lists =
-        guests_of(extent->start)->count > 0 ? &oct_no_lists : zone->cache.lists;
-
-    extent_set_lists(extent, zone->policy.note_size || zone->policy.watched ? NULL : lists);
+    extent_set_lists(extent, extent->zone->policy.watched ? NULL : extent_lists(extent));
 }
 
 static void rebin(struct span *extent, size_t bin)

@@ -49,6 +49,14 @@ static inline struct guests *guests_of(const void *address)
     return &length_table_of(align_down(address, GRANULE))->guests[segment_in_table(address)];
 }
 
+/* The lists that a fast path may put the extent's blocks on; NULL if the blocks have notes. */
+static inline struct free_lists *extent_lists(const struct span *extent)
+{
+    if (extent->zone->policy.note_size)
+        return NULL;
+    return guests_of(extent->start)->count > 0 ? &oct_no_lists : extent->zone->cache.lists;
+}
+
 static inline void extent_set_lists(const struct span *extent, struct free_lists *lists)
 {
     store_relaxed(length_table_of(extent->start)->lists[segment_in_table(extent->start)], lists);

@@ -35,10 +35,10 @@ struct policy {
     bool bumps : 1;      /* it has a bump region */
     bool caches : 1;     /* it has free lists, and rounds to their classes */
     bool fast_range : 1; /* its range has marks, and oct_zone_free may go by them */
-    bool fast_exact : 1; /* so may the oct_exact_ calls */
+    bool fast_exact : 1; /* so may the oct_exact_ calls, at their first try */
     bool may_shard : 1;  /* see shard.h */
     bool borrows : 1;    /* see guest.h */
-    bool watched : 1;    /* every block must pass through the slow paths */
+    bool watched : 1;    /* the checker or the profiler must hear of its blocks first */
 };
 
 /* See cache.h. */

@@ -184,6 +184,48 @@ static void mac(void)
         DisposeHandle(handles[i]);
 }
 
+DEFINE(cleared, (oct_zone * zone, size_t size), oct_zone_calloc(zone, 1, size))
+DEFINE(clear_pointer, (Size size), NewPtrClear(size))
+DEFINE(passing_handle, (Size size), NewHandle(size))
+DEFINE(passing_pointer, (Size size), NewPtr(size))
+
+/* Each block that is kept takes the place of one that has just been freed, so the zones' caches
+ * serve it. */
+static void *hold_in_zones(void *unused)
+{
+    oct_zone *zone = named("cached", NULL);
+    oct_zone *range = oct_zone_create_with(&(struct oct_zone_config){.capacity = 100 * MIB});
+
+    for (size_t i = 0; i < 50 * MIB / 1000; i++) {
+        oct_zone_free(zone, dropped(zone, 1000));
+        in_zone(zone, 1000);
+        free(memset(dropped(zone, 1000), 1, 1000));
+        CHECK_EQUAL(((char *)cleared(zone, 1000))[999], 0);
+        oct_zone_free(range, dropped(range, 1000));
+        regrown(range, NULL, 1000);
+        DisposeHandle(passing_handle(1000));
+        handle(1000);
+        DisposePtr(passing_pointer(1000));
+        pointer(1000);
+        DisposePtr(memset(passing_pointer(1000), 1, 1000));
+        CHECK_EQUAL(((char *)clear_pointer(1000))[999], 0);
+    }
+    return unused;
+}
+
+/* With an argument, a second thread does it, so that the zones' locks count. */
+static void zone_holders(void)
+{
+    pthread_t thread;
+
+    MoreMasterPointers(50 * MIB / 1000 + 1);
+    if (!arguments[0])
+        hold_in_zones(NULL);
+    else
+        CHECK(pthread_create(&thread, NULL, hold_in_zones, NULL) == 0 &&
+              pthread_join(thread, NULL) == 0);
+}
+
 /* ---- Blocks that change their size ---- */
 
 enum call {
@@ -347,12 +389,19 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"plain", plain},       {"large-holders", large_holders},
-                  {"zones", zones},       {"mac", mac},
-                  {"resizing", resizing}, {"interrupted", interrupted},
-                  {"killed", killed},     {"starved", starved},
-                  {"forked", forked},     {"disturbed", disturbed},
-                  {"leaking", leaking},   {"started-late", started_late}};
+    } scenes[] = {{"plain", plain},
+                  {"large-holders", large_holders},
+                  {"zones", zones},
+                  {"mac", mac},
+                  {"zone-holders", zone_holders},
+                  {"resizing", resizing},
+                  {"interrupted", interrupted},
+                  {"killed", killed},
+                  {"starved", starved},
+                  {"forked", forked},
+                  {"disturbed", disturbed},
+                  {"leaking", leaking},
+                  {"started-late", started_late}};
 
     arguments = argv + 2;
     for (size_t i = 0; argc > 1 && i < COUNT_OF(scenes); i++)
