@@ -89,12 +89,6 @@ ALWAYS_INLINE void *fast_calloc(size_t count, size_t size)
     return oct_calloc_slow(size);
 }
 
-ALWAYS_INLINE bool large_stays_put(const struct span *large, size_t size, size_t slack)
-{
-    return large && size - SEGMENT_SIZE - 1 < LARGEST_REQUEST &&
-           load_relaxed(large->capacity) - size < slack;
-}
-
 ALWAYS_INLINE void *fast_realloc(void *block, size_t size)
 {
     if (OCT_CHECKING)
@@ -106,7 +100,10 @@ ALWAYS_INLINE void *fast_realloc(void *block, size_t size)
     size_t kind = own_kind_at(block);
     const struct magazine *magazine = &oct_thread.cache->magazines[kind];
     if (kind == KIND_LARGE) {
-        if (LIKELY(large_stays_put(large_at(block, kind), size, oct_thread.cache->realloc_slack)))
+        const struct span *large = large_at(block, kind);
+
+        if (LIKELY(large && size - SEGMENT_SIZE - 1 < LARGEST_REQUEST &&
+                   load_relaxed(large->capacity) - size < oct_thread.cache->realloc_slack))
             return block;
     } else if (LIKELY(magazine_vouches_for(magazine, block))) {
         return LIKELY(size - magazine->least_kept <= magazine->kept_range)

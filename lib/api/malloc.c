@@ -124,13 +124,20 @@ void *oct_realloc_into(oct_zone *zone, void *address, size_t size)
     return oct_no_memory();
 }
 
+/* The inline path's test, which fails while the heap is profiled: see cache_realloc_slack. */
+static bool profiled_large_stays_put(const struct span *large, size_t size)
+{
+    return size > SEGMENT_SIZE && size <= load_relaxed(large->capacity) &&
+           load_relaxed(large->capacity) - size < SEGMENT_SIZE &&
+           oct_profile_stays_put(load_relaxed(large->block), size);
+}
+
 void *oct_realloc_slow(void *block, size_t size)
 {
     struct span *large = large_at(block, own_kind_at(block));
 
-    if (is_profiling()
-            ? large_stays_put(large, size, SEGMENT_SIZE) && oct_profile_stays_put(block, size)
-            : large && oct_cache_grow_large(large, size))
+    if (large && (is_profiling() ? profiled_large_stays_put(large, size)
+                                 : oct_cache_grow_large(large, size)))
         return block;
     if (LIKELY(size > 0))
         return oct_realloc_into(NULL, block, size);
