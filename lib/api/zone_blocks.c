@@ -117,6 +117,14 @@ ALWAYS_INLINE bool stays(oct_zone *zone, void *address, size_t size)
            oct_block_resize(&block, size, true);
 }
 
+/* A small block may be aligned beyond its class by luck. Samples have other luck than the blocks in
+ * slabs, so the profile would be biased if it kept them in place. */
+static bool must_ignore_luck(const struct oct_block *block, size_t alignment)
+{
+    return is_profiling() && is_default_zone(block->zone) && is_small(block->size) &&
+           block->size % alignment != 0;
+}
+
 void *oct_zone_realloc_aligned(oct_zone *zone, void *block, size_t alignment, size_t size)
 {
     struct oct_block old;
@@ -134,7 +142,7 @@ void *oct_zone_realloc_aligned(oct_zone *zone, void *block, size_t alignment, si
 
     bool is_aligned = offset_in(block, alignment) == 0;
     size = max_size(size, 1);
-    if (is_aligned && stays(zone, block, size))
+    if (is_aligned && !must_ignore_luck(&old, alignment) && stays(zone, block, size))
         return block;
 
     struct request request = {

@@ -11,7 +11,8 @@
 #include "zone/alloc.h"
 #include "zone/tree.h"
 
-#define DEPTH 64
+#define DEPTH        64
+#define MOST_ALIGNED (SEGMENT_SIZE / 2) /* with more, a sample would take a span of its own */
 
 /* A counter, scrambled by MurmurHash3's finaliser. */
 static uint32_t next_random(struct sampler *sampler)
@@ -123,7 +124,10 @@ char *oct_profile_alloc_small(size_t size, size_t capacity, size_t alignment)
     if (weight.blocks == 0)
         return NULL;
 
-    struct request request = {.size = capacity, .alignment = alignment, .is_unprofiled = true};
+    /* An aligned realloc must move it no more often than one in a slab. */
+    size_t as_in_slab = min_size(capacity & -capacity, MOST_ALIGNED);
+    struct request request = {
+        .size = capacity, .alignment = max_size(alignment, as_in_slab), .is_unprofiled = true};
     size_t dirty_bytes;
     oct_cache_warm_up();
 

@@ -1,5 +1,6 @@
 /* Pairs each way to make a block with each way to resize it, on random sizes, and compares the
- * profile with what was asked for. The argument is a file to write the profile to. */
+ * profile with what was asked for. The argument is a file to write the profile to. At a rate of 8K,
+ * a twentieth is four standard errors. */
 #include "test.h"
 
 #include <octavo.h>
@@ -29,6 +30,7 @@ enum resizer {
     IN_PLACE,
     TO_ZONE,
     TO_ALIGNED,
+    TO_WELL_ALIGNED,
     RESIZERS
 };
 
@@ -87,7 +89,8 @@ static void *resize(enum resizer resizer, void *block, size_t size)
     case TO_ZONE:
         return oct_zone_realloc(other, block, size);
     case TO_ALIGNED:
-        return oct_zone_realloc_aligned(NULL, block, 32, size);
+    case TO_WELL_ALIGNED:
+        return oct_zone_realloc_aligned(NULL, block, resizer == TO_ALIGNED ? 32 : 512, size);
     default:
         return resizer == IN_PLACE && oct_resize_in_place(block, size) ? block
                                                                        : oct_realloc(block, size);
@@ -115,7 +118,7 @@ static void try_pair(enum maker maker, enum resizer resizer, size_t longest, boo
         asked += size;
     }
 
-    uint64_t found = profiled_bytes() - before, allowed = is_exact ? 0 : asked / 10;
+    uint64_t found = profiled_bytes() - before, allowed = is_exact ? 0 : asked / 20;
     if (found > asked + allowed || found < asked - allowed)
         printf("maker %d, resizer %d, to %zu bytes: %.3f of the truth\n", maker, resizer, longest,
                (double)found / (double)asked);
