@@ -28,8 +28,14 @@ void oct_profile_after_fork(bool in_child)
     (void)in_child;
 }
 
-/* Never called; but at -O0 clang keeps a call whose test of is_profiling() comes second. */
+/* Never called; but at -O0 clang keeps a call that is_profiling() does not guard directly. */
 void oct_profile_moved(const void *from, const void *to)
 {
     (void)from, (void)to;
+}
+
+bool oct_profile_stays_put(const void *block, size_t size)
+{
+    (void)block, (void)size;
+    return false;
 }
