@@ -339,13 +339,13 @@ static void forked(void)
 {
     pid_t child = 1;
 
+    free(passing(400));
     kept(1000);
-    free(passing(4000));
     /* One stack, which the parent and then the child use. */
     for (volatile int round = 0; round < 2; round++) {
         if (round == 1 && (child = fork()) != 0)
             break;
-        free(passing(round == 0 ? 500 : 70));
+        free(passing(round == 0 ? 20 : 70));
     }
     if (child == 0) {
         kept(200);
