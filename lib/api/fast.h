@@ -1,6 +1,6 @@
 /* The bodies of malloc, free, calloc and realloc. They are inline so that the libc names and the
  * oct_ names each get a copy, with no jump between them; whatever is not fast is a tail call.
- * They allocate from oct_thread.front, and a sample lies in no slab, so they need no test for the
+ * They allocate from oct_thread.front, and no magazine takes a sample, so they need no test for the
  * heap profiler. */
 #ifndef OCT_FAST_H
 #define OCT_FAST_H

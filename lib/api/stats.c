@@ -41,8 +41,8 @@ static void tally_class(struct tally *tally, unsigned size_class)
     size_t slabs = 0, used = 0, cached = tally->cached[size_class];
 
     FOR_EACH_ARENA (arena) {
-        slabs += arena->bins[size_class].slabs;
-        used += arena->bins[size_class].used;
+        slabs += arena->bins[size_class].slabs + sample_bin(arena, size_class)->slabs;
+        used += arena->bins[size_class].used + sample_bin(arena, size_class)->used;
         cached += load_relaxed(arena->depots[size_class].count);
     }
     used = excess(used, cached);

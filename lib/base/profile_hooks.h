@@ -35,9 +35,8 @@ ALWAYS_INLINE bool may_be_sample(const void *block)
 }
 
 /* Counts a small block of the default zone, and allocates it if it is to be a sample; else returns
- * NULL. The sample lies in a home zone and not in a slab, so that free finds it by its slow path.
- * Hold no lock. */
-char *oct_profile_alloc_small(size_t size, size_t capacity, size_t alignment);
+ * NULL. See core/sample_slab.h. Hold no lock. */
+char *oct_profile_alloc_small(size_t size, unsigned size_class);
 
 /* A block has been resized in the room that it had, which the inline paths do unseen. So a sample
  * stays one, at its new size, and no other block becomes one. Returns false if the profile is

@@ -2,6 +2,7 @@
 #include "arena.h"
 
 #include "base/check_hooks.h"
+#include "base/profile_hooks.h"
 #include "medium.h"
 #include "page/purge.h"
 
@@ -97,19 +98,27 @@ static struct span *span_for_slab(struct arena *arena, unsigned size_class)
     return reserve_cut(reserve, size);
 }
 
-static struct span *new_small_slab(struct arena *arena, unsigned size_class)
+static struct bin *bin_of(struct arena *arena, const struct span *slab)
+{
+    return is_profiling() && kind_at(slab->start) == KIND_SAMPLES
+               ? sample_bin(arena, slab->size_class)
+               : &arena->bins[slab->size_class];
+}
+
+static struct span *new_small_slab(struct arena *arena, struct bin *bin, unsigned size_class,
+                                   unsigned kind)
 {
     struct span *slab = span_for_slab(arena, size_class);
 
     if (!slab)
         return NULL;
-    oct_slab_open(&arena->bins[size_class], slab, size_class);
+    oct_slab_open(bin, slab, size_class);
     arena->slab_bytes += slab->size;
     if (OCT_CHECKING && !oct_checked_segment_opens(slab)) {
         oct_arena_close_slab(arena, slab);
         return NULL;
     }
-    oct_slab_publish(slab, size_class, &arena->pool.lock);
+    oct_slab_publish(slab, kind, &arena->pool.lock);
     return slab;
 }
 
@@ -132,26 +141,36 @@ bool oct_arena_restore_slab(struct arena *arena, struct span *slab)
         return false;
     unpurge(arena, slab);
     if (UNLIKELY(slab->swept))
-        slab_reopen(&arena->bins[slab->size_class], slab);
+        slab_reopen(bin_of(arena, slab), slab);
     return true;
 }
 
-struct span *oct_arena_open_slab(struct arena *arena, unsigned size_class)
+ALWAYS_INLINE struct span *open_slab(struct arena *arena, struct bin *bin, unsigned size_class,
+                                     unsigned kind)
 {
-    const struct bin *bin = &arena->bins[size_class];
     struct link *link = bin->open ? bin->open : bin->swept;
 
     if (link)
         return oct_arena_restore_slab(arena, span_of_link(link)) ? span_of_link(link) : NULL;
-    return is_small_class(size_class) ? new_small_slab(arena, size_class)
+    return is_small_class(size_class) ? new_small_slab(arena, bin, size_class, kind)
                                       : oct_medium_new_slab(arena, size_class);
+}
+
+struct span *oct_arena_open_slab(struct arena *arena, unsigned size_class)
+{
+    return open_slab(arena, &arena->bins[size_class], size_class, size_class);
+}
+
+struct span *oct_arena_open_sample_slab(struct arena *arena, unsigned size_class)
+{
+    return open_slab(arena, sample_bin(arena, size_class), size_class, KIND_SAMPLES);
 }
 
 void oct_arena_close_slab(struct arena *arena, struct span *slab)
 {
     ASSERT(slab->used == 0);
     unpurge(arena, slab);
-    slab_close(&arena->bins[slab->size_class], slab);
+    slab_close(bin_of(arena, slab), slab);
     arena->slab_bytes -= slab->size;
     oct_pool_give(slab);
 }
@@ -171,10 +190,10 @@ void oct_arena_sweep(struct arena *arena, bool thoroughly)
     arena->unswept_bytes = 0;
     arena->has_only_freed = true;
     store_relaxed(arena->may_sweep, false);
-    for (unsigned size_class = MIN_SHIFT; !OCT_CHECKING && size_class < CLASS_LIMIT; size_class++) {
-        struct bin *bin = &arena->bins[size_class];
+    for (unsigned i = MIN_SHIFT; !OCT_CHECKING && i < LENGTH_OF(arena->bins); i++) {
+        struct bin *bin = &arena->bins[i];
 
-        while (bin->open && !(is_shrinking && is_crowded(size_class))) {
+        while (bin->open && !(is_shrinking && is_crowded(i % CLASS_LIMIT))) {
             size_t bytes = oct_slab_sweep(bin, span_of_link(bin->open));
 
             arena->slab_purged_bytes += bytes;

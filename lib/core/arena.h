@@ -40,7 +40,7 @@ struct arena {
     _Atomic(struct span *) large_depot; /* its blocks that other arenas' threads have freed */
     atomic_size_t idle;                 /* as reported */
 
-    struct bin bins[CLASS_LIMIT];
+    struct bin bins[CLASS_LIMIT + FIRST_MEDIUM_CLASS]; /* by class, and then see sample_bin */
     struct depot depots[FIRST_MEDIUM_CLASS];
     struct reserve reserves[FIRST_MEDIUM_CLASS];
 };
@@ -63,6 +63,12 @@ static inline struct arena *arena_of(const struct span *span)
     return CONTAINER_OF(span->pool, struct arena, pool);
 }
 
+/* A small class's slabs of KIND_SAMPLES. */
+static inline struct bin *sample_bin(struct arena *arena, unsigned size_class)
+{
+    return &arena->bins[CLASS_LIMIT + size_class];
+}
+
 static inline void arena_lock(struct arena *arena)
 {
     lock_acquire(&arena->pool.lock);
@@ -83,16 +89,22 @@ struct span *oct_arena_take(struct arena *arena, struct want *want);
 
 /* A slab of any class, ready to have a block taken; or NULL if there is no memory. */
 struct span *oct_arena_open_slab(struct arena *arena, unsigned size_class);
+struct span *oct_arena_open_sample_slab(struct arena *arena, unsigned size_class);
 void oct_arena_close_slab(struct arena *arena, struct span *slab);
 
 /* Readies a slab that may have been swept. Returns false if the limit has no room for its pages. */
 bool oct_arena_restore_slab(struct arena *arena, struct span *slab);
 
-/* Accounts for blocks that a slab has taken back, and closes it if they were its last. */
-ALWAYS_INLINE void arena_took_back(struct arena *arena, struct span *slab, size_t bytes)
+/* These account for blocks that a slab has taken back. The second closes it if it is now empty. */
+ALWAYS_INLINE void arena_count_back(struct arena *arena, size_t bytes)
 {
     arena->slab_used_bytes -= bytes;
     arena->unswept_bytes += bytes;
+}
+
+ALWAYS_INLINE void arena_took_back(struct arena *arena, struct span *slab, size_t bytes)
+{
+    arena_count_back(arena, bytes);
     if (UNLIKELY(slab->used == 0))
         oct_arena_close_slab(arena, slab);
 }

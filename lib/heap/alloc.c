@@ -55,9 +55,7 @@ static char *try_alloc(oct_zone *zone, const struct request *request, size_t *di
         request->alignment > GRANULE || request->growing ? binary_class_of(size) : class_of(size);
     *dirty_bytes = oct_classes[size_class].size;
 
-    char *sample = is_profiling()
-                       ? oct_profile_alloc_small(request->size, *dirty_bytes, request->alignment)
-                       : NULL;
+    char *sample = is_profiling() ? oct_profile_alloc_small(request->size, size_class) : NULL;
     return sample ? sample : take_small(size_class);
 }
 
@@ -131,7 +129,7 @@ void *oct_block_alloc_near(oct_zone *zone, const void *neighbour, size_t size)
     lock_switch(lock, NULL);
 
     char *sample = is_profiling() && start && !block.zone
-                       ? oct_profile_alloc_small(size, block.capacity, 0)
+                       ? oct_profile_alloc_small(size, kind_at(start))
                        : NULL;
     if (sample) {
         oct_block_free(NULL, start);

@@ -3,6 +3,7 @@
 
 #include "base/profile_hooks.h"
 #include "core/cache.h"
+#include "core/sample_slab.h"
 #include "core/small.h"
 
 enum finding oct_block_locate(struct span *span, const void *address, struct block *block)
@@ -23,7 +24,7 @@ enum finding oct_block_locate(struct span *span, const void *address, struct blo
         block->span = span_at(block->start);
         block->capacity = load_relaxed(block->span->capacity);
     } else if (!slab_is_free(span, index)) {
-        block->capacity = oct_classes[kind].size;
+        block->capacity = oct_classes[span->size_class].size;
     }
     block->footprint = block->capacity;
     if (distance(block->start, address) >= block->capacity)
@@ -123,6 +124,12 @@ enum finding oct_block_free(oct_zone *zone, void *address)
     }
 
     struct lock *lock = oct_block_lock(zone, address, &block, &finding);
+    if (is_profiling() && finding == FOUND_LIVE && !block.zone &&
+        kind_at(address) == KIND_SAMPLES) {
+        oct_profile_freed(address);
+        oct_sample_slab_give(block.span, address);
+        return FOUND_LIVE;
+    }
     if (finding == FOUND_LIVE && block.zone)
         oct_zones_free(&block);
     lock_switch(lock, NULL);

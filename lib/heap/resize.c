@@ -22,11 +22,11 @@ static bool resize_plain_large(const struct block *block, size_t size, bool spar
     return true;
 }
 
-/* A small sample must fare as it would in a slab, or the profile would be biased. */
-static bool slab_would_keep(const struct block *block, size_t size, bool spare)
+static bool resize_plain_small(const struct block *block, size_t size)
 {
-    return is_small(block->capacity) &&
-           (spare ? stays_put(size, block->capacity) : size <= block->capacity);
+    if (is_profiling() && size <= block->capacity && kind_at(block->start) == KIND_SAMPLES)
+        oct_profile_resized(NULL, block->start, size, true);
+    return size <= block->capacity;
 }
 
 bool oct_block_resize(const struct block *block, size_t size, bool spare)
@@ -37,12 +37,9 @@ bool oct_block_resize(const struct block *block, size_t size, bool spare)
     if (size > LARGEST_REQUEST)
         return false;
     if (!block->zone && kind_at(block->start) != KIND_LARGE)
-        return size <= block->capacity;
+        return resize_plain_small(block, size);
     if (!block->zone)
         return resize_plain_large(block, size, spare);
-    if (is_profiling() && is_default_zone(block->zone) && slab_would_keep(block, size, spare) &&
-        oct_profile_stays_put(block->start, size))
-        return true;
     if (!block->note && block->capacity == large_capacity(size) && !is_profiling() &&
         kind_at(block->start) == KIND_ZONE_LARGE)
         return true;

@@ -91,7 +91,7 @@ static void count_plain_blocks(struct snapshot *snapshot)
          span = oct_map_next_span(span_end(span))) {
         if (kind_at(span->start) == KIND_LARGE)
             count_large(snapshot, span);
-        else if (is_small_class(kind_at(span->start)))
+        else if (is_small_class(kind_at(span->start)) || kind_at(span->start) == KIND_SAMPLES)
             count_slab(snapshot, span);
     }
     if (!snapshot->rows)

@@ -20,9 +20,10 @@ enum kind {
     KIND_LARGE, /* in the default zone, a large block or a slab of medium ones */
     /* From MIN_SHIFT up: a slab of that small class in the default zone. */
     KIND_ZONE_LARGE = FIRST_MEDIUM_CLASS,
-    KIND_EXTENT, /* a segment of a zone's */
-    KIND_RANGE,  /* all of a contiguous zone */
-    KIND_META,   /* Octavo's own data */
+    KIND_SAMPLES, /* a slab of the heap profiler's small samples */
+    KIND_EXTENT,  /* a segment of a zone's */
+    KIND_RANGE,   /* all of a contiguous zone */
+    KIND_META,    /* Octavo's own data */
     KIND_LIMIT
 };
 

@@ -6,13 +6,12 @@
  * exactly. A block of two windows or more is always taken, and stands for itself. */
 #include "base/profile_hooks.h"
 #include "core/cache.h"
+#include "core/sample_slab.h"
 #include "profiler.h"
 #include "samples.h"
-#include "zone/alloc.h"
 #include "zone/tree.h"
 
-#define DEPTH        64
-#define MOST_ALIGNED (SEGMENT_SIZE / 2) /* with more, a sample would take a span of its own */
+#define DEPTH 64
 
 /* A counter, scrambled by MurmurHash3's finaliser. */
 static uint32_t next_random(struct sampler *sampler)
@@ -117,24 +116,15 @@ static struct weight count(size_t size)
     return (struct weight){0};
 }
 
-char *oct_profile_alloc_small(size_t size, size_t capacity, size_t alignment)
+char *oct_profile_alloc_small(size_t size, unsigned size_class)
 {
     struct weight weight = count(size);
 
     if (weight.blocks == 0)
         return NULL;
-
-    /* An aligned realloc must move it no more often than one in a slab. */
-    size_t as_in_slab = min_size(capacity & -capacity, MOST_ALIGNED);
-    struct request request = {
-        .size = capacity, .alignment = max_size(alignment, as_in_slab), .is_unprofiled = true};
-    size_t dirty_bytes;
     oct_cache_warm_up();
 
-    oct_zone *home = this_home();
-    lock_acquire(home->lock);
-    char *block = oct_zone_alloc_block(home, &request, &dirty_bytes);
-    lock_release(home->lock);
+    char *block = oct_sample_slab_take(size_class);
     if (block)
         take_sample(NULL, block, weight);
     return block;
