@@ -86,9 +86,12 @@ static const struct zone_label *label_for(const char *name, size_t most_labels)
 
 struct site *oct_ledger_site(struct stack_trace *stack, const char *zone_name)
 {
-    const struct zone_label *label = label_for(zone_name, MOST_LABELS);
     struct site *site = stack->sites;
 
+    if (site && strcmp(site->label->name, zone_name) == 0)
+        return site;
+
+    const struct zone_label *label = label_for(zone_name, MOST_LABELS);
     while (site && site->label != label)
         site = site->next_of_stack;
     if (!site && label && (site = oct_store_alloc(sizeof *site))) {

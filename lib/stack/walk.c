@@ -253,13 +253,12 @@ READS_STACKS static struct stack_trace *intern(const struct walk *walk, size_t d
     return stack;
 }
 
-static bool is_first_frame(const struct walk *walk, uintptr_t caller)
+/* `own` is Octavo's module. In a static program its frames cannot be told from the caller's. */
+static bool is_first_frame(const struct walk *walk, uintptr_t caller, const struct module *own)
 {
     if (caller)
         return walk->at.pc == caller;
-
-    const struct module *module = module_of(walk);
-    return !module || module->is_program || !placement_holds(&module->placement, (uintptr_t)intern);
+    return !own || own->is_program || rule_of(walk).module != own->number;
 }
 
 READS_STACKS struct stack_trace *oct_stack_walk(struct stack_bounds *bounds, uintptr_t pc,
@@ -274,7 +273,9 @@ READS_STACKS struct stack_trace *oct_stack_walk(struct stack_bounds *bounds, uin
     if (depth > 1)
         oct_stack_bounds_reach(bounds, sp);
     identify_frame(&walk);
-    for (size_t skipped = 0; !is_first_frame(&walk, caller); skipped++)
+
+    const struct module *own = module_of(&walk);
+    for (size_t skipped = 0; !is_first_frame(&walk, caller, own); skipped++)
         if (skipped == MOST_SKIPPED || !step(&walk))
             return oct_stack_walk(bounds, 0, 0, 0, caller, 1);
     if (module_of(&walk) && module_of(&walk)->is_loader)
