@@ -117,8 +117,8 @@ ALWAYS_INLINE bool stays(oct_zone *zone, void *address, size_t size)
            oct_block_resize(&block, size, true);
 }
 
-/* A small block may be aligned beyond its class by luck. Samples have other luck than the
- * rest, so the profile would be biased if it kept them in place. */
+/* A small block may be aligned beyond its class by luck. Samples have other luck than the rest, so
+ * the profile would be biased if it kept them in place. */
 static bool must_ignore_luck(const struct oct_block *block, size_t alignment)
 {
     return is_profiling() && is_default_zone(block->zone) && is_small(block->size) &&

@@ -40,9 +40,9 @@ struct arena {
     _Atomic(struct span *) large_depot; /* its blocks that other arenas' threads have freed */
     atomic_size_t idle;                 /* as reported */
 
-    struct bin bins[CLASS_LIMIT + FIRST_MEDIUM_CLASS]; /* by class, and then see sample_bin */
     struct depot depots[FIRST_MEDIUM_CLASS];
     struct reserve reserves[FIRST_MEDIUM_CLASS];
+    struct bin bins[CLASS_LIMIT + FIRST_MEDIUM_CLASS]; /* by class; then those of sample_bin */
 };
 
 extern INTERNAL struct arena oct_arenas[MAX_ARENAS];
