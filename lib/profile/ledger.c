@@ -7,9 +7,10 @@
 
 #include <string.h>
 
-#define MOST_LABELS   1000 /* for programs that name a zone after each request */
-#define LONGEST_LABEL 200
-#define UNTIMED_BYTES MIB
+#define MOST_LABELS    1000 /* for programs that name a zone after each request */
+#define LONGEST_LABEL  200
+#define UNTIMED_BYTES  MIB
+#define UNTIMED_BLOCKS 32
 
 struct ledger oct_ledger;
 
@@ -45,12 +46,15 @@ void oct_ledger_read_clock(void)
     }
 }
 
-/* The clock costs a system call. While samples come faster than it ticks, most of them go without.
- */
+/* The clock costs a system call. While samples come faster than it ticks, most of them go without:
+ * up to UNTIMED_BYTES, or UNTIMED_BLOCKS that come or go. A resize is no block. */
 static void time_change(struct weight weight)
 {
-    if (weight.bytes < oct_ledger.grace && oct_ledger.grace > UNTIMED_BYTES / 32)
-        oct_ledger.grace -= weight.bytes > UNTIMED_BYTES / 32 ? weight.bytes : UNTIMED_BYTES / 32;
+    uint64_t least = weight.blocks > 0 ? UNTIMED_BYTES / UNTIMED_BLOCKS : 0;
+    uint64_t charge = weight.bytes > least ? weight.bytes : least;
+
+    if (charge < oct_ledger.grace)
+        oct_ledger.grace -= charge;
     else
         oct_ledger_read_clock();
 }

@@ -14,6 +14,7 @@
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 /* A function of that name makes the call, and not as a tail call. */
@@ -372,6 +373,18 @@ static void leaking(void)
     CHECK_EQUAL(error, EFBIG);
 }
 
+/* Small steps, of one block or of many, with a pause when the heap has 6 MiB. */
+static void paused(void)
+{
+    void *block = NULL;
+
+    for (size_t size = 128; size <= 8 * MIB; size += 128) {
+        block = strcmp(arguments[0], "resizing") == 0 ? grown(block, size) : kept(128);
+        if (size == 6 * MIB)
+            CHECK(nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL) == 0);
+    }
+}
+
 static void started_late(void)
 {
     struct sigaction action;
@@ -401,6 +414,7 @@ int main(int argc, char **argv)
                   {"forked", forked},
                   {"disturbed", disturbed},
                   {"leaking", leaking},
+                  {"paused", paused},
                   {"started-late", started_late}};
 
     arguments = argv + 2;
